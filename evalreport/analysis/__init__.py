@@ -1,0 +1,1 @@
+"""Intervals, the verdict and its sensitivity. Takes arrays and knows nothing of files."""

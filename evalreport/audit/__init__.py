@@ -1,0 +1,1 @@
+"""The ledger, the registration status and verification."""

@@ -1,0 +1,56 @@
+"""One dataset after alignment: its arrays, and the account of how they came about."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evalreport.sample import Floats, Sample
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How one model's rows met the dataset's cases, before any case was excluded."""
+
+    matched: int
+    missing: int
+    extra: int
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something the report must say. `message` is a whole sentence that reveals no score."""
+
+    code: str
+    message: str
+    model: str | None = None
+    cases: int | None = None
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: str  # as the config spells it, placeholders filled in
+    sha256: str | None  # of the very bytes that were parsed; None for a data frame
+
+
+@dataclass(frozen=True)
+class Excluded:
+    """Cases that have an outcome but lack some model's prediction, which is NaN here."""
+
+    actual: Floats
+    predictions: Floats
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The cases stand in an order that depends on their ids alone, or in the file's order without ids."""
+
+    dataset: str
+    sample: Sample
+    describe: Callable[[int], str]  # a case's position to its id, or to its row where there are no ids
+    ids_sha256: str | None  # of the scored cases' normalised ids, in order
+    coverage: Mapping[str, Coverage]
+    files: Sequence[InputFile]
+    excluded: int = 0  # every case that `where` kept but that was not scored
+    incomplete: Excluded | None = None
+    exclusions: Sequence[Note] = field(default_factory=tuple)  # why, and a few ids; their counts add up to `excluded`
+    adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models
+    notices: Sequence[Note] = field(default_factory=tuple)

@@ -1,0 +1,1 @@
+"""The config: its model, and YAML to a checked plan."""

@@ -1,0 +1,242 @@
+"""The config's model: the one source of its validation, its JSON Schema and the plan's canonical form."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+
+from evalreport.plan.values import Amount, FilePath, Filter, Keyword, Name, Names, Section, Text
+
+MAX_MODELS = 500
+MAX_DATASETS = 500
+
+PrimaryMetric = Literal[
+    "mae", "rmse", "mse", "r2", "rmsle", "mape", "smape", "wape", "mase", "median_ae", "p95_ae", "pinball", "within",
+    "cost",
+]  # fmt: skip
+Transform = Literal["expm1", "exp"]
+Axis = Literal["time", "group"]
+
+
+def key(description: str, default: Any = None, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Outcome(Section):
+    name: Name | None = key("What is predicted, such as 'delivery time'.")
+    unit: Name | None = key("Its unit, such as 'minutes'.")
+
+
+class Decision(Section):
+    question: Text | None = key("The question that heads the report.")
+    primary_metric: Keyword[PrimaryMetric] = key("The metric that decides, chosen before seeing any score.", ...)
+    rationale: Text | None = key("Why this metric. Required to register.")
+    baseline: Name | None = key("The model in use today.")
+    margin: str = key("The least gain worth a switch: '2%' of the baseline's score, or a number.", "0")
+    target: float | None = key("The score that is good enough.")
+    candidate: Name | None = key("The one model on trial. Left out, all are.")
+    confidence: float = key("The level of the intervals.", 0.95, ge=0.5, le=0.9999)
+    dataset: Name | None = key("With several datasets, the one that decides, or 'all'.")
+
+    @field_validator("margin", json_schema_input_type=str | float, mode="before")
+    @classmethod
+    def _spell_margin(cls, value: Any) -> str:
+        text = str(value).strip()
+        try:
+            amount = float(text.removesuffix("%"))
+        except ValueError:
+            amount = math.nan
+        if not math.isfinite(amount):
+            raise ValueError("write a percentage such as 2%, or a number in the metric's unit")
+        return repr(amount).removesuffix(".0") + "%" * text.endswith("%") if amount else "0"
+
+    @property
+    def margin_amount(self) -> float:
+        return float(self.margin.removesuffix("%"))
+
+    @property
+    def margin_is_percent(self) -> bool:
+        return self.margin.endswith("%")
+
+
+class Tier(Section):
+    beyond: Amount = key("The size of miss at which this tier starts.", 0.0)
+    per_unit: Amount = key("The cost of each unit of the miss between this tier's start and the next one's.", 0.0)
+    fee: Amount = key("Charged once when the miss exceeds `beyond`.", 0.0)
+
+
+class CostColumn(Section):
+    column: Name = key("The dataset's column that holds each case's cost per unit.", ...)
+
+
+def _rate_form(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "<tiers>"
+    return "<column>" if isinstance(value, dict | CostColumn) else "<number>"
+
+
+Rate = Annotated[
+    Annotated[Amount, Tag("<number>")]
+    | Annotated[CostColumn, Tag("<column>")]
+    | Annotated[tuple[Tier, ...], Field(min_length=1, max_length=100), Tag("<tiers>")],
+    Discriminator(_rate_form),
+]
+
+
+class Costs(Section):
+    large_errors: Keyword[Literal["proportional", "disproportionate"]] | None = key(
+        "Whether a miss twice as large is twice as bad, or worse than that."
+    )
+    measured_in: Keyword[Literal["units", "ratios"]] | None = key("Whether a miss counts in units or as a ratio.")
+    over: Rate | None = key("The cost of each unit predicted too high: a number, {column: NAME} or tiers.")
+    under: Rate | None = key("The cost of each unit predicted too low: a number, {column: NAME} or tiers.")
+    currency: Name | None = key("The currency of `over` and `under`.")
+    cases_per_year: float | None = key("Turns the cost per case into a cost per year.", gt=0, le=1e18)
+    notes: Text | None = key("Where the costs come from.")
+
+    @field_validator("over", "under")
+    @classmethod
+    def _tiers_ascend(cls, rate: Any) -> Any:
+        if isinstance(rate, tuple) and any(first.beyond >= second.beyond for first, second in pairwise(rate)):
+            raise ValueError("list the tiers by rising `beyond`, each with a value of its own")
+        return rate
+
+    @property
+    def priced(self) -> bool:
+        return self.over is not None and self.under is not None
+
+
+class Pinball(Section):
+    quantile: float = key("The quantile that the models aim at, such as 0.9.", ..., gt=0, lt=1)
+
+
+class Within(Section):
+    tolerance: Amount = key("The largest miss that still counts as close enough.", ...)
+
+
+class MetricSettings(Section):
+    pinball: Pinball | None = key("Turns on the pinball loss.")
+    within: Within | None = key("Turns on the share of cases within a tolerance.")
+
+
+class Format(Section):
+    delimiter: str | None = key("The character between fields.", min_length=1, max_length=1)
+    decimal: Literal[".", ","] | None = key("The decimal mark.")
+    thousands: str | None = key("The thousands mark.", min_length=1, max_length=1)
+    encoding: Name | None = key("The text encoding, such as cp1252. Default: UTF-8.")
+    sheet: Name | None = key("The workbook's sheet.")
+    date_format: Name | None = key("How dates are written, such as '%d/%m/%Y'.")
+    totals: Keyword[Literal["skip", "keep"]] | None = key("What to do with a row that looks like a total.")
+
+    @field_validator("delimiter", mode="before")
+    @classmethod
+    def _spelled_tab(cls, value: Any) -> Any:
+        return "\t" if value in ("\\t", "tab") else value
+
+    @model_validator(mode="after")
+    def _marks_differ(self) -> Self:
+        if self.decimal is not None and self.decimal == self.thousands:
+            raise ValueError("`decimal` and `thousands` must be different marks")
+        return self
+
+
+class Predictions(Section):
+    path: FilePath | None = key("The file with the predictions. Default: the dataset's own file.")
+    column: Name | None = key("The column with the predictions. Default: '{model}'.")
+    where: Filter | None = key("The rows that belong to a model, in one long table: {team: '{model}'}.")
+    id: Names | None = key("The id columns of this file. Default: the dataset's.")
+    format: Format | None = key("How this file is written. Default: the dataset's format.")
+
+
+class History(Section):
+    path: FilePath = key("The file of past outcomes, with the dataset's group and actual columns.", ...)
+    time: Name | None = key("Its time column. Default: the dataset's.")
+    season: int = key("The length of a season, in periods.", 1, ge=1, le=10**9)
+    flat: Keyword[Literal["undefined", "exclude"]] = key("What becomes of groups that MASE cannot scale.", "undefined")
+    format: Format | None = key("How this file is written. Default: the dataset's format.")
+
+
+def _axes(value: Any) -> Any:
+    if isinstance(value, str):
+        return [] if value.strip().lower() == "none" else [value]
+    return value
+
+
+Dependence = Annotated[
+    tuple[Keyword[Axis], ...],
+    BeforeValidator(_axes, json_schema_input_type=Literal["none", Axis] | list[Axis]),
+]
+
+
+class Dataset(Section):
+    path: FilePath = key("The file of outcomes, relative to the config.", ...)
+    actual: Name = key("The column of outcomes.", ...)
+    id: Names = key("The column, or columns, that identify a case.", ())
+    outcome: Outcome | None = key("This dataset's outcome, where it differs from the config's.")
+    transform: Keyword[Transform] | None = key("Undoes a log in the outcomes, the history and the predictions.")
+    match: Keyword[Literal["id", "position"]] = key("How predictions in other files find their case.", "id")
+    where: Filter = key("Keeps the rows with these values.", {})
+    predictions: Predictions | None = key("Where the predictions are.")
+    missing: Keyword[Literal["error", "common"]] = key("'common' scores only the cases that every model has.", "error")
+    time: Name | None = key("The column of dates or whole numbers that orders the cases in time.")
+    horizon: int | None = key("How many periods ahead the forecasts reach. Default: 1.", ge=1, le=10**9)
+    origin: Name | None = key("In a backtest, the column that says when each forecast was made.")
+    group: Name | None = key("The column of series, stores or patients, whose cases are not independent.")
+    dependence: Dependence | None = key("What the intervals allow for: time, group, both or none.")
+    weight: Name | None = key("The column of case weights.")
+    average: Keyword[Literal["per_case", "per_group"]] = key("'per_group' counts every group the same.", "per_case")
+    segments: Names = key("Columns to break the scores down by.", ())
+    history: History | None = key("Past outcomes, for MASE and naive models.")
+    format: Format | None = key("How the dataset's files are written, where that cannot be told from them.")
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        """The dependence that the intervals allow for, with its default filled in."""
+        given: dict[Axis, str | None] = {"time": self.time, "group": self.group}
+        if self.dependence is None:
+            return tuple(axis for axis, column in given.items() if column)
+        return tuple(axis for axis in given if axis in self.dependence)
+
+
+class Model(Predictions):
+    description: Text | None = key("A line about the model, for the report.")
+    unit: Name | None = key("The unit of its predictions, where it differs from the outcome's.")
+    transform: Keyword[Transform] | None = key("Undoes a log in its predictions. Applied first.")
+    scale: float | None = key("Multiplies its predictions. Applied second.")
+    floor: float | None = key("Raises lower predictions to this value. Applied last.")
+    naive: Keyword[Literal["mean", "median", "last", "seasonal", "zero"]] | None = key("Makes it from the history.")
+
+
+class Plan(Section):
+    title: Text | None = key("The report's title.")
+    outcome: Outcome | None = key("What is predicted, and its unit.")
+    decision: Decision = key("What is to be decided, and by which metric.", ...)
+    costs: Costs | None = key("What errors cost.")
+    metrics: MetricSettings | None = key("Settings for the two metrics that need one.")
+    datasets: dict[Name, Dataset] = key("The datasets, by name.", ..., min_length=1, max_length=MAX_DATASETS)
+    models: dict[Name, Model] = key("The models: names, or settings by name.", ..., min_length=1, max_length=MAX_MODELS)
+
+    @field_validator("models", mode="before", json_schema_input_type=list[str | float] | dict[str, Model | None])
+    @classmethod
+    def _names_alone(cls, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        models: dict[str, Any] = {}
+        for name in value:
+            if not isinstance(name, str | int | float):
+                raise ValueError("a list of models holds names only; to give settings, write a mapping with no dashes")
+            if str(name) in models:
+                raise ValueError(f"{name!r} is listed twice")
+            models[str(name)] = {}
+        return models
+
+    @property
+    def deciding(self) -> tuple[str, ...]:
+        """The datasets that the decision rests on."""
+        named = self.decision.dataset
+        return (named,) if named is not None and named in self.datasets else tuple(self.datasets)
+
+    def outcome_of(self, dataset: str) -> Outcome:
+        own, shared = self.datasets[dataset].outcome or Outcome(), self.outcome or Outcome()
+        return Outcome(name=own.name or shared.name, unit=own.unit or shared.unit)

@@ -1,0 +1,1 @@
+"""Sentences, charts and documents. Reads only the results and computes no statistic."""

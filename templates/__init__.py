@@ -1,0 +1,1 @@
+"""The Jinja templates and style sheets of the reports."""

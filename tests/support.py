@@ -1,0 +1,58 @@
+"""Runs the command as users do, and writes the small files that tests feed it."""
+
+import contextlib
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+def cli(*arguments, cwd):
+    from evalreport.cli import main
+
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.chdir(cwd), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code
+    return Finished(code, out.getvalue(), err.getvalue())
+
+
+def write_config(folder, config, name="config.yaml"):
+    path = Path(folder) / name
+    path.write_text(config if isinstance(config, str) else yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+    return path
+
+
+def run(config, *options, formats="json"):
+    """Runs a config that must succeed, and gives its results.json."""
+    finished = cli("run", config.name, "--format", formats, *options, cwd=config.parent)
+    assert finished.code == 0, finished.err
+    return json.loads((config.parent / "reports" / config.stem / "results.json").read_text(encoding="utf-8"))
+
+
+def evaluate_columns(actual, models, metric="mae", *, columns=None, dataset=None, decision=None, **config):
+    """Evaluates predictions given as lists, through the Python interface. The dataset is named `data`."""
+    from evalreport import evaluate
+
+    frame = pd.DataFrame({"y": actual, **models, **(columns or {})})
+    config = {
+        "decision": {"primary_metric": metric, **(decision or {})},
+        "datasets": {"data": {"path": "data.csv", "actual": "y", **(dataset or {})}},
+        "models": list(models),
+        **config,
+    }
+    return evaluate(config, frames={"data.csv": frame})
