@@ -45,7 +45,7 @@ def read_flights(folder):
     flights = pd.read_csv(folder / "flights.csv.zip").dropna(subset=["dep_delay", "arr_delay"])
     zones = pd.read_csv(folder / "airports.csv", index_col="faa").tzone.to_dict() | CARIBBEAN
     flights["date"] = pd.to_datetime(flights[["year", "month", "day"]])
-    flights["weekday"] = flights.date.dt.weekday
+    flights["weekday"] = flights.date.dt.day_of_week
     flights["scheduled"] = scheduled_minutes(flights, zones)
     flights["minutes"] = flights.scheduled + flights.arr_delay - flights.dep_delay
     timed = flights.dropna(subset="minutes")
@@ -75,7 +75,7 @@ def outcomes_of(flights):
     distances = ["under 600 miles", "600 to 1499 miles", "1500 miles or more"]
     return pd.DataFrame(
         {
-            "flight": flights.carrier + flights.flight.astype(str) + "/" + flights.origin + "/" + day,
+            "flight": flights.carrier + "-" + flights.flight.astype(str) + "/" + flights.origin + "/" + day,
             "day": day,
             "airport": flights.origin,
             "distance": pd.cut(flights.distance, [0, 600, 1500, np.inf], right=False, labels=distances),
