@@ -1,0 +1,102 @@
+"""evalreport beside its peers, as ratios against the project's speed targets."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.speed import workspace
+from benchmarks.speed.measure import EVALREPORT, Failed, Job, Timing, cells, measure, our_run, peer_scores, print_table
+from benchmarks.speed.peers import PEERS, SCRIPTS
+
+SMALL, MILLION = 1000, 1_000_000
+
+
+class Run(NamedTuple):
+    tool: str
+    cases: int = SMALL
+    suffix: str = "csv"
+
+
+class Target(NamedTuple):
+    """A ratio of `top` to `bottom`, in time or in peak memory. Without a bottom, the peak in GB."""
+
+    words: str
+    top: Run
+    bottom: Run | None
+    at_least: float | None = None
+    at_most: float | None = None
+    memory: bool = False
+
+
+def speed_over(peer: str, cases: int, at_least: float | None = None) -> Target:
+    return Target(f"{cases:,} cases: our speed over {peer}'s", Run(peer, cases), Run("html", cases), at_least)
+
+
+_TEN_MILLION = Run("html", 10 * MILLION), Run("utilsforecast", 10 * MILLION)
+_PARQUET = Run("html", 100 * MILLION, "parquet"), Run("html", 10 * MILLION, "parquet")
+
+COMPARISONS = {
+    "startup": [
+        Target("`--help`: time over importing NumPy", Run("help"), Run("numpy"), at_most=2),
+        Target("A config error: time over importing NumPy", Run("config-error"), Run("numpy"), at_most=2),
+    ],
+    "pdf": [Target("1,000 cases: time with the PDF over HTML alone", Run("html,pdf"), Run("html"), at_most=2)],
+    "evidently-1k": [speed_over("evidently", SMALL, 3)],
+    "bootstrap-1k": [speed_over("bootstrap", SMALL)],
+    "utilsforecast-1k": [speed_over("utilsforecast", SMALL)],
+    "evidently-1m": [speed_over("evidently", MILLION, 10)],
+    "bootstrap-1m": [speed_over("bootstrap", MILLION, 30)],
+    "utilsforecast-1m": [speed_over("utilsforecast", MILLION)],
+    "utilsforecast-10m": [
+        speed_over("utilsforecast", 10 * MILLION, 1),
+        Target("10,000,000 cases: our peak memory over utilsforecast's", *_TEN_MILLION, at_most=1, memory=True),
+    ],
+    "parquet-100m": [
+        Target("100,000,000 cases from Parquet: time over 10,000,000", *_PARQUET, at_most=13),
+        Target("100,000,000 cases from Parquet: peak memory in GB", _PARQUET[0], None, at_most=16, memory=True),
+    ],
+}
+
+
+def _job(run: Run, cache: Path) -> Job:
+    space = workspace.standard(cache, run.cases, run.suffix)
+    size = f"{run.cases:,} cases, {run.suffix}"
+    if run.tool in PEERS:
+        peer = PEERS[run.tool]
+        command = [peer.python(cache), SCRIPTS / peer.script, *space.scores]
+        return Job(f"{peer.name} ({peer.versions(cache)}), {size}", space, command, peer_scores)
+    if run.tool == "numpy":
+        return Job("importing NumPy", space, [sys.executable, "-c", "import numpy"])
+    if run.tool == "help":
+        return Job("evalreport --help", space, [EVALREPORT, "--help"])
+    if run.tool == "config-error":
+        # The fault is a misspelt key, so the run gets as far as validation.
+        misspelt = cache / "misspelt.yaml"
+        misspelt.write_text((space.folder / workspace.CONFIG).read_text().replace("baseline:", "basline:"))
+        return Job("evalreport run, a misspelt key", space, [EVALREPORT, "run", misspelt], code=2, says="basline")
+    return our_run(f"evalreport run --format {run.tool}, {size}", space, run.tool)
+
+
+def _row(target: Target, results: dict[Run, Timing | Failed]) -> list[str]:
+    wanted = "none"
+    if target.at_least or target.at_most:
+        wanted = f"at least {target.at_least}" if target.at_least else f"at most {target.at_most}"
+    top = results[target.top]
+    bottom = results[target.bottom] if target.bottom else Timing(1, 1, 1e9)
+    if isinstance(top, Failed) or isinstance(bottom, Failed):
+        return [target.words, "a run failed", wanted, ""]
+    ratio = top.peak / bottom.peak if target.memory else top.seconds / bottom.seconds
+    met = (target.at_least or 0) <= ratio <= (target.at_most or ratio)
+    return [target.words, f"{ratio:.2f}", wanted, "" if wanted == "none" else "met" if met else "**missed**"]
+
+
+def run(names: Sequence[str], cache: Path, repeats: int, timeout: float) -> list[Timing | Failed]:
+    targets = [target for name in names for target in COMPARISONS[name]]
+    jobs = {run: _job(run, cache) for target in targets for run in (target.top, target.bottom) if run}
+    small = dict.fromkeys(run._replace(cases=SMALL) for run in jobs)
+    measure({run: _job(run, cache) for run in small}, 1, timeout, "Warm-up")
+    results = measure(jobs, repeats, timeout)
+    print_table(["Comparison", "Measured", "Target", "Result"], (_row(target, results) for target in targets))
+    print_table(["Run", "Time", "CPU", "Peak memory"], ([jobs[run].label, *cells(results[run])] for run in jobs))
+    return list(results.values())
