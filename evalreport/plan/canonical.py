@@ -1,0 +1,159 @@
+"""The plan: what in a config can change a number or the verdict, in a form that does not depend on its spelling."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from evalreport.plan.model import Plan
+from evalreport.plan.sources import fill
+from evalreport.plan.values import Section
+
+# Words that the report shows, but that decide nothing.
+_LABELS = frozenset({"title", "outcome", "description", "unit", "currency", "notes"})
+# Where the inputs are and how they are written. Fingerprints watch the values themselves.
+_STORAGE = frozenset({"path", "format"})
+# The defaults that are written out. Never add to these: a key of a later release stays out of the plan while it has
+# its default, which is how an old plan keeps its digest.
+_FILLED = frozenset(
+    {"margin", "confidence", "beyond", "per_unit", "fee", "match", "missing", "average", "season", "flat"}
+)
+
+
+def canonical_json(value: Any) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False).encode("ascii")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical_json(value)).hexdigest()
+
+
+def canonical_plan(plan: Plan) -> dict[str, Any]:
+    form: dict[str, Any] = _plain(plan)
+    decision = form["decision"]
+    decision["dataset"] = plan.deciding[0] if len(plan.deciding) == 1 else "all"
+    for text in decision.keys() & {"question", "rationale"}:
+        decision[text] = " ".join(decision[text].split())
+    for name, dataset in form["datasets"].items():
+        _settle_dataset(plan, name, dataset)
+    for name, model in form["models"].items():
+        _settle_model(name, model, form["datasets"])
+    ordered: dict[str, Any] = json.loads(canonical_json({key: value for key, value in form.items() if value}))
+    return ordered
+
+
+def deciding(plan: dict[str, Any]) -> list[str]:
+    """The datasets on which a canonical plan's decision rests."""
+    named = plan["decision"]["dataset"]
+    return [named] if named in plan["datasets"] else list(plan["datasets"])
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Section):
+        return {
+            name: _plain(getattr(value, name))
+            for name, field in type(value).model_fields.items()
+            if name not in _LABELS | _STORAGE and (name in _FILLED or getattr(value, name) != field.default)
+        }
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return value + 0.0 if isinstance(value, float) else value  # -0.0 is 0.0
+
+
+def _settle_dataset(plan: Plan, name: str, form: dict[str, Any]) -> None:
+    dataset = plan.datasets[name]
+    form["dependence"] = list(dataset.axes)
+    if dataset.time and not dataset.origin:
+        form.setdefault("horizon", 1)
+    if dataset.history and dataset.time:
+        form["history"].setdefault("time", dataset.time)
+    if dataset.segments:
+        form["segments"].sort()
+    predictions = form.setdefault("predictions", {})
+    predictions.setdefault("column", "{model}")
+    if dataset.id:
+        predictions.setdefault("id", list(dataset.id))
+    _sort_filter(form)
+    _sort_filter(predictions)
+
+
+def _settle_model(name: str, form: dict[str, Any], datasets: dict[str, Any]) -> None:
+    """Drops the settings that only repeat what the model would have without them."""
+    _sort_filter(form)
+    if form.get("scale") == 1:
+        del form["scale"]
+    shared = {dataset: settings["predictions"] for dataset, settings in datasets.items()}
+    if "column" in form and all(
+        fill(form["column"], dataset, name) == fill(own["column"], dataset, name) for dataset, own in shared.items()
+    ):
+        del form["column"]
+    for key in form.keys() & {"id", "where"}:
+        if all(form[key] == own.get(key) for own in shared.values()):
+            del form[key]
+
+
+def _sort_filter(form: dict[str, Any]) -> None:
+    if "where" in form:
+        form["where"] = {column: sorted(set(values)) for column, values in form["where"].items()}
+
+
+def changes(before: dict[str, Any], after: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each key that differs between two canonical plans. None stands for a key that is not set."""
+    return list(_changes(before, after, ()))
+
+
+def _changes(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in sorted(before.keys() | after.keys()):
+            yield from _changes(before.get(key), after.get(key), (*path, key))
+    elif before != after:
+        yield {"key": list(path), "before": before, "after": after}
+
+
+def describe_change(change: dict[str, Any], width: int = 120) -> str:
+    key, before, after = ".".join(change["key"]), change["before"], change["after"]
+    if len(change["key"]) == 2 and change["key"][0] in ("models", "datasets"):
+        return f"{key}: {'added' if before is None else 'removed'}"
+
+    def shown(value: Any) -> str:
+        text = "not set" if value is None else json.dumps(value, ensure_ascii=False)
+        return text if len(text) <= width else f"{text[:width]}…"
+
+    return f"{key}: was {shown(before)}, now {shown(after)}"
+
+
+def presentation(plan: Plan) -> dict[str, Any]:
+    """What shapes a report without being part of the plan: its labels, and the order of things."""
+    return {
+        **_labels(plan),
+        "costs": _labels(plan.costs) if plan.costs else {},
+        "datasets": [
+            {"name": name, "segments": list(dataset.segments), **_labels(dataset)}
+            for name, dataset in plan.datasets.items()
+        ],
+        "models": [{"name": name, **_labels(model)} for name, model in plan.models.items()],
+        "question": plan.decision.question,
+        "rationale": plan.decision.rationale,
+    }
+
+
+def presented(plan: Plan, shown: dict[str, Any]) -> Plan:
+    """The same plan with an earlier run's `presentation`, so that a new title does not spoil a verification."""
+    config = plan.model_dump(exclude_unset=True)
+
+    def relabel(section: dict[str, Any], labels: dict[str, Any]) -> dict[str, Any]:
+        kept = {key: value for key, value in section.items() if key not in _LABELS}
+        return kept | {key: value for key, value in labels.items() if key in _LABELS or key == "segments"}
+
+    config = relabel(config, shown)
+    config["decision"] |= {"question": shown["question"], "rationale": shown["rationale"]}
+    config["costs"] = relabel(config.get("costs", {}), shown["costs"]) or None
+    for part in ("datasets", "models"):
+        config[part] = {item["name"]: relabel(config[part][item["name"]], item) for item in shown[part]}
+    return Plan.model_validate(config)
+
+
+def _labels(section: Section) -> dict[str, Any]:
+    return section.model_dump(include=set(_LABELS), exclude_none=True)
