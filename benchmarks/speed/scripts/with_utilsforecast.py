@@ -9,11 +9,11 @@ from utilsforecast.evaluation import evaluate
 from utilsforecast.losses import mae, mape, rmse
 
 models = sys.argv[1:]
-table = pl.scan_csv("outcomes.csv").select("id", y="actual")
+table = pl.read_csv("outcomes.csv", columns=["id", "actual"]).rename({"actual": "y"})
 for model in models:
-    table = table.join(pl.scan_csv(f"{model}.csv").rename({"prediction": model}), on="id")
+    table = table.join(pl.read_csv(f"{model}.csv").rename({"prediction": model}), on="id")
 # utilsforecast scores each series, so all the cases form one.
-table = table.drop("id").with_columns(unique_id=pl.lit(0)).collect()
+table = table.drop("id").with_columns(unique_id=pl.lit(0))
 
 rows = evaluate(table, metrics=[mae, rmse, mape], models=models).to_dicts()
 scores = {
