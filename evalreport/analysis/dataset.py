@@ -7,6 +7,7 @@ import numpy as np
 
 from evalreport import parallel
 from evalreport.analysis import costs, misses, sensitivity
+from evalreport.analysis.limits import limits
 from evalreport.analysis.plain import Json, bounded
 from evalreport.analysis.profiles import Profile, profiles
 from evalreport.analysis.ranking import best_first
@@ -71,6 +72,7 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
         "timeline": done["timeline"],
         "costs": done["costs"],
         "design": _design(study),
+        "limits": limits(primary),
         "actuals": outcome,
         "penalty": costs.penalty_curves(study, primary.metric, outcome["median"], reach),
         "misses": misses.where_they_miss(study, featured, outcome, describe),
