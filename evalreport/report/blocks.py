@@ -1,0 +1,100 @@
+"""What a section is made of. Every text in a block is plain text, which the templates escape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeAlias
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A bar, line or point inside a table's cell. Its ends are percentages of the cell's width."""
+
+    shape: str  # bar, faint, line, dot, tick or rule
+    start: float
+    end: float
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    note: str = ""  # in small type under the text
+    strong: bool = False
+    colour: str = ""  # of a model's swatch
+    marks: Sequence[Mark] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+    caption: str
+    columns: str  # a letter for each column: t for text, n for a number, p for a plot
+    headers: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: ClassVar[str] = "figure"
+    caption: str
+    svg: bytes
+    alternative: str
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar[str] = "text"
+    text: str
+    lead: str = ""  # in bold before the text
+
+
+@dataclass(frozen=True)
+class Quote:
+    kind: ClassVar[str] = "quote"
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    kind: ClassVar[str] = "bullets"
+    items: Sequence[Text]
+
+
+Block: TypeAlias = Table | Figure | Text | Quote | Heading | Bullets
+
+
+@dataclass(frozen=True)
+class Section:
+    topic: str  # such as "Scores", above the heading and in the contents
+    heading: str  # states the finding
+    blocks: Sequence[Block] = field(default_factory=tuple)
+    template: str = ""  # for a section with markup of its own
+
+
+def cells(*texts: str) -> list[Cell]:
+    return [Cell(text) for text in texts]
+
+
+def bullets(texts: Sequence[str]) -> list[Block]:
+    return [Bullets([Text(text) for text in texts])] if texts else []
+
+
+class Ruler:
+    """Places values along a cell."""
+
+    def __init__(self, *values: float | None) -> None:
+        known = [0.0, *(value for value in values if value is not None)]
+        self._least, self._range = min(known), max(known) - min(known)
+
+    def mark(self, shape: str, start: float, end: float | None = None, colour: str = "") -> Mark:
+        ends = (start, start if end is None else end)
+        left, right = sorted(round(100 * (value - self._least) / (self._range or 1), 2) for value in ends)
+        return Mark(shape, left, right, colour)

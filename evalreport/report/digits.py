@@ -1,0 +1,78 @@
+"""Numbers as text, with as many digits as it takes to tell them apart."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+_SIGNIFICANT = 3
+_MOST_DECIMALS = 10
+_TIE = 1e-10
+
+
+@dataclass(frozen=True)
+class Digits:
+    decimals: int
+    scientific: bool = False
+
+    @classmethod
+    def for_values(cls, values: Iterable[float | None], apart: bool = True) -> "Digits":
+        ordered = sorted({value for value in values if value is not None})
+        sizes = [abs(value) for value in ordered if value] or [1]
+        pairs = [(a, b) for a, b in pairwise(ordered) if apart and b - a > _TIE * max(abs(a), abs(b))]
+        if 1e-5 <= max(sizes) < 1e13:
+            least = _SIGNIFICANT - 1 - math.floor(math.log10(max(min(sizes), max(sizes) / 1000)))
+            for decimals in range(max(least, 0), _MOST_DECIMALS + 1):
+                if (digits := cls(decimals))._tell_apart(pairs):
+                    return digits
+        return next(digits for decimals in range(2, 17) if (digits := cls(decimals, True))._tell_apart(pairs))
+
+    def __call__(self, value: float | None) -> str:
+        if value is None:
+            return "–"
+        if self.scientific and value:
+            return f"{value:.{self.decimals}e}".replace("e+", "e").replace("-", "−")
+        return f"{value:z,.{0 if self.scientific else self.decimals}f}".replace("-", "−")
+
+    def showing_sign(self, *values: float | None) -> "Digits":
+        """Enough digits that none of these prints as 0 unless it is."""
+        smallest = min((abs(value) for value in values if value), default=1)
+        needed = -math.floor(math.log10(smallest * 1.9))
+        if self.scientific or needed <= self.decimals:
+            return self
+        return Digits(needed) if needed <= _MOST_DECIMALS else Digits(2, True)
+
+    def span(self, low: float | None, high: float | None) -> str:
+        if low is None or high is None:
+            return ""
+        digits = self.showing_sign(low, high)
+        return f"{digits(low)} to {digits(high)}"
+
+    def _tell_apart(self, pairs: list[tuple[float, float]]) -> bool:
+        return all(self(first) != self(second) for first, second in pairs)
+
+
+def exact(value: float) -> str:
+    """A number that the user wrote."""
+    return f"{value:,.12g}".replace("-", "−")
+
+
+def rough(value: float, significant: int = 2, toward: int = 0) -> str:
+    """`toward` rounds down (−1) or up (1), so that a bound is never printed tighter than it is."""
+    if value == 0:
+        return "0"
+    place = math.floor(math.log10(abs(value))) - significant + 1
+    steps = round(value / 10.0**place, 9)
+    rounded = (math.floor(steps) if toward < 0 else math.ceil(steps) if toward else round(steps)) * 10.0**place
+    if not -_MOST_DECIMALS < place < 13:
+        return Digits(significant - 1, True)(rounded)
+    return Digits(max(-place, 0))(rounded)
+
+
+def percent(share: float) -> str:
+    """Never 100% for a part that is not the whole."""
+    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{rough(100 * share, 2 if abs(share) < 0.995 else 3)}%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:.5g}%"

@@ -1,0 +1,45 @@
+"""The HTML page typeset as PDF/A-3, with the results and the plan attached."""
+
+import contextlib
+import hashlib
+import io
+import sys
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from evalreport.errors import OutputError, Problem
+
+_INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+    "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+}
+# Page one must stand alone on one sheet, so its type shrinks until it does.
+_PAGE_ONE_SIZES = (None, 9, 8, 7)
+
+
+def typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> bytes:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # WeasyPrint prints advice of its own
+            import weasyprint
+    except OSError:
+        command = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
+        remedy = f"Install it with `{command}`, or leave the PDF out with `--format html`."
+        message = "the PDF cannot be made without the Pango library; the other files were written"
+        raise OutputError(Problem(message, remedy=remedy)) from None
+
+    source = weasyprint.HTML(string=page, url_fetcher=weasyprint.URLFetcher(allowed_protocols={"data"}))
+    for size in _PAGE_ONE_SIZES:
+        smaller = [weasyprint.CSS(string=f".front {{ font-size: {size}pt !important }}")] if size else []
+        document = source.render(stylesheets=smaller)
+        if "front-end" in document.pages[0].anchors:
+            break
+    moment = datetime.fromisoformat(time) if time else datetime.fromtimestamp(0, UTC)
+    document.metadata.attachments = [
+        weasyprint.Attachment(
+            file_obj=io.BytesIO(content), name=name, created=moment, modified=moment, relationship="Data"
+        )
+        for name, content in attachments.items()
+    ]
+    identifier = hashlib.sha256(page.encode()).hexdigest()[:32].encode()
+    return document.write_pdf(pdf_variant="pdf/a-3b", pdf_identifier=identifier)

@@ -1,0 +1,60 @@
+"""Small pieces of English."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """Without the control characters through which a name could rewrite a terminal or break an SVG."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def shorten(text: str, most: int) -> str:
+    """Cuts from the middle, since long names tend to differ at their ends."""
+    text = " ".join(plain(text).split())
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
+
+
+def short_names(names: Iterable[str], most: int) -> dict[str, str]:
+    """Shortened, and numbered by their place in the config where that would make two alike."""
+    short = {name: shorten(name, most) for name in names}
+    taken = list(short.values())
+    return {
+        name: text if taken.count(text) == 1 else f"{shorten(name, most - 5)} #{place}"
+        for place, (name, text) in enumerate(short.items(), 1)
+    }
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"
+
+
+def agree(things: Sequence[object] | int, singular: str, plural: str) -> str:
+    return singular if (things if isinstance(things, int) else len(things)) == 1 else plural
+
+
+def listing(items: Iterable[str], most: int = 4) -> str:
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], count(len(items) - most + 1, "other")]
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(filter(None, parts))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def plural_of_column(column: str | None) -> str:
+    """`clinic_id` holds clinics. Anything less plain holds groups."""
+    word = re.sub(r"[_ ]?(id|name|code|key)$", "", (column or "").lower())
+    if word in ("unique", "series"):
+        return "series"
+    if not re.fullmatch("[a-z]{3,}", word) or word.endswith(("s", "x", "h")):
+        return "groups"
+    return re.sub("(?<![aeiou])y$", "ie", word) + "s"

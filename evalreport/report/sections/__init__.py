@@ -1,0 +1,1 @@
+"""The sections after page one, each as a list of blocks."""

@@ -1,0 +1,83 @@
+"""For the statistician: formulas, methods, Murphy diagrams and references."""
+
+from evalreport.metrics.catalogue import METRICS
+from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, bullets, cells
+from evalreport.report.charts import Lines
+from evalreport.report.phrases import capital
+from evalreport.report.sections.parts import model_line
+from evalreport.report.view import Dataset, Report
+
+_INTERVALS = Text(
+    "Losses are summed for each independent unit (a case, a group or a block of periods), and each unit is left out in "
+    "turn. The jackknife's standard error gives a t interval on the effective number of units less one. A "
+    "Cornish–Fisher term for skew widens it on one side and never narrows it. Gaps are paired. Nothing is resampled.",
+    "Intervals.",
+)
+_TIME = Text(
+    "Periods are cut into 2 to 12 contiguous blocks: fewer when the series is short, the horizon long or the lag-1 "
+    "autocorrelation high. With groups as well, the two half-widths on each side combine as √(a² + b²). Against a far "
+    "worse rival the lower bound may come from gaps capped case by case, which can only understate the lead.",
+    "Time.",
+)
+_QUANTILES = Text(
+    "Quantiles of the error are interpolated between the midpoints of the cumulative weights, and their intervals use "
+    "Woodruff's linearisation.",
+    "Quantiles.",
+)
+_VERDICT = Text(
+    "A lead is clear when its interval excludes 0 against every rival. Otherwise one of K models is ruled out if a "
+    "rival beats it at level 1 − α/(K − 1). A margin is tested at that level too and a target at 1 − α/K; with one "
+    "candidate both use 1 − α. Claims about segments are Holm-adjusted over every segment and rival.",
+    "Verdict.",
+)
+_ACROSS = Text(
+    "The log ratios of scores, and their bounds, are averaged over the datasets. That is safe if they share cases.",
+    "Several datasets.",
+)
+_REFERENCES = (
+    "Ehm, Gneiting, Jordan and Krüger (2016). Of quantiles and expectiles. J. R. Stat. Soc. B 78.",
+    "Gneiting (2011). Making and evaluating point forecasts. J. Am. Stat. Assoc. 106.",
+    "Holm (1979). A simple sequentially rejective multiple test procedure. Scand. J. Stat. 6.",
+    "Hyndman and Koehler (2006). Another look at measures of forecast accuracy. Int. J. Forecast. 22.",
+    "Woodruff (1952). Confidence intervals for medians and other position measures. J. Am. Stat. Assoc. 47.",
+)
+
+
+def section(report: Report) -> Section:
+    datasets = report.datasets.values()
+    used = [metric for key, metric in METRICS.items() if any(key in dataset.metrics for dataset in datasets)]
+    rows = [cells(metric.label, capital(metric.words.name), metric.words.formula) for metric in used]
+    note = "y is the actual, p the prediction and e = y − p the error. Means and sums use the case weights."
+    methods = [_INTERVALS, _QUANTILES]
+    methods += [_TIME] * any("time" in dataset.data["design"]["dependence"] for dataset in datasets)
+    methods += [_VERDICT] * (len(report.verdict["ranking"]) > 1) + [_ACROSS] * (report.main is None)
+    blocks: list[Block] = [
+        Bullets(methods),
+        Table("The metrics' formulas", "ttt", cells("Metric", "Name", "Formula"), rows, note, "prose"),
+        *_murphy(report.deciding[0]),
+        Heading("References"),
+        *bullets(_REFERENCES),
+    ]
+    return Section("Appendix", "How the numbers were computed", blocks)
+
+
+def _murphy(dataset: Dataset) -> list[Block]:
+    misses, report = dataset.data["misses"], dataset.report
+    if not misses["thresholds"] or len(dataset.ranking) == 1:
+        return []
+    unit = f" ({dataset.unit('mae')})" if dataset.unit("mae") else ""
+    where = f" in {dataset.name}" if len(report.datasets) > 1 else ""
+    blocks: list[Block] = [
+        Heading("Murphy diagrams show who is better for a decision at each threshold"),
+        Text(
+            "Someone who acts when the prediction passes a threshold loses whenever the outcome falls on its other "
+            "side. Each line is that average loss, so lower is better. Where lines cross, the better model depends on "
+            "the threshold that matters."
+        ),
+    ]
+    for aim in ("median", "mean"):
+        lines = [model_line(report, model, own[f"murphy_{aim}"]) for model, own in misses["models"].items()]
+        chart = Lines(misses["thresholds"], lines, f"Threshold{unit}", "Mean elementary score").svg()
+        caption = f"Murphy diagram for predictions of the {aim}{where}"
+        blocks.append(Figure(caption, chart, f"{caption}: a line for each of {report.names(dataset.featured, 5)}."))
+    return blocks

@@ -1,0 +1,170 @@
+"""The primary metric by segment and over time."""
+
+from collections import Counter
+
+from evalreport.report.blocks import Block, Cell, Figure, Heading, Table, Text
+from evalreport.report.charts import Lines
+from evalreport.report.digits import Digits, percent
+from evalreport.report.phrases import capital, count, listing, sentences, shorten
+from evalreport.report.sections.parts import estimate_cell, model_line
+from evalreport.report.view import Dataset, Json
+from evalreport.report.words.findings import segment_name
+
+_MOST_SEGMENTS = 24
+_FEW_PERIODS = 16
+
+
+def by_segment(dataset: Dataset) -> list[Block]:
+    return [block for column, found in dataset.data["segments"].items() for block in _column(dataset, column, found)]
+
+
+def _column(dataset: Dataset, column: str, segments: Json) -> list[Block]:
+    report, leader, column = dataset.report, dataset.report.name(dataset.leader), shorten(column, 40)
+    # Where they don't all fit: those with a real reversal, then the largest.
+    kept = set(sorted(segments, key=lambda n: (not segments[n]["beat_leader"], -segments[n]["cases"]))[:_MOST_SEGMENTS])
+    several = len(dataset.ranking) > 1
+    has_shares = any(segment["share_of_gap"] is not None for segment in segments.values())
+    rows = []
+    for name in (name for name in segments if name in kept):
+        segment = segments[name]
+        row = [Cell(segment_name(name)), Cell(f"{segment['cases']:,}"), *_scores(dataset, segment["scores"], segment)]
+        share = (
+            [Cell(percent(segment["share_of_gap"]) if abs(segment["share_of_gap"]) > 5e-5 else "0%")]
+            if has_shares
+            else []
+        )
+        rows.append(row + share)
+    headers = [Cell(column), Cell("Cases"), *_score_headers(dataset), *[Cell("Share of gap")] * has_shares]
+    note = sentences(
+        f"{len(rows)} of the {len(segments):,} segments are shown; results.json has all." * (len(rows) < len(segments)),
+        f"Small figures are {report.confidence} intervals." * any(cell.note for row in rows for cell in row),
+        f"The gap is that between {leader} and {report.name(dataset.ranking[1])} over all cases." if has_shares else "",
+    )
+    kinds = "tn" + _score_kinds(dataset) + "n" * has_shares
+    table = Table(f"{dataset.label()} by {column}", kinds, headers, rows, note, "wide")
+    if not several:
+        return [Heading(_range_heading(dataset, column, segments)), table]
+    led = sum(dataset.leader in segment["leaders"] for segment in segments.values())
+    heading = f"By {column}, {leader} leads in {_of(led, len(segments), 'segment')}"
+    return [Heading(heading), Text(sentences(_reversals(dataset, segments, led), _left_out(dataset, segments))), table]
+
+
+def _range_heading(dataset: Dataset, column: str, segments: Json) -> str:
+    values = [value for s in segments.values() if (value := s["scores"][dataset.leader]["value"]) is not None]
+    if len(set(values)) < 2:
+        return f"The score by {column}"
+    span = Digits.for_values([min(values), max(values)]).span(min(values), max(values))
+    return f"By {column}, the score runs from {dataset.with_unit(span)}"
+
+
+def _of(part: int, whole: int, noun: str) -> str:
+    if part == whole:
+        return f"the only {noun}" if whole == 1 else f"both {noun}s" if whole == 2 else f"all {whole:,} {noun}s"
+    return f"{part:,} of {count(whole, noun)}" if part else f"none of the {count(whole, noun)}"
+
+
+def _reversals(dataset: Dataset, segments: Json, led: int) -> str:
+    report, leader = dataset.report, dataset.report.name(dataset.leader)
+    shown = [
+        f"{segment_name(name)} (by {report.names(segment['beat_leader'], 2)})"
+        for name, segment in segments.items()
+        if segment["beat_leader"]
+    ]
+    allowance = "allowing for the number of comparisons"
+    if shown:
+        return f"{leader} is shown to be beaten in {listing(shown)}, {allowance}."
+    if led == len(segments):
+        return ""
+    if all(segment["scores"][dataset.leader].get("low") is None for segment in segments.values()):
+        return "The segments have too little data to tell a real change of leader from chance."
+    return f"In no segment is a rival shown to beat {leader}, {allowance}."
+
+
+def _left_out(dataset: Dataset, segments: Json) -> str:
+    report = dataset.report
+    without = {name: s["leaders_without"] for name, s in segments.items() if s["leaders_without"]}
+    changes = [
+        f"without {segment_name(name)}, {report.names(ahead, 2)} would lead overall"
+        for name, ahead in without.items()
+        if dataset.leader not in ahead
+    ]
+    if changes:
+        more = f"; leaving out any of {len(changes) - 3:,} more also changes the lead" if changes[3:] else ""
+        return capital(f"{'; '.join(changes[:3])}{more}.")
+    return f"{report.name(dataset.leader)} still leads with any one segment left out." if without else ""
+
+
+def _score_headers(dataset: Dataset) -> list[Cell]:
+    report = dataset.report
+    models = [Cell(report.name(model), colour=report.colour(model)) for model in dataset.featured]
+    return models + [Cell("Best of all")] * (len(dataset.featured) < len(dataset.ranking))
+
+
+def _score_kinds(dataset: Dataset) -> str:
+    return "n" * len(dataset.featured) + "t" * (len(dataset.featured) < len(dataset.ranking))
+
+
+def _scores(dataset: Dataset, scores: Json, part: Json) -> list[Cell]:
+    digits = Digits.for_values(scores[model]["value"] for model in dataset.featured)
+    if not digits.scientific and not dataset.digits().scientific:
+        digits = Digits(max(digits.decimals, min(dataset.digits().decimals, digits.decimals + 1)))
+    several = len(dataset.ranking) > 1
+    row = [estimate_cell(digits, scores[model], several and model in part["leaders"]) for model in dataset.featured]
+    best = Cell(dataset.report.names(part["leaders"], 2) or "–")
+    return row + [best] * (len(dataset.featured) < len(dataset.ranking))
+
+
+def over_time(dataset: Dataset) -> list[Block]:
+    timeline, report = dataset.data["timeline"], dataset.report
+    if not timeline or timeline["periods"] == 1:
+        return []
+    stretches = timeline["stretches"]
+    noun = dataset.period if len(stretches) == timeline["periods"] else "time span"
+    if len(dataset.ranking) == 1:
+        own = [stretch["scores"][dataset.leader] for stretch in stretches]
+        chart = _chart(dataset, {dataset.leader: own}, dataset.label())
+        caption = f"{dataset.label()} in each {noun}"
+        return [Heading("The score over time"), Figure(caption, chart, f"{caption}, from {stretches[0]['from']}.")]
+
+    wins = Counter(model for stretch in stretches for model in stretch["leaders"])
+    others = [f"{report.name(model)} in {led}" for model, led in wins.most_common() if model != dataset.leader]
+    text = sentences(
+        f"The {timeline['periods']:,} {dataset.period}s are taken in {len(stretches)} spans."
+        * (noun != dataset.period),
+        f"Others lead too: {listing(others)}." if others else "No other model ever leads.",
+        "A tie counts for each model in it." * any(len(stretch["leaders"]) > 1 for stretch in stretches),
+    )
+    heading = f"Over time, {report.name(dataset.leader)} leads in {_of(wins[dataset.leader], len(stretches), noun)}"
+    blocks: list[Block] = [Heading(heading), Text(text)]
+    if gaps := timeline["cumulative_gap"]:
+        unit = dataset.unit(gap=True)
+        y_label = f"Gap built up so far{f' ({unit})' if unit else ''}; rising means {report.name(dataset.leader)} gains"
+        chart = _chart(dataset, {model: gaps[model] for model in dataset.featured[1:]}, y_label)
+        caption = f"How each rival's gap to {report.name(dataset.leader)} builds up over time"
+        blocks.append(Figure(caption, chart, f"{caption}. {heading}."))
+    if not gaps or len(stretches) <= _FEW_PERIODS or dataset.period == "origin" or dataset.verdict["shortfalls"]:
+        blocks.append(_period_table(dataset, stretches, noun))
+    return blocks
+
+
+def _chart(dataset: Dataset, curves: Json, y_label: str) -> bytes:
+    stretches = dataset.data["timeline"]["stretches"]
+    last = len(stretches) - 1
+    ticks = {float(place): shorten(stretches[place]["to"], 19) for place in sorted({0, last // 2, last})}
+    lines = [model_line(dataset.report, model, curve) for model, curve in curves.items()]
+    column = dataset.data["declared"]["origin"] or dataset.data["declared"]["time"]
+    return Lines(range(len(stretches)), lines, column, y_label, ticks).svg()
+
+
+def _period_table(dataset: Dataset, stretches: list[Json], noun: str) -> Table:
+    rows = [
+        [
+            Cell(stretch["from"], "" if stretch["from"] == stretch["to"] else f"to {stretch['to']}"),
+            Cell(f"{stretch['cases']:,}"),
+            *_scores(dataset, {model: {"value": value} for model, value in stretch["scores"].items()}, stretch),
+        ]
+        for stretch in stretches
+    ]
+    headers = [Cell(capital(noun)), Cell("Cases"), *_score_headers(dataset)]
+    caption = f"{dataset.label()} in each {noun}"
+    return Table(caption, "tn" + _score_kinds(dataset), headers, rows, "The best is in bold.", "wide")

@@ -1,0 +1,50 @@
+"""With several datasets: who leads in each, and the verdict across them."""
+
+from evalreport.report.blocks import Block, Cell, Section, Table, Text, cells
+from evalreport.report.phrases import count, listing, sentences
+from evalreport.report.sections.scores import verdict_table
+from evalreport.report.view import Report
+from evalreport.report.words.questions import without_a_dataset
+
+_STATUS = {
+    "clear": "clear",
+    "too_close": "too close to call",
+    "too_few": "too little data",
+    "single_model": "one model",
+}
+
+
+def section(report: Report, detailed: int) -> Section:
+    leader, across = report.verdict["leader"], report.results["across"]
+    several = len(report.verdict["ranking"]) > 1
+    rows = []
+    for key, dataset in report.datasets.items():
+        ahead = dataset.sensitivity["leaders"][report.metric.key]
+        row = [Cell(dataset.name, "decides" if dataset is report.main else ""), Cell(f"{dataset.cases:,}")]
+        row += cells(report.names(ahead, 2), dataset.score(dataset.leader), _STATUS[dataset.verdict["status"]])
+        if several:
+            row += cells(str(dataset.sensitivity["ranks"][report.metric.key][leader]))
+        if across and several:
+            row += cells(listing(map(report.name, across["without"][key]["ranking"][:3])).replace(" and ", ", "))
+        rows.append(row)
+    headers = cells(
+        "Dataset", "Cases", "Leader", f"Its {report.metric.label}", "Lead", f"Rank of {report.name(leader)}"
+    )
+    headers = [*headers, Cell("Ranking without it", "first three")][: len(rows[0])]
+    table = Table("Each dataset on its own", "tntntnt"[: len(headers)], headers, rows, style="wide")
+
+    if report.main:
+        text = f"Only {report.main.name} decides. The others are shown for comparison, and errors are never pooled."
+    else:
+        combined = (
+            "Errors are never pooled, since units may differ: each dataset counts the same, through ratios of scores."
+        )
+        text = sentences(combined, without_a_dataset(report) if several else "")
+    if detailed < len(rows):
+        text += f" The first {detailed} datasets follow in full; results.json and metrics.csv hold them all."
+    blocks: list[Block] = [Text(text), table]
+    if across and several:
+        blocks.append(verdict_table(report, report.verdict, None))
+    led = sum(leader in dataset.sensitivity["leaders"][report.metric.key] for dataset in report.datasets.values())
+    heading = f"{report.name(leader)} leads in {led} of the" if several else f"{report.name(leader)} was scored on"
+    return Section("Overview", f"{heading} {count(len(rows), 'dataset')}", blocks)

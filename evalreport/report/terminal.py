@@ -1,0 +1,80 @@
+"""What the commands print: the verdict, the gate's reason, and the metrics in words."""
+
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from evalreport.errors import ConfigError, Problem
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.record import Metric
+from evalreport.plan.rules import nearest
+from evalreport.report.phrases import plain, sentences
+from evalreport.report.view import Report
+from evalreport.report.words import decision
+from evalreport.report.words.questions import cautions, questions, saving
+from evalreport.report.words.standings import Standings
+
+_WIDTH = 100
+
+
+def summary(results: dict[str, Any]) -> str:
+    report = Report(results)
+    decided, standings = decision.answer(report), Standings(report, 10)
+    rows = [("", standings.score_label, standings.gap_label if len(standings.shown) > 1 else "", "")]
+    rows += [(report.name(model), standings.score(model), *standings.gap(model)) for model in standings.shown]
+    paragraphs = [
+        _wrap(decided.question),
+        f"{_wrap(decided.short)}\n{_wrap(sentences(decided.text, saving(report)))}",
+        "\n".join(filter(None, [_table(rows), standings.omitted])),
+        *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in questions(report)),
+        *(_wrap(f"Caution: {caution}") for caution in cautions(report)),
+    ]
+    return plain("\n\n".join(paragraphs))
+
+
+def requirement(results: dict[str, Any], model: str) -> str:
+    return plain(decision.requirement(Report(results), model))
+
+
+def metric_help(name: str | None) -> str:
+    if name is None:
+        width = max(map(len, METRICS)) + 2
+        lines = [
+            _wrap(f"{metric.key:<{width}}{metric.words.name}; fits when {metric.words.fits}", " " * width)
+            for metric in METRICS.values()
+        ]
+        return "\n".join([*lines, "", "`evalreport metrics NAME` describes one in full."])
+    if name.lower() not in METRICS:
+        raise ConfigError(Problem(f"there is no metric {name!r}", remedy=nearest(name, METRICS)))
+    metric = METRICS[name.lower()]
+    formula = f"Formula: {metric.words.formula}, where y is the actual, p the prediction and e = y − p."
+    return "\n\n".join(map(_wrap, (f"{metric.key}: {metric.words.name}", describe(metric), formula)))
+
+
+def describe(metric: Metric) -> str:
+    words = metric.words
+    return sentences(
+        f"It is {words.meaning}.",
+        f"{'Higher' if metric.higher_is_better else 'Lower'} is better." * metric.ranks,
+        f"It fits when {words.fits}, and it rewards {words.rewards}.",
+        words.caution,
+        words.undefined and f"It is undefined when {words.undefined}.",
+    )
+
+
+def _wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+
+
+def _table(rows: Sequence[tuple[str, ...]]) -> str:
+    widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        name, score, gap, _ = (" " * (width - _columns(text)) for width, text in zip(widths, row, strict=True))
+        lines.append(f"  {row[0]}{name}  {score}{row[1]}  {gap}{row[2]}  {row[3]}".rstrip())
+    return "\n".join(lines)
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

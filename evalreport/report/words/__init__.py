@@ -1,0 +1,1 @@
+"""The sentences of page one, shared by every output."""

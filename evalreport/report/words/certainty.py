@@ -1,0 +1,99 @@
+"""Sentences on how sure the ranking is, whom it holds for, and what more data would do."""
+
+import math
+
+from evalreport.report.digits import exact, rough
+from evalreport.report.phrases import agree, count, listing, sentences
+from evalreport.report.view import Dataset, Json, Report
+
+
+def certainty(report: Report, verdict: Json, dataset: Dataset | None) -> str:
+    leader, status = report.name(verdict["leader"]), verdict["status"]
+    if status == "clear":
+        rivals = report.names(verdict["ranking"][1:]) if len(verdict["ranking"]) == 2 else "every other model"
+        return (
+            f"The lead of {leader} over {rivals} is more than chance would explain, at {report.confidence} confidence."
+        )
+    tie = f"{report.names([verdict['leader'], *verdict['tied']])} tie." if verdict["tied"] else ""
+    if status == "too_close":
+        return sentences(tie, _too_close(report, verdict, dataset), _more_data(verdict, dataset))
+    return sentences(tie, too_few(report, verdict, dataset))
+
+
+def too_few(report: Report, verdict: Json, dataset: Dataset | None) -> str:
+    """Which limits were missed, and what would lift them."""
+    if not (shortfalls := verdict["shortfalls"]):
+        return ""
+    if dataset is None:
+        small = list(dict.fromkeys(report.datasets[limit["dataset"]].name for limit in shortfalls))
+        first = _shortfall(shortfalls[0], report.datasets[shortfalls[0]["dataset"]])
+        which = agree(small, "is too small: it has", "are too small: the first has")
+        return f"A verdict across datasets needs enough data in each, and {listing(small, 3)} {which} {first}."
+    missed = "; and ".join(_shortfall(limit, dataset) for limit in shortfalls)
+    return f"Nothing can be said beyond these cases, since the data has {missed}."
+
+
+def scope(dataset: Dataset) -> str:
+    """Says so where the intervals do not reach to other groups or other periods."""
+    design = dataset.data["design"]
+    if dataset.verdict["shortfalls"]:
+        return ""
+    allowed = design["dependence"]
+    if design["groups"] and allowed == ["time"]:
+        these = f"these {design['groups']:,} {dataset.groups}" if design["groups"] > 1 else "this one group"
+        return f"The verdict is for {these} only."
+    if design["periods"] and allowed == ["group"]:
+        these = f"these {design['periods']:,} {dataset.period}s" if design["periods"] > 1 else f"this {dataset.period}"
+        return f"The verdict is for {these} only, and says nothing about later ones."
+    if not allowed and (design["periods"] or design["groups"]):
+        alike = listing(["period"] * bool(design["periods"]) + ["group"] * bool(design["groups"])).replace("and", "or")
+        return f"As declared, the cases count as independent; if those of one {alike} are alike, this is too sure."
+    return ""
+
+
+def _shortfall(limit: Json, dataset: Dataset) -> str:
+    have, need, design = limit["have"], f"where {limit['need']:,} are needed", dataset.data["design"]
+    if limit["of"] == "periods":
+        overlap = f" for forecasts that span {design['horizon']}" if limit["need"] == 6 * design["horizon"] > 12 else ""
+        return f"{count(have, dataset.period)}, {need}{overlap} ({limit['need'] - have:,} more)"
+    if limit["of"] == "cases":
+        return f"{count(have, 'case')}, {need}"
+    effective = exact(math.floor(have * 10) / 10)
+    if limit["of"] == "effective_cases":
+        return f"weights so uneven that its cases count as only {effective}, {need}"
+    groups = count(design["groups"], "group", dataset.groups)
+    return (
+        f"{groups}, {need}"
+        if have == design["groups"]
+        else f"{groups} so unequal that they count as {effective}, {need}"
+    )
+
+
+def _too_close(report: Report, verdict: Json, dataset: Dataset | None) -> str:
+    leader = report.name(verdict["leader"])
+    close = [model for model in verdict["too_close_to_call"] if model not in verdict["tied"]]
+    unjudged = [model for model in close if verdict["gaps"][model]["low"] is None]
+    close = [model for model in close if model not in unjudged]
+    standing = [model for model in verdict["contenders"][1:] if model not in verdict["too_close_to_call"]]
+    named = f"{report.names(close)} ({dataset.score(close[0])})" if dataset and len(close) == 1 else report.names(close)
+    return sentences(
+        f"{named} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
+        f"One case or group weighs so much that the gap to {report.names(unjudged)} has no interval."
+        if unjudged
+        else "",
+        f"{report.names(standing)} {agree(standing, 'is', 'are')} not ruled out either." if standing else "",
+    )
+
+
+def _more_data(verdict: Json, dataset: Dataset | None) -> str:
+    factor = verdict["data_needed"]
+    if factor is None or dataset is None:
+        return ""
+    design = dataset.data["design"]
+    units = {"time": (design["periods"], f"{dataset.period}s"), "group": (design["groups"], dataset.groups)}
+    used = [units[axis] for axis in design["dependence"]] or [(dataset.cases, "cases")]
+    more = " and ".join(
+        f"{rough(math.ceil(have * (factor - 1)), toward=1).split('.')[0]} more {noun}" for have, noun in used
+    )
+    gaps = agree(verdict["too_close_to_call"], "the gap", "the gaps")
+    return f"If {gaps} held, about {more} would settle it."

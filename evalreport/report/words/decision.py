@@ -1,0 +1,203 @@
+"""The answer: what to do, in a headline and a few sentences."""
+
+from evalreport.report.answer import Answer
+from evalreport.report.digits import percent, rough
+from evalreport.report.phrases import agree, count, sentences, shorten
+from evalreport.report.view import Dataset, Json, Report
+from evalreport.report.words.certainty import certainty, scope, too_few
+from evalreport.report.words.thresholds import Margin, others_against_target, target_amount, target_sentence
+
+_LONGEST_QUESTION = 240
+_MANY_TIMES = 3
+
+
+def question(report: Report) -> str:
+    if report.declared["question"]:
+        return shorten(report.declared["question"], _LONGEST_QUESTION)
+    outcome = shorten(report.main.outcome, 80) if report.main else "the outcomes"
+    if report.verdict["status"] == "single_model":
+        return f"How well does {report.name(report.verdict['leader'])} predict {outcome}?"
+    return f"Which model should predict {outcome}?"
+
+
+def answer(report: Report) -> Answer:
+    decision = Decision(report, report.verdict, report.main)
+    headline = decision.headline()
+    if not report.results["is_final"]:
+        headline = f"Not the decision, but on {report.deciding[0].name} alone: {headline}"
+    return Answer(question(report), headline, decision.explanation())
+
+
+class Decision:
+    """The words for one verdict: a dataset's, or with no dataset the one across them."""
+
+    def __init__(self, report: Report, verdict: Json, dataset: Dataset | None) -> None:
+        self.report, self.verdict, self.dataset = report, verdict, dataset
+        self.status: str = verdict["status"]
+        self.qualified: list[str] = verdict["qualified"]
+        self.margin = Margin(report, verdict, dataset) if verdict["baseline_test"] else None
+        challengers = [model for model in verdict["ranking"] if model != report.baseline] or verdict["ranking"]
+        self.on_trial = [report.candidate] if report.candidate else challengers
+        # The model that the words are about: the chosen one, or else the one that came nearest.
+        self.subject: str = (self.qualified or self.on_trial)[0]
+
+    def headline(self) -> str:
+        name = self.report.name(self.subject)
+        if self.status == "single_model":
+            return self._alone(name)
+        if self.qualified:
+            return self._chosen(name)
+        in_use = self.margin.baseline if self.margin and not self.report.baseline_is_naive else None
+        if self.status == "too_few":
+            return f"{f'Keep {in_use} for now: there' if in_use else 'There'} is too little data for a verdict."
+        return f"Keep {in_use}." if in_use else self._none_chosen(name)
+
+    def explanation(self) -> str:
+        report, verdict, dataset = self.report, self.verdict, self.dataset
+        reach = scope(dataset) if dataset else ""
+        if self.status == "single_model":
+            return sentences(*self._alone_explained(), too_few(report, verdict, dataset), reach)
+        tests = "" if self.status == "too_few" else self.tests(self.subject)
+        return sentences(self._scores(), tests, self._others(), certainty(report, verdict, dataset), reach)
+
+    def tests(self, model: str) -> str:
+        """How a model did in each declared test."""
+        against_baseline = self.margin.sentence(model) if self.margin and model != self.report.baseline else ""
+        against_target = target_sentence(self.dataset, model) if self.dataset and self.verdict["target"] else ""
+        return sentences(against_baseline, against_target)
+
+    def _alone(self, name: str) -> str:
+        if self.dataset is None:
+            return f"{name} is the only model, so nothing is ranked."
+        if self.verdict["target"]:
+            verb = {"met": "meets", "missed": "misses", "not_shown": "is not shown to meet"}
+            return f"{name} {verb[self.verdict['target'][self.subject]]} the target of {target_amount(self.dataset)}."
+        return f"{name} {self._reading(self.dataset, self.subject)}."
+
+    def _alone_explained(self) -> list[str]:
+        dataset = self.dataset
+        if dataset is None:
+            return [f"Its scores on the {len(self.report.deciding)} datasets follow."]
+        alone, own = "It is the only model, so nothing is ranked.", dataset.entry(self.subject)
+        if self.verdict["target"]:
+            return [self._scores(), "" if self.verdict["shortfalls"] else self.tests(self.subject), alone]
+        span = dataset.digits().span(own["low"], own["high"])
+        interval = span and f", with a {self.report.confidence} interval of {dataset.with_unit(span)}"
+        return [f"That is on {count(dataset.cases, 'case')}{interval}.", alone]
+
+    def _chosen(self, name: str) -> str:
+        if self.margin is None:
+            meets = (
+                f": it meets the target of {target_amount(self.dataset)}"
+                if self.dataset and self.verdict["target"]
+                else ""
+            )
+            return f"Use {name}{meets}."
+        better = self.margin.is_better(self.subject)
+        if self.report.baseline_is_naive:
+            return f"{name} {'beats' if better else 'is within the allowed margin of'} the naive forecast."
+        return (
+            f"Replace {self.margin.baseline} with {name}."
+            if better
+            else f"{name} can stand in for {self.margin.baseline}."
+        )
+
+    def _none_chosen(self, name: str) -> str:
+        """No model qualifies, and there is no model in use to keep."""
+        if self.margin and all(self.margin.outcome(model) != "passed" for model in self.on_trial):
+            shown = all(self.margin.outcome(model) == "falls_short" for model in self.on_trial)
+            verb = "match" if self.margin.amount < 0 else "beat"
+            aim = "the naive forecast" + (f" by {self.margin.declared}" if self.margin.amount > 0 else "")
+            return self._nobody(name, verb, aim, shown)
+        if self.dataset and self.verdict["target"]:
+            outcomes = [self.verdict["target"][model] for model in self.on_trial]
+            if "met" in outcomes:
+                return "No model is shown both to beat the naive forecast and to meet the target."
+            shown = all(outcome == "missed" for outcome in outcomes)
+            return self._nobody(name, "meet", f"the target of {target_amount(self.dataset)}", shown)
+        if self.report.candidate:
+            return f"{name} is not {'the best model' if self.status == 'clear' else 'shown to be the best model'}."
+        return "There is no clear winner."
+
+    def _nobody(self, name: str, verb: str, aim: str, shown: bool) -> str:
+        if len(self.on_trial) == 1:
+            return f"{name} {'does not' if shown else 'is not shown to'} {verb} {aim}."
+        does = verb + ("es" if verb.endswith("h") else "s")
+        return f"No model {does if shown else f'is shown to {verb}'} {aim}."
+
+    def _reading(self, dataset: Dataset, model: str) -> str:
+        return self.report.metric.words.reading.format(score=dataset.score(model))
+
+    def _scores(self) -> str:
+        report, dataset, name = self.report, self.dataset, self.report.name(self.subject)
+        other = report.baseline or next((model for model in self.verdict["ranking"] if model != self.subject), None)
+        if dataset is None:
+            return self._scores_across(other or self.subject)
+        opening = f"On {count(dataset.cases, 'case')} {name} {self._reading(dataset, self.subject)}"
+        if other in (None, self.subject):
+            return f"{opening}."
+        own, theirs = dataset.value(self.subject), dataset.value(other)
+        named = (
+            f"the naive forecast ({report.name(other)})"
+            if report.role(other) == "naive baseline"
+            else report.name(other)
+        )
+        if dataset.figure(self.subject) == dataset.figure(other):
+            return f"{opening}, the same as {named}."
+        change = "" if report.metric.higher_is_better or not theirs else f": {_change(own / theirs)}"
+        return f"{opening}, against {dataset.score(other)} for {named}{change}."
+
+    def _scores_across(self, other: str) -> str:
+        report, relative = self.report, self.report.results["across"]["relative"]
+        measure = {"r2": "squared error", "within": "share of cases outside the tolerance"}.get(report.metric.key)
+        measure = measure or f"error ({report.metric.label})"
+        ratio = relative[self.subject] / relative[other]
+        compared = (
+            "the same as" if abs(ratio - 1) <= 1e-9 else _change(ratio) + (" as" if ratio >= _MANY_TIMES else " than")
+        )
+        return (
+            f"Averaged over {len(report.deciding)} datasets, the {measure} of {report.name(self.subject)} is "
+            f"{compared} that of {report.name(other)}."
+        )
+
+    def _others(self) -> str:
+        """The models that a reader would otherwise wonder about."""
+        report, leader, dataset = self.report, self.verdict["leader"], self.dataset
+        also, parts = self.qualified[1:], []
+        if leader not in (self.subject, report.baseline) and self.subject not in self.verdict["tied"]:
+            best = f"{report.name(leader)} has the best score" + (f" ({dataset.score(leader)})" if dataset else "")
+            why = "was not on trial" if report.candidate else "its results vary too much to be shown to pass"
+            parts.append(f"{best}, but {why}.")
+        if also and self.margin:
+            parts.append(f"{report.names(also)} also {agree(also, 'qualifies', 'qualify')}.")
+        elif dataset and self.verdict["target"] and self.status != "too_few" and not report.candidate:
+            parts.append(others_against_target(dataset, self.subject))
+        elif self.margin and not self.qualified and len(self.on_trial) > 1 and self.status != "too_few":
+            parts.append("No other model passes either.")
+        return sentences(*parts)
+
+
+def _change(ratio: float) -> str:
+    if ratio >= _MANY_TIMES:
+        return f"{rough(ratio)} times as much"
+    return f"{percent(abs(1 - ratio))} {'less' if ratio < 1 else 'more'}"
+
+
+def requirement(report: Report, model: str) -> str:
+    """Why `--require` passed or failed."""
+    decision, name = Decision(report, report.verdict, report.main), report.name(model)
+    verdict = report.verdict
+    if model in verdict["qualified"]:
+        return sentences(f"{name} qualifies.", decision.tests(model) or certainty(report, verdict, report.main))
+    if verdict["shortfalls"]:
+        why = too_few(report, verdict, report.main)
+    elif model == report.baseline:
+        why = "It is the baseline, which the other models are tested against."
+    elif report.candidate not in (None, model):
+        why = f"Only the candidate, {report.name(decision.subject)}, was on trial."
+    elif verdict["status"] == "single_model" and not verdict["target"]:
+        why = "It is the only model and there is no target, so it has no test to pass."
+    else:
+        only_leader = "With no baseline and no target, only a clear leader qualifies."
+        why = decision.tests(model) or sentences(only_leader, certainty(report, verdict, report.main))
+    return f"{name} does not qualify. {why}"

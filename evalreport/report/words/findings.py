@@ -1,0 +1,72 @@
+"""Sentences on what would change the ranking, used on page one and again in the sections."""
+
+from evalreport.metrics.catalogue import METRICS
+from evalreport.report.digits import rough
+from evalreport.report.phrases import agree, count, listing, shorten
+from evalreport.report.view import Dataset, Json
+
+
+def dissenting(leaders: Json, primary: str) -> list[str]:
+    """The metrics under which some leader of the primary metric does not lead."""
+    return [key for key, ahead in leaders.items() if not set(leaders[primary]) <= set(ahead)]
+
+
+def under_metric(dataset: Dataset, key: str) -> str:
+    report, leaders = dataset.report, dataset.sensitivity["leaders"]
+    ahead, metric = leaders[key], METRICS[key]
+    behind = next(model for model in leaders[report.metric.key] if model not in ahead)
+    return (
+        f"If {metric.words.stance} ({metric.label}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, with "
+        f"{dataset.score(ahead[0], key)} against {dataset.score(behind, key)} for {report.name(behind)}."
+    )
+
+
+def labels(keys: list[str], most: int = 4) -> str:
+    return listing((METRICS[key].label for key in keys), most)
+
+
+def flip(dataset: Dataset) -> str:
+    cases, found = dataset.sensitivity["cases_to_flip"], dataset.sensitivity["flip"]
+    if cases is None:
+        return ""
+    rival = dataset.report.name(found["rival"])
+    which = "the one case" if cases == 1 else f"the {cases:,} cases"
+    return (
+        f"Removing {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
+        f"{dataset.report.name(dataset.leader)} would put {rival} ahead of it."
+    )
+
+
+def ratio_words(ratio: float) -> str:
+    """A price of too low relative to too high."""
+    if abs(ratio - 1) < 5e-4:
+        return "too low and too high cost the same"
+    dear, cheap, times = ("low", "high", ratio) if ratio > 1 else ("high", "low", 1 / ratio)
+    return f"too {dear} costs {rough(times, 3 if times >= 1.01 else 4)} times as much as too {cheap}"
+
+
+def reversed_segments(dataset: Dataset) -> list[tuple[str, str, list[str]]]:
+    """The column, the segment, and the rivals shown to beat the overall leader there."""
+    return [
+        (column, name, segment["beat_leader"])
+        for column, segments in dataset.data["segments"].items()
+        for name, segment in segments.items()
+        if segment["beat_leader"]
+    ]
+
+
+def segment_reversal(dataset: Dataset) -> str:
+    if not (found := reversed_segments(dataset)):
+        return ""
+    (column, name, rivals), report = found[0], dataset.report
+    more = f" {report.name(dataset.leader)} is also beaten in {count(len(found) - 1, 'other segment')}." * (
+        len(found) > 1
+    )
+    return (
+        f"Where {shorten(column, 30)} is {segment_name(name)}, {report.names(rivals, 2)} {agree(rivals, 'is', 'are')} "
+        f"shown to beat {report.name(dataset.leader)}.{more}"
+    )
+
+
+def segment_name(name: str) -> str:
+    return shorten(name, 40) or "(blank)"

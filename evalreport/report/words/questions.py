@@ -1,0 +1,155 @@
+"""Page one's questions after the answer, and its cautions."""
+
+from evalreport.metrics.catalogue import METRICS
+from evalreport.report.answer import Answer
+from evalreport.report.audit_words import fixed_in_advance
+from evalreport.report.digits import rough
+from evalreport.report.phrases import agree, count, sentences
+from evalreport.report.view import Dataset, Json, Report
+from evalreport.report.words import findings
+from evalreport.report.words.certainty import scope
+
+_MOST_CAUTIONS = 4
+# These matter whichever model they concern; any other notice only if it concerns the leader or the choice.
+_ALWAYS_ON_PAGE_ONE = ("equals_outcomes", "mostly_zeros")
+_NEVER_ON_PAGE_ONE = ("extra_ids",)
+
+
+def questions(report: Report) -> list[Answer]:
+    several = report.verdict["status"] != "single_model"
+    return [*([another_metric(report)] if several else []), fixed_in_advance(report.results), fairness(report)]
+
+
+def another_metric(report: Report) -> Answer:
+    dataset, primary = report.main, report.metric.key
+    leaders = dataset.sensitivity["leaders"] if dataset else report.results["across"]["leaders"]
+    dissent = findings.dissenting(leaders, primary)
+    if not dissent:
+        ahead = leaders[primary]
+        lead = f"{report.names(ahead)} {agree(ahead, 'leads', 'share the lead')}"
+        text = f"{lead} under all {len(leaders)} metrics that can rank these models."
+    else:
+        first, *others = dissent
+        metric, ahead = METRICS[first], leaders[first]
+        across = f"If {metric.words.stance} ({metric.label}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
+        also = f"The lead also changes under {findings.labels(others, 3)}." if others else ""
+        text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
+    rest = (findings.flip(dataset), findings.segment_reversal(dataset)) if dataset else (without_a_dataset(report),)
+    return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, *rest))
+
+
+def without_a_dataset(report: Report) -> str:
+    leader, without = report.verdict["leader"], report.results["across"]["without"]
+    changes = [(name, rest["leaders"]) for name, rest in without.items() if leader not in rest["leaders"]]
+    if not changes:
+        return f"{report.name(leader)} still leads with any one dataset left out."
+    name, ahead = changes[0]
+    more = f" Leaving out {count(len(changes) - 1, 'other dataset')} changes the lead too." if changes[1:] else ""
+    return f"Without {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
+
+
+def fairness(report: Report) -> Answer:
+    datasets, models = report.deciding, len(report.verdict["ranking"])
+    cases, excluded = (sum(dataset.data[key] for dataset in datasets) for key in ("cases", "excluded"))
+    who = "The model was" if models == 1 else "Both models were" if models == 2 else f"All {models} models were"
+    same = "the same " if models > 1 else ""
+    which = f"{same}{count(cases, 'case')}" if report.main else f"{same}cases in each dataset, {cases:,} in all"
+    adjusted = [
+        note["message"] for dataset in datasets for note in dataset.data["adjustments"] if note["code"] != "naive"
+    ]
+    adjustments = (
+        adjusted[0] if len(adjusted) == 1 else adjusted and f"The config declares {len(adjusted)} adjustments."
+    )
+    question = "Was the comparison fair?" if models > 1 else "Was every case scored?"
+    if not excluded:
+        selected = " that the config selects" if any(dataset.data["declared"]["where"] for dataset in datasets) else ""
+        text = f"{who} scored on {which}, and none{selected} was left out."
+        return Answer(question, "Yes.", sentences(text, adjustments or ""))
+    text = f"{who} scored on {which}, but {excluded:,} more {agree(excluded, 'was', 'were')} left out."
+    notes = [note["message"] for dataset in datasets for note in dataset.data["exclusions"]]
+    why = notes[0] if len(notes) == 1 and len(notes[0]) < 240 else ""
+    harder = next(filter(None, map(difficulty, datasets)), "")
+    short = "Only on the cases kept." if models > 1 else "No."
+    return Answer(question, short, sentences(text, why, harder, adjustments or ""))
+
+
+def difficulty(dataset: Dataset) -> str:
+    """Whether the excluded cases were harder, judged by the models that did predict them."""
+    report, found = dataset.report, dataset.data["excluded_difficulty"]
+    if not found:
+        return ""
+    models = [model for model in dataset.ranking if model in found]
+    if hardest := [model for model in models if found[model]["holds_hardest"]]:
+        what = "The excluded case was" if dataset.data["excluded"] == 1 else "The excluded cases include"
+        return f"{what} the hardest for {report.names(hardest)}, so leaving out cases may flatter the scores."
+    model = models[0]
+    there, here = found[model]["mae_excluded"], found[model]["mae_scored"]
+    kind = "harder than" if there > 1.1 * here else "easier than" if there < here / 1.1 else "about as hard as"
+    return (
+        f"For {report.name(model)} the excluded cases were {kind} the rest: it missed them by "
+        f"{dataset.amount(there)} on average, against {dataset.amount(here)}."
+    )
+
+
+def saving(report: Report) -> str:
+    """What the chosen model would save over the baseline, where errors have a price."""
+    dataset, choice = report.main, report.verdict["choice"]
+    if dataset is None or not dataset.data["costs"] or report.verdict["action"] != "adopt":
+        return ""
+    return saving_of(dataset, choice)
+
+
+def saving_of(dataset: Dataset, model: str) -> str:
+    report, saved = dataset.report, dataset.data["costs"]["savings"][model]
+    assert report.baseline is not None
+    amounts, per = (saved["per_year"], "a year") if saved["per_year"] else (saved["per_case"], "per case")
+    name, baseline, value = report.name(model), report.name(report.baseline), amounts["value"]
+    opening = f"At the declared prices, the errors of {name} cost"
+    if value == 0:
+        return f"{opening} the same as those of {baseline}."
+    size = dataset.with_unit(rough(abs(value), 3), "cost")
+    if amounts["low"] is None or amounts["high"] is None:
+        doubt = "on these cases, with no interval"
+    else:
+        low, high = (amounts["low"], amounts["high"]) if value > 0 else (-amounts["high"], -amounts["low"])
+        doubt = f"{report.confidence} interval: {rough(low, 3, -1)} to {rough(high, 3, 1)}"
+    direction = "less" if value > 0 else "more"
+    return f"{opening} {size} {per} {direction} than those of {baseline} ({doubt})."
+
+
+def cautions(report: Report) -> list[str]:
+    """Whatever else should change a reader's mind."""
+    found = [objection(report)] if report.results["metric_choice"]["objection"] else []
+    for dataset in report.deciding:
+        said = [notice["message"] for notice in dataset.notices if _concerns_the_verdict(report, notice)]
+        said += [limit["message"] for limit in dataset.data.get("limits", ())]
+        if report.main is None:
+            said = [f"In {dataset.name}: {text}" for text in (*said, scope(dataset)) if text]
+        found += map(report.shortened, said)
+    if len(found) > _MOST_CAUTIONS:
+        rest = count(len(found) - _MOST_CAUTIONS + 1, "more caution")
+        return [*found[: _MOST_CAUTIONS - 1], f"The sections on the cases and on the limits give {rest}."]
+    return found
+
+
+def objection(report: Report) -> str:
+    choice = report.results["metric_choice"]
+    label, ahead = METRICS[choice["suggested"][0]].label, choice["would_lead"]
+    if report.verdict["status"] == "single_model":
+        return str(choice["objection"])
+    if not ahead:
+        outcome = f"{label} is undefined on this data."
+    elif ahead == [report.verdict["leader"]]:
+        outcome = f"Under {label}, {report.names(ahead)} would lead too."
+    else:
+        outcome = f"Under {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
+    return sentences(choice["objection"], outcome, "The declared metric still decides.")
+
+
+def _concerns_the_verdict(report: Report, notice: Json) -> bool:
+    decisive = (None, report.verdict["leader"], report.verdict["choice"])
+    if notice["code"] == "worse_than_mean" and notice["model"] == report.baseline != report.verdict["leader"]:
+        return report.verdict["action"] == "keep" and not report.baseline_is_naive
+    return notice["code"] in _ALWAYS_ON_PAGE_ONE or (
+        notice["model"] in decisive and notice["code"] not in _NEVER_ON_PAGE_ONE
+    )

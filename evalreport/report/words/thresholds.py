@@ -1,0 +1,98 @@
+"""Sentences on the declared tests: the margin over the baseline, and the target."""
+
+from evalreport.report.digits import exact, rough
+from evalreport.report.phrases import agree, sentences
+from evalreport.report.view import Dataset, Json, Report
+
+
+class Margin:
+    """Speaks of one verdict's baseline test, in percent wherever the margin was declared so or is 0."""
+
+    def __init__(self, report: Report, verdict: Json, dataset: Dataset | None) -> None:
+        self.report, self.dataset, self.test = report, dataset, verdict["baseline_test"]
+        declared = report.declared["margin"] if self.test["margin"] != 0 else "0"
+        self.amount = float(declared.removesuffix("%"))
+        by_default = self.amount == 0 and not report.metric.higher_is_better
+        has_ratio = all(test["percent"]["value"] is not None for test in self.test["models"].values())
+        self.in_percent = dataset is None or (has_ratio and (declared.endswith("%") or by_default))
+        self.baseline = "the naive forecast" if report.baseline_is_naive else report.name(self.test["baseline"])
+
+    def outcome(self, model: str) -> str:
+        return self.test["models"][model]["outcome"]
+
+    def is_better(self, model: str) -> bool:
+        return (self.test["models"][model]["low"] or 0) > 0
+
+    @property
+    def declared(self) -> str:
+        return self._with_unit(exact(abs(self.amount)))
+
+    def sentence(self, model: str) -> str:
+        name, test = self.report.name(model), self.test["models"][model]
+        low, high = ((test["percent"] if self.in_percent else test)[side] for side in ("low", "high"))
+        if low is None or high is None:
+            return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
+        if test["outcome"] == "passed":
+            shown = f"at least {self._gain(low, -1)}" if low > 0 else f"at most {self._gain(low, -1)}"
+            needed = f", and {self.declared} was required" if self.amount > 0 else ""
+            allowed = f", and up to {self.declared} worse was allowed" if self.amount < 0 else ""
+            return f"Allowing for chance, {name} is {shown} than {self.baseline}{needed}{allowed}."
+        if test["outcome"] == "falls_short":
+            if high < 0:
+                allowed = f", and only {self.declared} was allowed" if self.amount < 0 else ""
+                finding = (
+                    f"{name} is shown to be worse than {self.baseline}, by at least {self._size(high, 1)}{allowed}."
+                )
+            else:
+                finding = f"{name} is shown to fall short of the {self.declared} gain required: it is at most "
+                finding += f"{self._gain(high, 1)}."
+        else:
+            aim = (
+                f"better than {self.baseline} by the {self.declared} required"
+                if self.amount > 0
+                else f"within {self.declared} of {self.baseline}, nor shown to be outside it"
+                if self.amount < 0
+                else f"better than {self.baseline}, nor shown to be worse"
+            )
+            finding = (
+                f"{name} is not shown to be {aim}: it could be from {self._gain(low, -1)} to {self._gain(high, 1)}."
+            )
+        supported = f"The data would support a margin of {self._with_unit(rough(low, toward=-1))}."
+        return sentences(finding, supported)
+
+    def _gain(self, value: float, toward: int) -> str:
+        return f"{self._size(value, toward)} {'better' if value > 0 else 'worse'}"
+
+    def _size(self, value: float, toward: int) -> str:
+        # Two digits, unless they would round the bound to the wrong side of the margin.
+        digits = 2 if abs(value - self.amount) > abs(value) / 10 else 4
+        return self._with_unit(rough(value, digits, toward).lstrip("−"))
+
+    def _with_unit(self, number: str) -> str:
+        return f"{number}%" if self.in_percent or self.dataset is None else self.dataset.with_unit(number, gap=True)
+
+
+def target_amount(dataset: Dataset) -> str:
+    return dataset.with_unit(exact(dataset.verdict["target_test"]["target"]))
+
+
+def target_sentence(dataset: Dataset, model: str) -> str:
+    test, name = dataset.verdict["target_test"]["models"][model], dataset.report.name(model)
+    target = f"the target of {target_amount(dataset)}"
+    if test["low"] is None or test["high"] is None:
+        return f"With no interval, {name} cannot be shown to meet {target}."
+    span = dataset.with_unit(dataset.digits().span(test["low"], test["high"]))
+    finding = {"met": "meets", "missed": "misses", "not_shown": "is shown neither to meet nor to miss"}[test["outcome"]]
+    return f"{name} {finding} {target}: allowing for chance, its score lies in the range {span}."
+
+
+def others_against_target(dataset: Dataset, model: str) -> str:
+    report, outcomes = dataset.report, dataset.verdict["target"]
+    verbs = {
+        "met": ("meets it", "meet it"),
+        "not_shown": ("is not shown to meet it", "are not shown to meet it"),
+        "missed": ("misses it", "miss it"),
+    }
+    found = {key: [other for other in dataset.ranking if other != model and outcomes[other] == key] for key in verbs}
+    parts = [f"{report.names(models, 2)} {agree(models, *verbs[key])}" for key, models in found.items() if models]
+    return f"Of the others, {'; '.join(parts)}." if parts else ""
