@@ -124,36 +124,32 @@ def describe_change(change: dict[str, Any], width: int = 120) -> str:
     return f"{key}: was {shown(before)}, now {shown(after)}"
 
 
-def presentation(plan: Plan) -> dict[str, Any]:
-    """What shapes a report without being part of the plan: its labels, and the order of things."""
-    return {
-        **_labels(plan),
-        "costs": _labels(plan.costs) if plan.costs else {},
-        "datasets": [
-            {"name": name, "segments": list(dataset.segments), **_labels(dataset)}
-            for name, dataset in plan.datasets.items()
-        ],
-        "models": [{"name": name, **_labels(model)} for name, model in plan.models.items()],
-        "question": plan.decision.question,
-        "rationale": plan.decision.rationale,
-    }
+def wording(plan: Plan) -> dict[str, Any]:
+    """The config as it was spelled, titles and order included, but with no path or format."""
+    return {"config": _written(plan, storage=False), "datasets": list(plan.datasets), "models": list(plan.models)}
 
 
-def presented(plan: Plan, shown: dict[str, Any]) -> Plan:
-    """The same plan with an earlier run's `presentation`, so that a new title does not spoil a verification."""
-    config = plan.model_dump(exclude_unset=True)
-
-    def relabel(section: dict[str, Any], labels: dict[str, Any]) -> dict[str, Any]:
-        kept = {key: value for key, value in section.items() if key not in _LABELS}
-        return kept | {key: value for key, value in labels.items() if key in _LABELS or key == "segments"}
-
-    config = relabel(config, shown)
-    config["decision"] |= {"question": shown["question"], "rationale": shown["rationale"]}
-    config["costs"] = relabel(config.get("costs", {}), shown["costs"]) or None
+def reworded(plan: Plan, earlier: dict[str, Any]) -> Plan:
+    """The same plan with an earlier run's `wording`, reading the files that the config names now."""
+    config = _merged(earlier["config"], _written(plan, storage=True))
     for part in ("datasets", "models"):
-        config[part] = {item["name"]: relabel(config[part][item["name"]], item) for item in shown[part]}
+        config[part] = {name: config[part][name] for name in earlier[part]}
     return Plan.model_validate(config)
 
 
-def _labels(section: Section) -> dict[str, Any]:
-    return section.model_dump(include=set(_LABELS), exclude_none=True)
+def _written(section: Section, *, storage: bool) -> dict[str, Any]:
+    """Either the storage keys that the config sets, or all the others."""
+    written = {}
+    for name, value in section.model_dump(mode="json", exclude_unset=True).items():
+        held = getattr(section, name)
+        if name in ("datasets", "models"):
+            written[name] = {key: _written(item, storage=storage) for key, item in held.items()}
+        elif name in ("predictions", "history"):
+            written[name] = _written(held, storage=storage)
+        elif (name in _STORAGE) == storage:
+            written[name] = value
+    return written
+
+
+def _merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    return first | {key: _merged(first[key], value) if key in first else value for key, value in second.items()}

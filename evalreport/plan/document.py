@@ -70,6 +70,8 @@ def _syntax_problem(error: yaml.YAMLError, text: str, document: Document) -> Pro
     number = error.problem_mark.line
     line = "".join(text.splitlines()[number : number + 1])
     where = document.at(number + 1)
+    if "nesting depth" in str(error.problem):  # the parser's own limit, met while it looks ahead
+        return Problem(_TOO_DEEP, where)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return Problem("this line is indented with a tab", where, "Indent with spaces.")
     if "{model}" in line or "{dataset}" in line:

@@ -75,8 +75,9 @@ def _explain(error: ErrorDetails, location: Location) -> tuple[str, str]:
     is_primary = location == ("decision", "primary_metric")
     if kind == "extra_forbidden":
         return f"{name} is not a known key", nearest(str(location[-1]), _section_at(error["loc"][:-1]).model_fields)
-    if kind == "missing" and is_primary:
-        return f"{name} is required", "Choose it before you look at any score. `evalreport metrics` describes them."
+    if kind == "missing" and location[0] == "decision":
+        remedy = "Choose it before you look at any score. `evalreport metrics` describes the choices."
+        return "`decision.primary_metric` is required", remedy
     if kind == "missing":
         return f"{name} is required", _section_at(error["loc"][:-1]).model_fields[str(location[-1])].description or ""
     if kind == "too_long":

@@ -1,0 +1,145 @@
+"""The finished files, read back with a PDF reader and a real browser."""
+
+import base64
+import csv
+import json
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from markdown_it import MarkdownIt
+from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
+
+from tests.report.gallery import FOREIGN, GALLERY, HOSTILE
+from tests.support import run
+
+pytestmark = pytest.mark.xdist_group("documents")
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    made = {}
+
+    def folder(name):
+        if name not in made:
+            config = GALLERY[name](tmp_path_factory.mktemp(name))
+            run(config, formats="html,pdf,md")
+            made[name] = config.parent / "reports" / config.stem
+        return made[name]
+
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "the tests need Chromium on the PATH; `make test` installs it"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+def pages(folder):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(folder / "report.pdf").pages]
+
+
+def results(folder):
+    return json.loads((folder / "results.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_page_one_stands_alone_on_one_page(output, name):
+    first, second, *_ = pages(output(name))
+    assert "Was the metric fixed in advance?" in first
+    assert re.search(r"Was the comparison fair\?|Was every case scored\?", first)
+    assert second.startswith("Contents")
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_the_page_requests_nothing_fits_a_phone_and_is_accessible(output, browser, name):
+    page = browser.new_page(viewport={"width": 360, "height": 740})
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    address = (output(name) / "report.html").as_uri()
+    page.goto(address)
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert complaints == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0 && image.alt.length > 20)")
+    assert page.evaluate("[...document.querySelectorAll('nav a')].every(link => document.querySelector(link.hash))")
+    violations = Axe().run(page).response["violations"]
+    assert [violation["id"] for violation in violations if violation["impact"] in ("serious", "critical")] == []
+    page.close()
+
+
+def test_the_pdf_prints_every_score_and_bound_of_the_results(output):
+    folder = output("flights")
+    printed = [
+        (float(text.replace(",", "").replace("−", "-")), len(text.partition(".")[2]))
+        for text in re.findall(r"−?\d[\d,]*\.?\d*", " ".join(pages(folder)))
+    ]
+    dataset = results(folder)["datasets"]["flights"]
+    estimates = [score for scores in dataset["scores"].values() for score in scores.values()]
+    for estimate in [*estimates, *dataset["verdict"]["gaps"].values()]:
+        figures = [estimate[key] for key in ("value", "low", "high") if estimate[key] is not None]
+        # An estimate and its bounds are printed one after another.
+        assert any(
+            all(abs(figure - shown) <= 0.5001 * 10**-decimals for figure, (shown, decimals) in zip(figures, run, strict=True))
+            for run in zip(*(printed[start:] for start in range(len(figures))), strict=False)
+        ), estimate
+
+
+def test_the_pdf_has_bookmarks_page_numbers_and_its_attachments(output):
+    folder = output("flights")
+    reader, texts = PdfReader(folder / "report.pdf"), pages(folder)
+    assert reader.attachments["results.json"] == [(folder / "results.json").read_bytes()]
+    assert json.loads(reader.attachments["plan.json"][0]) == results(folder)["plan"]
+    assert reader.outline[0].title == "Which model should set the time planned for each flight?"
+    assert reader.xmp_metadata.pdfaid_part == "3"
+    assert all(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, 1))
+
+
+def test_chinese_and_russian_names_are_text_in_the_pdf(output):
+    first = pages(output("foreign"))[0].replace(" ", "")
+    assert all(name.replace(" ", "") in first for name in FOREIGN)
+
+
+def test_markup_in_names_stays_text_in_the_page_and_its_charts(output, browser):
+    folder = output("hostile")
+    page = browser.new_page()
+    page.goto((folder / "report.html").as_uri())
+    text = page.inner_text("body")
+    assert all(name in text for name in (*HOSTILE, '<img src="file:///etc/hostname">', "<b>$"))
+    assert page.evaluate("document.querySelectorAll('script, img:not([src^=data]), a:not([href^=\"#\"])').length") == 0
+    page.close()
+    charts = re.findall(r'base64,([^"]+)"', (folder / "report.html").read_text(encoding="utf-8"))
+    labels = {label for chart in charts for label in ElementTree.fromstring(base64.b64decode(chart)).itertext()}
+    assert {"$x^2$ & $y", "=1+1", "{{ 7*7 }} {% raw %}"} <= labels
+
+
+def test_markup_in_names_stays_text_in_the_pdf(output):
+    text = "".join(pages(output("hostile"))).replace(" ", "")
+    assert all(name.replace(" ", "") in text for name in (*HOSTILE, '<img src="file:///etc/hostname">'))
+
+
+def test_markup_in_names_stays_text_in_the_summary(output):
+    tokens = MarkdownIt().enable("table").parse((output("hostile") / "summary.md").read_text(encoding="utf-8"))
+    inline = [child for token in tokens for child in token.children or ()]
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    text = "".join(child.content for child in inline)
+    assert all(name in text for name in HOSTILE[:-1])
+    assert "@team" not in text
+
+
+def test_the_csv_holds_every_score_and_no_cell_that_a_spreadsheet_would_run(output):
+    folder = output("hostile")
+    with (folder / "metrics.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert {"'=1+1", "'@team"} <= {row["model"] for row in rows}
+    found = {(row["model"].lstrip("'"), row["metric"]): float(row["value"]) if row["value"] else None for row in rows}
+    scores = results(folder)["datasets"]["data"]["scores"]
+    assert found == {(model, key): score["value"] for model, own in scores.items() for key, score in own.items()}
