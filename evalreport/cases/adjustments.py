@@ -1,0 +1,69 @@
+"""The changes that a config declares for outcomes and predictions: transform, then scale, then floor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalreport.cases.model import Note
+from evalreport.cases.numbers import LARGEST, Fault
+from evalreport.cases.table import Rows, Table, rows_at
+from evalreport.cases.wording import count
+from evalreport.errors import Problem
+from evalreport.plan.model import Dataset, Model, Transform
+from evalreport.sample import Flags, Floats
+
+UNLOG = {"exp": np.exp, "expm1": np.expm1}
+
+
+def converted(values: Floats, transform: Transform | None, scale: float | None = None) -> Floats:
+    with np.errstate(over="ignore"):
+        values = UNLOG[transform](values) if transform else values
+        return values if scale is None else values * scale
+
+
+def unlogged(
+    values: Floats,
+    transform: Transform | None,
+    table: Table,
+    column: str,
+    rows: Rows,
+    problems: list[Problem],
+    scale: float | None = None,
+) -> Floats:
+    """`values` stand in these rows of the column. A value that grows past the limit is a problem."""
+    if transform is None and scale is None:
+        return values
+    values = converted(values, transform, scale)
+    if (huge := np.abs(values) > LARGEST).any():
+        setting = f"`transform: {transform}`" if transform else f"`scale: {scale:g}`"
+        remedy = "Check that the column really holds logarithms." if transform else "Check the scale."
+        fault = Fault(np.sort(rows_at(rows, np.flatnonzero(huge))), f"is beyond {LARGEST:.0e} after {setting}", remedy)
+        problems += table.faulty(column, [fault], None)
+        values[huge] = LARGEST
+    return values
+
+
+def dataset_notes(dataset: Dataset, cases: int) -> Iterator[Note]:
+    if dataset.transform:
+        what = "outcomes, history and predictions" if dataset.history else "outcomes and predictions"
+        message = f"The {what} are logarithms, undone with {dataset.transform} for {count(cases, 'case')}."
+        yield Note("transform", message, cases=cases)
+
+
+def model_notes(name: str, model: Model, cases: int) -> Iterator[Note]:
+    if model.transform:
+        message = f"The predictions of {name} are logarithms, undone with {model.transform} for {count(cases, 'case')}."
+        yield Note("transform", message, name, cases)
+    if model.scale is not None:
+        message = f"The predictions of {name} were multiplied by {model.scale:.10g} for {count(cases, 'case')}."
+        yield Note("scale", message, name, cases)
+
+
+def raise_to_floor(name: str, floor: float, predictions: Floats, scored: Flags) -> Note:
+    low = predictions < floor
+    predictions[low] = floor
+    raised, cases = int(np.count_nonzero(low & scored)), int(np.count_nonzero(scored))
+    message = (
+        f"The predictions of {name} were raised to the floor of {floor:.10g} in {raised:,} of {count(cases, 'case')}."
+    )
+    return Note("floor", message, name, raised)

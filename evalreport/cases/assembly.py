@@ -1,0 +1,128 @@
+"""From a dataset's outcomes and aligned predictions to the cases that are scored, and the account of the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from evalreport.cases.arrays import Names, pick
+from evalreport.cases.model import Note
+from evalreport.cases.outcomes import MAX_SEGMENT_VALUES, Outcomes
+from evalreport.cases.periods import lead_times, overlapping_origins
+from evalreport.cases.table import Rows, at_rows
+from evalreport.cases.text import Categories, natural_order
+from evalreport.cases.times import Times, spell
+from evalreport.cases.wording import count, listing
+from evalreport.errors import DataError, Problem
+from evalreport.plan.model import Dataset
+from evalreport.sample import Flags, Floats, Ints, Labels, Sample
+
+BLANK = "(blank)"
+LEAD_TIME = "lead time"
+
+
+@dataclass
+class Selection:
+    """The cases still to be scored. Each of the others is counted under the first reason that applies to it."""
+
+    outcomes: Outcomes
+    scored: Flags
+    notes: list[Note] = field(default_factory=list)
+
+    def exclude(self, code: str, cases: Flags, reason: str) -> Flags:
+        cases = cases & self.scored
+        if number := int(np.count_nonzero(cases)):
+            self.scored = self.scored & ~cases
+            message = f"{count(number, 'case')} {'was' if number == 1 else 'were'} left out {reason}: {self.outcomes.examples(cases)}."
+            self.notes.append(Note(code, message, cases=number))
+        return cases
+
+    def exclude_incomplete(self, lacking: Mapping[str, Flags], place: str) -> Flags:
+        costs = {model: int(np.count_nonzero(cases & self.scored)) for model, cases in lacking.items()}
+        worst = sorted(filter(costs.__getitem__, costs), key=costs.__getitem__, reverse=True)
+        culprits = listing((f"{model} lacks {costs[model]:,}" for model in worst), len(worst))
+        incomplete = np.zeros(len(self.scored), bool)
+        for cases in lacking.values():
+            incomplete |= cases
+        incomplete = self.exclude("missing_prediction", incomplete, f"for want of a prediction ({culprits})")
+        if not self.scored.any():
+            if worst:
+                message = f"`missing: common` leaves no case. Of {count(len(self.scored), 'case')}, {culprits}"
+                raise DataError(
+                    Problem(message, place, "Complete the predictions, or leave out the models that lack most.")
+                )
+            raise DataError(Problem("no case is left to score", place, " ".join(note.message for note in self.notes)))
+        return incomplete
+
+
+def sample_of(
+    dataset: Dataset, outcomes: Outcomes, predictions: Floats, scale: Floats | None, kept: Rows
+) -> tuple[Sample, list[Note]]:
+    def keep(values: Any) -> Any:
+        return None if values is None else at_rows(values, kept)
+
+    notices = []
+    segments = {}
+    for column, found in outcomes.segments.items():
+        segments[column] = _segment(found, kept)
+        if blank := int(np.count_nonzero(keep(found.blank))):
+            message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {segments[column].names[-1]}."
+            notices.append(Note("blank_segment", message, cases=blank))
+    group = period = None
+    if outcomes.group:
+        codes, used = _in_use(keep(outcomes.group.codes))
+        group = Labels(codes, Names(pick(outcomes.group.names, used)))
+    horizon = dataset.horizon or 1
+    if outcomes.time:
+        axis = time = _times(outcomes.time, kept)
+        if outcomes.origin:
+            axis = _times(outcomes.origin, kept)
+            horizon = overlapping_origins(axis.distinct, axis.codes, time.values)
+            leads = lead_times(time, axis)
+            if len(leads.names) <= MAX_SEGMENT_VALUES:
+                segments.setdefault(LEAD_TIME, leads)
+            else:
+                notices.append(
+                    Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show.")
+                )
+        period = Labels(axis.codes, Names(spell(axis.distinct, axis.kind)))
+    weight = keep(outcomes.weight)
+    if group and dataset.average == "per_group":
+        weight = np.ones(len(group.codes)) if weight is None else weight
+        weight = weight / np.bincount(group.codes, weight)[group.codes] * (len(weight) / len(group.names))
+    costs = [keep(outcomes.costs.get(side)) for side in ("over", "under")]
+    predictions = predictions if kept is None else _compacted(predictions, kept)
+    return Sample(
+        keep(outcomes.actual), predictions, weight, group, period, horizon, segments, keep(scale), *costs
+    ), notices
+
+
+def _compacted(predictions: Floats, kept: Ints) -> Floats:
+    """Drops columns in place, since a copy would double the largest array of a run."""
+    compact = predictions.reshape(-1)[: len(predictions) * len(kept)].reshape(len(predictions), -1)
+    for model, row in enumerate(predictions):
+        compact[model] = row[kept]
+    return compact
+
+
+def _in_use(codes: Ints) -> tuple[Ints, Ints]:
+    """The codes renumbered without gaps, and the old code of each new one."""
+    present = np.zeros(int(codes.max()) + 1, bool)
+    present[codes] = True
+    return codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
+
+
+def _times(times: Times, kept: Rows) -> Times:
+    codes, used = _in_use(at_rows(times.codes, kept))
+    return Times(codes, times.distinct[used], times.kind, [])
+
+
+def _segment(found: Categories, kept: Rows) -> Labels:
+    codes, used = _in_use(at_rows(found.codes, kept))
+    names = pick(found.names, used).to_pylist()
+    order = sorted(range(len(names)), key=lambda position: natural_order(names[position]))
+    blank = BLANK
+    while blank in names:
+        blank = f"({blank})"
+    return Labels(np.argsort(order).astype(np.int32)[codes], [names[position] or blank for position in order])

@@ -1,0 +1,147 @@
+"""Opens a file or a data frame as a Table."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from evalreport.cases.arrays import from_numpy
+from evalreport.cases.formats.grid import Grid, positions_of
+from evalreport.cases.table import Table
+from evalreport.cases.text import is_blank
+from evalreport.cases.totals import find_totals, may_hold_total
+from evalreport.errors import DataError, Problem
+from evalreport.plan.model import Format
+from evalreport.plan.rules import nearest
+
+MAX_UNZIPPED = 8 * 10**9
+_FEW_CELLS = 200_000  # a table this small may well come from a spreadsheet, and is searched in full for totals
+
+
+@dataclass
+class Wanted:
+    """The columns to read from one table."""
+
+    required: set[str] = field(default_factory=set)  # these tell which row is the header
+    optional: set[str] = field(default_factory=set)
+    numeric: set[str] = field(default_factory=set)
+    textual: set[str] = field(default_factory=set)
+    preview: bool = False
+
+
+def open_table(path: Path, written: Format | None = None) -> Table:
+    """Every column of a file about which nothing is known."""
+    written = written or Format()
+    grid = open_grid(read_bytes(path, str(path)), str(path), written, ())
+    return read_table(grid, str(path), written, Wanted(optional=set(grid.header), preview=True))
+
+
+def read_bytes(path: Path, shown: str) -> pa.Buffer:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise DataError(Problem("this is a folder or a device, not a file", shown, "Give the path of one file."))
+        with path.open("rb") as file:
+            content = pa.allocate_buffer(os.fstat(file.fileno()).st_size)
+            return content[: file.readinto(content)]
+    except FileNotFoundError:
+        beside = sorted(os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else []
+        remedy = f"Paths start from the config's folder. {nearest(path.name, beside) if beside else ''}"
+        raise DataError(Problem("the file does not exist", shown, remedy.strip())) from None
+    except OSError as error:
+        raise DataError(Problem(f"the file cannot be read: {error.strerror}", shown)) from None
+
+
+def sha256(content: pa.Buffer) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def open_grid(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:
+    if not len(content):
+        raise DataError(Problem("the file is empty", path, "Export it again."))
+    name = path.lower()
+    if name.endswith(".gz"):
+        content, name = _unzipped(content, path), name.removesuffix(".gz")
+    return _opener(Path(name).suffix, path)(content, path, written, names)
+
+
+def _opener(suffix: str, path: str) -> Callable[[pa.Buffer, str, Format, Collection[str]], Grid]:
+    if suffix in (".csv", ".tsv", ".txt", ".tab"):
+        from evalreport.cases.formats.delimited import open_delimited
+
+        return open_delimited
+    if suffix in (".parquet", ".pq"):
+        from evalreport.cases.formats.typed import open_parquet
+
+        return open_parquet
+    if suffix in (".xlsx", ".xlsm"):
+        from evalreport.cases.formats.workbook import open_workbook
+
+        return open_workbook
+    if suffix in (".jsonl", ".ndjson"):
+        from evalreport.cases.formats.json_lines import open_json_lines
+
+        return open_json_lines
+    remedy = "Save it as .csv, .tsv (either also .gz), .parquet, .xlsx or .jsonl."
+    raise DataError(
+        Problem(
+            f"files of the kind {suffix!r} cannot be read" if suffix else "the file's name has no extension",
+            path,
+            remedy,
+        )
+    )
+
+
+def _unzipped(content: pa.Buffer, path: str) -> pa.Buffer:
+    unpacked = pa.BufferOutputStream()
+    try:
+        stream = pa.CompressedInputStream(pa.BufferReader(content), "gzip")
+        while len(block := stream.read_buffer(1 << 22)):
+            unpacked.write(block)
+            if unpacked.tell() > MAX_UNZIPPED:
+                raise DataError(Problem("the file unpacks to over 8 GB, which is the limit", path, "Use Parquet."))
+    except (OSError, pa.ArrowInvalid):
+        remedy = "Copy it again or, if it is already unpacked, take .gz off its name."
+        raise DataError(Problem("the file is not gzip, or is cut short", path, remedy)) from None
+    return unpacked.getvalue()
+
+
+def read_table(grid: Grid, path: str, written: Format, wanted: Wanted) -> Table:
+    """Reads the wanted columns without the blank rows, and marks the rows that look like totals."""
+
+    def located(names: set[str]) -> set[int]:
+        return {position for name in names for position in positions_of(name, grid.header)}
+
+    positions = sorted(located(wanted.required | wanted.optional))
+    numeric = located(wanted.numeric)
+    columns, numbers = grid.read(positions, numeric - located(wanted.textual)) if positions else ([], 1)
+    table = Table(path, written, grid, dict(zip(positions, columns, strict=True)), numbers, wanted.preview)
+    if not len(table):
+        return table
+
+    blank = np.ones(len(table), bool)
+    for position in sorted(positions, key=lambda position: position not in numeric):
+        if blank.any():
+            blank &= is_blank(table.columns[position])
+    amounts = [table.numbers(position).values for position in sorted(numeric)] if written.totals != "keep" else []
+    small = len(table) * len(grid.header) <= _FEW_CELLS
+    if not (blank.any() or (amounts and small) or any(map(may_hold_total, amounts))):
+        return table
+
+    # Only the whole row tells a blank row from a case without values, or a total from a case.
+    cells = dict(table.columns)
+    if others := [position for position in range(len(grid.header)) if position not in cells]:
+        cells.update(zip(others, grid.read(others, ())[0], strict=True))
+    for position in others if blank.any() else ():
+        blank &= is_blank(cells[position])
+    if blank.any():
+        table.keep_rows(~blank)
+        cells = {position: column.filter(from_numpy(~blank)) for position, column in cells.items()}
+        amounts = [values[~blank] for values in amounts]
+    if amounts and len(table):
+        table.mark_totals(find_totals(amounts, [column for at, column in cells.items() if at not in numeric]))
+    return table

@@ -1,0 +1,144 @@
+"""Past outcomes, and MASE's scale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalreport.cases.adjustments import unlogged
+from evalreport.cases.arrays import to_numpy
+from evalreport.cases.needs import Needs
+from evalreport.cases.outcomes import Outcomes
+from evalreport.cases.table import Rows, Table, at_rows
+from evalreport.cases.times import UNKNOWN, Kind
+from evalreport.cases.wording import count, quoted
+from evalreport.errors import DataError, Problem
+from evalreport.plan.model import Dataset
+from evalreport.sample import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class History:
+    """Sorted by group and time. Groups are the dataset's codes; without a time column, the row is the time."""
+
+    group: Ints
+    time: Ints
+    value: Floats  # NaN where blank
+    kind: Kind | None  # None without a time column
+    repeat: Problem | None = None  # two rows for one period, so that the rows are not a series
+
+    @cached_property
+    def _ranked(self) -> tuple[Ints, Ints]:
+        times = np.unique(self.time)
+        return times, self.group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, self.time)
+
+    def before(self, group: Ints, time: Ints) -> tuple[Ints, Ints]:
+        """Where each group's rows from before each time start and stop."""
+        times, keys = self._ranked
+        starts = np.searchsorted(self.group, np.arange(int(group.max()) + 1))
+        return starts[group], np.searchsorted(
+            keys, group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, time)
+        )
+
+
+def in_order(group: Ints, time: Ints) -> Ints:
+    """The stable order by group and time, which takes one pass where the rows already stand in it."""
+    times = np.unique(time)
+    return np.argsort(group.astype(np.int64) * len(times) + np.searchsorted(times, time), kind="stable")
+
+
+def group_codes(outcomes: Outcomes) -> Ints:
+    return outcomes.group.codes if outcomes.group else np.zeros(len(outcomes), np.int32)
+
+
+def first_times(outcomes: Outcomes) -> Ints:
+    """For each group, the time of its first case: history from then on would peek."""
+    groups = group_codes(outcomes)
+    first = np.full(int(groups.max()) + 1, np.iinfo(np.int64).max)
+    if outcomes.history_time:
+        times = outcomes.history_time.values
+        np.minimum.at(first, groups[times != UNKNOWN], times[times != UNKNOWN])
+    return first
+
+
+def read_history(dataset: Dataset, needs: Needs, table: Table, outcomes: Outcomes) -> History:
+    assert dataset.history is not None and needs.history is not None
+    column, own_file = dataset.history.time or dataset.time, needs.history.path == needs.outcomes.path
+    own_table = own_file and needs.history.format.sheet == needs.outcomes.format.sheet
+    if own_table and not outcomes.history_time:
+        message = "the history is the dataset's own table, so without a `time` it would hold the outcomes being scored"
+        raise DataError(Problem(message, table.place, "Add `time: COLUMN`, or put the history in a file of its own."))
+    times = table.times(column) if column else None
+    if times and outcomes.history_time and times.kind != outcomes.history_time.kind:
+        message = f"the history's column {quoted(column or '')} holds {times.kind}, but the dataset's holds {outcomes.history_time.kind}"
+        raise DataError(Problem(message, table.place, "Write the times the same way in both files."))
+    time = times.values if times else np.arange(len(table))
+    group = _groups(dataset, table, outcomes)
+    first = first_times(outcomes)
+    group = np.where(group < len(first), group, -1)
+    earlier = (group >= 0) & (time < first[group])
+    selected = _filtered(needs, table, earlier)
+    rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
+
+    numbers = table.numbers(dataset.actual)
+    problems = [*table.totals_among(selected), *table.faulty(dataset.actual, numbers.faults, rows)]
+    if dataset.group:
+        problems += table.blank(
+            dataset.group, np.flatnonzero(table.categories(dataset.group).blank), "Give every row its group."
+        )
+    if times and column:
+        problems += table.faulty(column, times.faults, rows)
+        problems += table.blank(column, rows[time[rows] == UNKNOWN], "Give every row its time.", times.faults)
+    if not len(rows) and dataset.group and outcomes.group:
+        ours = quoted(outcomes.group.names[int(outcomes.group.codes[0])].as_py())
+        message = f"the history has none of the dataset's groups: it has {table.cell(dataset.group, 0)}, and the dataset {ours}"
+        problems.append(Problem(message, table.place, "Write the groups the same way in both files."))
+    rows = rows[in_order(group[rows], time[rows])]
+    value = unlogged(numbers.values[rows], dataset.transform, table, dataset.actual, rows, problems)
+    if problems:
+        raise DataError(*problems)
+
+    again = np.append(False, (np.diff(group[rows]) == 0) & (np.diff(time[rows]) == 0))
+    if own_table:  # a backtest or a long table gives each outcome several times
+        once = ~(again & (value == np.roll(value, 1)))
+        rows, value, again = rows[once], value[once], again[once]
+    repeat = _repeat(table, column, rows, again) if column and again.any() else None
+    return History(group[rows], time[rows], value, times.kind if times else None, repeat)
+
+
+def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> Ints:
+    """Each row's group among the dataset's, or -1."""
+    if not (dataset.group and outcomes.group):
+        return np.zeros(len(table), np.int32)
+    own = table.categories(dataset.group)
+    codes = to_numpy(pc.index_in(own.names, value_set=outcomes.group.names), np.int32, -1)
+    return np.where(np.isin(codes, outcomes.group.codes, kind="table"), codes, -1)[own.codes]
+
+
+def _filtered(needs: Needs, table: Table, earlier: Flags) -> Rows:
+    """`where` filters the history too, but not by a condition such as `split: test` that would leave it no past."""
+    shared = [condition for condition in needs.where if table.has(condition[0])]
+    return table.select([condition for condition in shared if at_rows(earlier, table.select([condition])).any()])
+
+
+def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
+    at = int(again.argmax())
+    message = (
+        f"the history repeats the time {table.cell(column, rows[at])} within one series, in {table.row_name(rows[at - 1])} "
+        f"and {table.row_name(rows[at])} ({count(int(again.sum()), 'repeat')} in all)"
+    )
+    return Problem(
+        message, table.where(rows[at]), "Keep one row for each period. If there are several series, name their `group`."
+    )
+
+
+def mase_scale(history: History, outcomes: Outcomes, season: int) -> Floats:
+    """For each case, its group's mean absolute change over `season` steps of the history before its first case."""
+    first = first_times(outcomes)
+    group = history.group[season:]
+    change = np.abs(history.value[season:] - history.value[:-season])
+    usable = (group == history.group[:-season]) & (history.time[season:] < first[group]) & ~np.isnan(change)
+    pairs = np.bincount(group[usable], minlength=len(first))
+    total = np.bincount(group[usable], change[usable], minlength=len(first))
+    return np.divide(total, pairs, out=np.full(len(first), np.nan), where=pairs > 0)[group_codes(outcomes)]

@@ -1,0 +1,302 @@
+"""From a plan's files or data frames to aligned cases, or to every problem with them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_floor
+from evalreport.cases.arrays import pick
+from evalreport.cases.assembly import Selection, sample_of
+from evalreport.cases.dependence import dependence_questions
+from evalreport.cases.history import History, group_codes, mase_scale, read_history
+from evalreport.cases.ids import Roster
+from evalreport.cases.keys import fingerprint, spelled
+from evalreport.cases.library import Library
+from evalreport.cases.model import Cases, Coverage, Excluded, Note
+from evalreport.cases.naive import naive_forecast, naive_rule
+from evalreport.cases.needs import Need
+from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
+from evalreport.cases.predictions import Placement
+from evalreport.cases.table import Rows, Table, rows_at
+from evalreport.cases.units import unit_findings
+from evalreport.cases.wording import count
+from evalreport.errors import ConfigError, DataError, Problem
+from evalreport.plan.model import Plan
+from evalreport.sample import Floats
+
+# Two files are read at once between these sizes. Smaller ones gain nothing, and larger ones need the memory.
+_SIDE_BY_SIDE = range(10**6, 10**9)
+
+
+def load_cases(
+    plan: Plan,
+    names: Sequence[str],
+    base: Path,
+    frames: Mapping[str, Any] | None = None,
+    progress: Callable[[str], None] = lambda step: None,
+) -> list[Cases]:
+    library = Library(plan, names, base, frames or {})
+    loaded: list[Cases] = []
+    problems: list[Problem] = []
+    questions: list[Problem] = []
+    for name in names:
+        progress(f"Reading {name}")
+        loader = _Loader(plan, name, library)
+        with _collecting(problems):
+            loaded.append(loader.load())
+        questions += loader.questions
+    del library, loader
+    pa.default_memory_pool().release_unused()
+    if problems:
+        raise DataError(*problems, *questions)
+    if questions:
+        raise ConfigError(*questions)
+    return loaded
+
+
+@contextmanager
+def _collecting(problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        problems += error.problems
+
+
+@dataclass
+class _Findings:
+    """What one step found. Steps run side by side, so each keeps its own, and they are joined in a fixed order."""
+
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[Note] = field(default_factory=list)
+    extra: int = 0
+
+
+@dataclass
+class _Groundwork:
+    """All that is known before any prediction is read, and the array for them."""
+
+    outcomes: Outcomes
+    selection: Selection
+    predictions: Floats
+    scale: Floats | None = None
+
+
+class _Loader:
+    def __init__(self, plan: Plan, name: str, library: Library) -> None:
+        self.plan, self.name, self.library = plan, name, library
+        self.dataset, self.needs = plan.datasets[name], library.needs[name]
+        self.season = self.dataset.history.season if self.dataset.history else 1
+        self.questions: list[Problem] = []
+        self.own = _Findings()
+        self.by_model = {model: _Findings() for model in plan.models}
+        self.row_of = {model: row for row, model in enumerate(plan.models)}
+
+    def load(self) -> Cases:
+        ground = self._read_files()
+        findings = [self.own, *self.by_model.values()]
+        if (problems := [problem for found in findings for problem in found.problems]) or ground is None:
+            raise DataError(*problems)
+        return self._assemble(ground, [notice for found in findings for notice in found.notices])
+
+    def _read_files(self) -> _Groundwork | None:
+        by_path = defaultdict(list)
+        for model, need in self.needs.models.items():
+            by_path[need.path].append(model)
+        first = dict.fromkeys(need.path for need in (self.needs.outcomes, self.needs.history) if need)
+        beside = [model for path in first for model in by_path.pop(path, [])]
+
+        def begin() -> _Groundwork | None:
+            ground = self._groundwork()
+            self._place(beside, lambda: ground)
+            for path in first:
+                self.library.release(path, self.name)
+            return ground
+
+        def follow(path: str, ground: Callable[[], _Groundwork | None]) -> None:
+            self._place(by_path[path], ground)
+            self.library.release(path, self.name)
+
+        if max(map(self.library.size, by_path), default=0) not in _SIDE_BY_SIDE:
+            ground = begin()
+            for path in by_path:
+                follow(path, lambda: ground)
+            return ground
+        pool = ThreadPoolExecutor(2)
+        try:
+            begun: Future[_Groundwork | None] = pool.submit(begin)
+            list(pool.map(lambda path: follow(path, begun.result), by_path))
+            return begun.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _table(self, need: Need, findings: _Findings) -> Table | None:
+        with _collecting(findings.problems):
+            table = self.library.table(need)
+            if skipped := len(table.skipped_totals):
+                message = f"{count(skipped, 'row')} of totals in {Path(need.path).name} {'was' if skipped == 1 else 'were'} skipped."
+                findings.notices.append(Note("totals_skipped", message))
+            return table
+        return None
+
+    def _groundwork(self) -> _Groundwork | None:
+        table = self._table(self.needs.outcomes, self.own)
+        past = self._table(self.needs.history, self.own) if self.needs.history else None
+        self.questions += dependence_questions(self.name, self.dataset, table)
+        if table is None:
+            return None
+        with _collecting(self.own.problems):
+            outcomes = read_outcomes(self.plan, self.name, self.needs, table, self.own.problems)
+            selection = Selection(outcomes, np.ones(len(outcomes), bool))
+            if len(table.totals):  # already a problem, which would echo as every model's missing case
+                selection.scored = ~np.isin(rows_at(outcomes.roster.rows, np.arange(len(outcomes))), table.totals)
+            selection.exclude("missing_outcome", np.isnan(outcomes.actual), "for want of an outcome")
+            if outcomes.weight is not None:
+                selection.exclude("zero_weight", outcomes.weight == 0, "for a weight of 0")
+            ground = _Groundwork(outcomes, selection, np.empty((len(self.plan.models), len(outcomes))))
+            with _collecting(self.own.problems):
+                history = None if past is None else read_history(self.dataset, self.needs, past, outcomes)
+                if not self.own.problems:
+                    if history:
+                        self._scale(ground, history)
+                    self._naive_models(ground, history)
+            return ground
+        return None
+
+    def _scale(self, ground: _Groundwork, history: History) -> None:
+        assert self.dataset.history is not None
+        excludes = self.dataset.history.flat == "exclude"
+        if history.repeat:
+            kinds = {model.naive for model in self.plan.models.values()}
+            if (
+                excludes
+                or self.plan.decision.primary_metric == "mase"
+                or not kinds & {"mean", "median"}
+                or kinds & {"last", "seasonal"}
+            ):
+                raise DataError(history.repeat)
+            self.own.notices.append(
+                Note("history_repeats", "The history has several rows for one period, so there is no MASE.")
+            )
+            return
+        if history.kind is None:
+            message = "The history has no `time`, so MASE and any last value take its rows to be in time order."
+            self.own.notices.append(Note("history_order", message))
+        ground.scale = mase_scale(history, ground.outcomes, self.season)
+        if excludes:
+            unscaled = ~(ground.scale > 0) & ground.selection.scored
+            groups = count(len(np.unique(group_codes(ground.outcomes)[unscaled])), "group")
+            ground.selection.exclude(
+                "flat_history", unscaled, f"with {groups} whose history is flat or too short for MASE"
+            )
+
+    def _naive_models(self, ground: _Groundwork, history: History | None) -> None:
+        for name, model in self.plan.models.items():
+            if model.naive is None:
+                continue
+            problems, where = self.by_model[name].problems, self.needs.history.path if self.needs.history else ""
+            if model.naive == "seasonal" and not ground.outcomes.history_time:
+                problems.append(
+                    Problem(
+                        f"the seasonal naive model {name!r} needs each case's time",
+                        f"dataset {self.name!r}",
+                        "Add `time: COLUMN`.",
+                    )
+                )
+                continue
+            forecast = naive_forecast(model.naive, history, ground.outcomes, self.season) * (model.scale or 1)
+            ground.predictions[self.row_of[name]] = forecast
+            if self.dataset.missing == "error" and (lacking := np.isnan(forecast) & ground.selection.scored).any():
+                message = (
+                    f"the naive model {name!r} has too little history from before {count(int(lacking.sum()), 'case')}: "
+                    f"{ground.outcomes.examples(lacking)}"
+                )
+                problems.append(Problem(message, where, f"Add earlier history. {OFFER_COMMON}"))
+
+    def _place(self, models: list[str], groundwork: Callable[[], _Groundwork | None]) -> None:
+        for model in models:
+            findings = self.by_model[model]
+            table = self._table(self.needs.models[model], findings)
+            if table is None or (ground := groundwork()) is None:
+                continue
+            placement = Placement(
+                model,
+                self.plan.models[model],
+                self.dataset,
+                self.needs,
+                table,
+                ground.outcomes,
+                ground.selection.scored,
+                problems=findings.problems,
+                notices=findings.notices,
+            )
+            with _collecting(findings.problems):
+                placement.fill(ground.predictions[self.row_of[model]])
+            findings.extra = placement.extra
+
+    def _assemble(self, ground: _Groundwork, notices: list[Note]) -> Cases:
+        outcomes, selection, predictions, models = (
+            ground.outcomes,
+            ground.selection,
+            ground.predictions,
+            self.plan.models,
+        )
+        lacking = {
+            model: blank for model, row in zip(models, predictions, strict=True) if (blank := np.isnan(row)).any()
+        }
+        missing = {model: int(np.count_nonzero(lacking.get(model, ()))) for model in models}
+        incomplete = selection.exclude_incomplete(lacking, self.needs.outcomes.path)
+        kept = None if selection.scored.all() else np.flatnonzero(selection.scored)
+        size = len(outcomes if kept is None else kept)
+
+        adjustments = list(dataset_notes(self.dataset, size))
+        for (name, model), row in zip(models.items(), predictions, strict=True):
+            if model.naive:
+                message = f"{name} is a naive forecast, made for {count(size, 'case')}: {naive_rule(model.naive, outcomes, self.season)}."
+                adjustments.append(Note("naive", message, name, size))
+            adjustments += model_notes(name, model, size)
+            if model.floor is not None:
+                adjustments.append(raise_to_floor(name, model.floor, row, selection.scored))
+        set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
+        sample, more_notices = sample_of(self.dataset, outcomes, predictions, ground.scale, kept)
+
+        places = {model: need.path for model, need in self.needs.models.items()}
+        found = list(unit_findings(sample.actual, sample.predictions, models, places, bool(self.dataset.transform)))
+        if wrong := [finding for finding in found if isinstance(finding, Problem)]:
+            raise DataError(*wrong)
+        describe, ids_sha256 = _identity(outcomes.roster, outcomes.row_name, kept)
+        return Cases(
+            dataset=self.name,
+            sample=sample,
+            describe=describe,
+            ids_sha256=ids_sha256,
+            coverage={
+                model: Coverage(len(outcomes) - missing[model], missing[model], self.by_model[model].extra)
+                for model in models
+            },
+            files=self.library.inputs(need.path for need in self.needs.all),
+            excluded=len(outcomes) - size,
+            incomplete=set_aside,
+            exclusions=selection.notes,
+            adjustments=adjustments,
+            notices=[
+                *dict.fromkeys(notices),
+                *more_notices,
+                *(finding for finding in found if isinstance(finding, Note)),
+            ],
+        )
+
+
+def _identity(roster: Roster, row_name: Callable[[int], str], kept: Rows) -> tuple[Callable[[int], str], str | None]:
+    """How to name a scored case, holding on to nothing else, and the fingerprint of their ids."""
+    if roster.keys is None:
+        rows = roster.rows if kept is None else rows_at(roster.rows, kept)
+        return lambda case: row_name(case if rows is None else int(rows[case])), None
+    keys = roster.keys if kept is None else pick(roster.keys, kept)
+    return lambda case: spelled(keys, case), fingerprint(keys)
