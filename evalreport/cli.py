@@ -1,4 +1,4 @@
-"""The command line's grammar and exit codes. It imports nothing heavy, so that help and mistakes are answered at once."""
+"""The command line's grammar and exit codes. It imports nothing heavy, so that help comes at once."""
 
 import argparse
 import io

@@ -2,14 +2,20 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from evalreport import output, pipeline
-from evalreport.console import progress, say
+from evalreport.console import ask_yes_or_no, progress, say
 from evalreport.errors import ConfigError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
-from evalreport.report import terminal
+from evalreport.report.phrases import count
+
+if TYPE_CHECKING:
+    from evalreport.cases.model import Cases
 
 
 def run(arguments: Namespace) -> int:
@@ -22,6 +28,8 @@ def run(arguments: Namespace) -> int:
         results = pipeline.run(config, arguments.dataset, progress=step)
         step("Writing the report")
         published = output.publish(results, arguments.out or output.default_folder(arguments.config), formats)
+
+    from evalreport.report import terminal
 
     say(terminal.summary(results).rstrip("\n") + "\n")
     for path in published.written:
@@ -41,7 +49,7 @@ def check(arguments: Namespace) -> int:
         datasets = pipeline.check(config, arguments.dataset, step)
     for cases in datasets:
         excluded = f", {cases.excluded:,} excluded" if cases.excluded else ""
-        say(f"{cases.dataset}: {len(cases.sample):,} cases{excluded}, {len(config.plan.models):,} models")
+        say(f"{cases.dataset}: {count(len(cases.sample), 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
         for note in (*cases.exclusions, *cases.adjustments, *cases.notices):
             say(f"  {note.message}")
     _object_to_metric(config.plan)
@@ -49,7 +57,65 @@ def check(arguments: Namespace) -> int:
     return 0
 
 
+def register(arguments: Namespace) -> int:
+    return _declare(arguments, None)
+
+
+def amend(arguments: Namespace) -> int:
+    return _declare(arguments, arguments.reason)
+
+
+def _declare(arguments: Namespace, reason: str | None) -> int:
+    plan = pipeline.open_config(arguments.config).plan
+    from evalreport.audit.declarations import declare, listed
+
+    # Said before the question, while there is still time to change the metric without an amendment.
+    _object_to_metric(plan)
+    declared = declare(
+        arguments.config,
+        plan,
+        reason=reason,
+        seen_results=arguments.seen_results and arguments.seen_results == "yes",
+        ask=lambda: ask_yes_or_no("Has anyone seen these models' scores on the deciding dataset, in any tool?"),
+        by=arguments.by,
+        timestamp_url=arguments.timestamp_url,
+    )
+    entry, standing = declared.entry, declared.standing
+    say(f"{entry['kind'].capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
+    if declared.changes:
+        say(f"Changes:{listed(declared.changes)}")
+    say(f"Digest: {entry['digest']}")
+    if stamp := entry["timestamp"]:
+        say(f"Timestamp: {stamp['time']}, from {stamp['authority']}")
+    if standing.status == "after_results":
+        seen = "A run has already scored the deciding dataset" if standing.looks.runs else "Results were seen"
+        say(f"{seen}, so the status is after_results and reports will say so.")
+    say(f"Commit {declared.path}, and hand the digest to a reviewer for `evalreport verify --expect`.")
+    return 0
+
+
+def verify(arguments: Namespace) -> int:
+    config = pipeline.open_config(arguments.config)
+    from evalreport.audit.verification import Claim, Verification
+
+    claim = Claim.read(arguments.results) if arguments.results else None
+    checks = Verification(arguments.config, config.plan)
+    for line in chain(checks.check_plan(arguments.expect), checks.check_timestamps(arguments.tsa_cert)):
+        say(line)
+
+    def load(plan: Plan, names: list[str]) -> Sequence["Cases"]:
+        with progress() as step:
+            return pipeline.load(replace(config, plan=plan), names, None, step)
+
+    for line in checks.check_without_data(claim) if arguments.plan_only else checks.recompute(claim, load):
+        say(line)
+    say("Verified.")
+    return 0
+
+
 def metrics(arguments: Namespace) -> int:
+    from evalreport.report import terminal
+
     say(terminal.metric_help(arguments.name).rstrip("\n"))
     return 0
 
@@ -68,5 +134,5 @@ def _object_to_metric(plan: Plan) -> None:
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    command.__name__: command for command in (run, check, metrics, schema)
+    command.__name__: command for command in (run, check, register, amend, verify, metrics, schema)
 }

@@ -12,18 +12,15 @@ _STAGING = ".evalreport-staging-"
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """Has `folder` to itself, and gives a scratch folder from which files can be renamed into it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with _lock(folder) as alone:
-        if alone:
-            for abandoned in folder.glob(f"{_STAGING}*"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-        scratch = Path(mkdtemp(prefix=_STAGING, dir=folder))
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+def staging(folder: Path, *, sweep: bool) -> Iterator[Path]:
+    """A scratch folder whose files can be renamed into `folder`. `sweep` clears away those of killed runs."""
+    for abandoned in folder.glob(f"{_STAGING}*") if sweep else ():
+        shutil.rmtree(abandoned, ignore_errors=True)
+    scratch = Path(mkdtemp(prefix=_STAGING, dir=folder))
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def write_durably(path: Path, content: bytes) -> None:
@@ -34,8 +31,11 @@ def write_durably(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def _lock(folder: Path) -> Iterator[bool]:
-    """Locks the folder itself, so that no lock file is left to commit and a killed process holds nothing."""
+def locked(folder: Path) -> Iterator[bool]:
+    """Waits until no other run is at work in the folder, and says whether the system could see to that.
+
+    The lock is on the folder itself, so no lock file is left to commit and a killed process holds nothing.
+    """
     if sys.platform == "win32":
         yield False
         return
@@ -43,11 +43,11 @@ def _lock(folder: Path) -> Iterator[bool]:
 
     handle = os.open(folder, os.O_RDONLY)
     try:
-        locked = False
+        held = False
         with suppress(OSError):  # some network drives have no locks
             fcntl.flock(handle, fcntl.LOCK_EX)
-            locked = True
-        yield locked
+            held = True
+        yield held
         with suppress(OSError):
             os.fsync(handle)
     finally:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalreport.disk import staging, write_durably
+from evalreport.disk import locked, staging, write_durably
 from evalreport.errors import ConfigError, OutputError, Problem
 
 FORMATS = ("html", "pdf", "md", "json")
@@ -39,7 +39,8 @@ def publish(results: dict[str, Any], folder: Path, formats: Collection[str]) -> 
 
     rendered = render(results, formats)
     try:
-        with staging(folder) as scratch:
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder) as alone, staging(folder, sweep=alone) as scratch:
             stale = _stale(folder, rendered.files, FILES.values())
             _replace(folder, scratch, rendered.files, stale)
     except OSError as error:

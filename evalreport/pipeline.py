@@ -39,7 +39,7 @@ def open_config(config: str | os.PathLike[str] | Mapping[str, Any]) -> Config:
 
 def check(config: Config, dataset: str | None = None, progress: Progress = quiet) -> Sequence["Cases"]:
     """Everything that could stop a run on account of the data. No score is computed and nothing is recorded."""
-    cases = _load(config, _chosen(config.plan, dataset), None, progress)
+    cases = load(config, _chosen(config.plan, dataset), None, progress)
     from evalreport.comparison import require_defined
 
     require_defined(config.plan, cases)
@@ -49,18 +49,26 @@ def check(config: Config, dataset: str | None = None, progress: Progress = quiet
 def run(
     config: Config, dataset: str | None = None, frames: Mapping[str, Any] | None = None, progress: Progress = quiet
 ) -> dict[str, Any]:
-    """The content of results.json."""
-    from evalreport import __version__
-    from evalreport.plan.canonical import canonical_plan
+    """The content of results.json. The run is on record before anyone can see it."""
+    names = _chosen(config.plan, dataset)
+    from concurrent.futures import ThreadPoolExecutor
 
-    cases = _load(config, _chosen(config.plan, dataset), frames, progress)
+    from evalreport.audit.declarations import require_declared
+    from evalreport.audit.ledger import read_ledger
+
+    if config.path:
+        require_declared(read_ledger(config.path), config.path, config.plan)
+    cases = load(config, names, frames, progress)
+
+    from evalreport.audit.fingerprints import fingerprints
+    from evalreport.audit.runs import record_run
     from evalreport.comparison import compare
 
-    return compare(config.plan, cases, progress) | {
-        "registration": {"status": "unregistered", "digest": None},
-        "audit": {"time": None, "versions": {"evalreport": __version__}},
-        "plan": canonical_plan(config.plan),
-    }
+    with ThreadPoolExecutor(1) as beside:
+        inputs = beside.submit(fingerprints, config.plan, cases)
+        comparison = compare(config.plan, cases, progress)
+    progress("Recording the run")
+    return comparison | record_run(config.path, config.plan, cases, inputs.result(), comparison)
 
 
 def _chosen(plan: Plan, dataset: str | None) -> list[str]:
@@ -69,7 +77,7 @@ def _chosen(plan: Plan, dataset: str | None) -> list[str]:
     return list(plan.datasets) if dataset is None else [dataset]
 
 
-def _load(config: Config, names: list[str], frames: Mapping[str, Any] | None, progress: Progress) -> Sequence["Cases"]:
+def load(config: Config, names: list[str], frames: Mapping[str, Any] | None, progress: Progress) -> Sequence["Cases"]:
     from evalreport.cases.load import load_cases
 
     return load_cases(config.plan, names, config.folder, frames, progress)
