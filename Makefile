@@ -12,7 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 $(BIN)/pip:
 	@$(PYTHON) -c "import ensurepip" 2>/dev/null || scripts/install-system-packages.sh python

@@ -94,7 +94,7 @@ def require_defined(plan: Plan, cases: Sequence[Cases]) -> None:
 def _undefined(plan: Plan, dataset: str, reason: str) -> Problem:
     key = plan.decision.primary_metric
     remedy = _REMEDIES.get(key, "Choose a metric that suits this data; `evalreport metrics` describes them.")
-    return Problem(f"the primary metric, {METRICS[key].label}, is undefined: {reason}", f"dataset {dataset!r}", remedy)
+    return Problem(f"the primary metric, {METRICS[key].term}, is undefined: {reason}", f"dataset {dataset!r}", remedy)
 
 
 def _study(plan: Plan, cases: Cases) -> Study:

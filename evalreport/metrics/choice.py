@@ -46,6 +46,6 @@ def objection(plan: Plan) -> str | None:
     if suggestion is None or primary in suggestion.metrics:
         return None
     return (
-        f"The primary metric, {METRICS[primary].label}, does not match the declared costs. They say that "
-        f"{suggestion.because}, which calls for {METRICS[suggestion.metrics[0]].label}."
+        f"The primary metric, {METRICS[primary].term}, does not match the declared costs. They say that "
+        f"{suggestion.because}, which calls for {METRICS[suggestion.metrics[0]].term}."
     )

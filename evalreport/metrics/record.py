@@ -47,3 +47,8 @@ class Metric:
     ranks: bool = True
     applies: Callable[[Settings], bool] = lambda settings: True
     domain: Domain | None = None
+
+    @property
+    def term(self) -> str:
+        """The label as it stands inside a sentence."""
+        return self.label.lower() if self.label[1:].islower() else self.label

@@ -15,15 +15,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from evalreport.report.phrases import short_names, shorten
+from evalreport.report.widths import length
 
 _INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"
 _WIDTH, _HEIGHT = 6.0, 2.35
-_LONGEST_LABEL = 22
+_LONGEST_LABEL = 26
+_DIGIT = 0.069  # inches
 _STYLE: Any = {
     **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
     "svg.fonttype": "none",
     "svg.hashsalt": "evalreport",
     "text.parse_math": False,
+    "path.simplify": False,
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
     "font.size": 8.5,
     "text.color": _INK,
@@ -62,7 +65,9 @@ class Lines:
 
     def svg(self) -> bytes:
         with _canvas(_HEIGHT) as (figure, output):
-            axes = figure.add_axes((0.095, 0.18, 0.645, 0.73))
+            labels = short_names((line.label for line in self.lines), _LONGEST_LABEL)
+            label_room = min(0.075 + max(map(length, labels.values())) * _DIGIT / _WIDTH, 0.5)
+            axes = figure.add_axes((0.095, 0.18, 0.905 - max(label_room, 0.11), 0.73))
             for line in reversed(self.lines):
                 y = [math.nan if value is None else value for value in line.y]
                 axes.plot(self.x, y, color=line.colour, linewidth=1.5, linestyle="--" if line.dashed else "-")
@@ -71,17 +76,19 @@ class Lines:
                 axes.set_ylim(-0.04 * self.y_most, self.y_most)
             self._frame(axes)
             self._flag(axes)
-            self._label_ends(axes)
+            self._label_ends(axes, labels)
         return output.getvalue()
 
     def _frame(self, axes: Axes) -> None:
         across = dict(self.ticks) or _ticks(*axes.get_xlim(), 6)
-        upward = _ticks(*axes.get_ylim(), 4) if self.y_ticks else {}
+        upward = _ticks(*axes.get_ylim(), 5) if self.y_ticks else {}
         axes.set_xticks(list(across), list(across.values()))
         axes.set_yticks(list(upward), list(upward.values()))
         axes.spines["left"].set_visible(False)
         axes.grid(axis="y", color=_RULE, linewidth=0.5)
-        axes.figure.text(0.42, 0.025, shorten(self.x_label, 80), color=_MUTED, ha="center")
+        axes.figure.text(
+            axes.get_position().intervalx.mean(), 0.025, shorten(self.x_label, 80), color=_MUTED, ha="center"
+        )
         axes.figure.text(0.005, 0.95, shorten(self.y_label, 90), color=_MUTED)
 
     def _flag(self, axes: Axes) -> None:
@@ -96,11 +103,11 @@ class Lines:
                 ha="left" if on_right else "right",
                 va="top",
                 color=_MUTED,
+                bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
             )
 
-    def _label_ends(self, axes: Axes) -> None:
+    def _label_ends(self, axes: Axes, labels: Mapping[str, str]) -> None:
         bottom, top = axes.get_ylim()
-        labels = short_names((line.label for line in self.lines), _LONGEST_LABEL)
         lasts = [next((value for value in reversed(line.y) if value is not None), bottom) for line in self.lines]
         ends = sorted(
             zip(((min(last, top) - bottom) / (top - bottom) for last in lasts), self.lines, strict=True),
@@ -127,7 +134,7 @@ class Cloud:
 def clouds(panels: Sequence[Cloud], least: float, most: float, x_label: str, y_label: str) -> bytes:
     """Predicted against actual, side by side on one scale."""
     height, side = 2.45, 1.62
-    labels, ticks = short_names((panel.label for panel in panels), 26), _ticks(least, most, 3)
+    labels, ticks = short_names((panel.label for panel in panels), 26), _ticks(least, most, 4)
     fullest = max(max(panel.shares) for panel in panels)
     with _canvas(height) as (figure, output):
         for place, panel in enumerate(panels):
@@ -137,8 +144,9 @@ def clouds(panels: Sequence[Cloud], least: float, most: float, x_label: str, y_l
             sizes = [math.ceil(4 * math.sqrt(share / fullest)) for share in panel.shares]
             for size in sorted(set(sizes)):
                 points = [(x, y) for x, y, own in zip(panel.x, panel.y, sizes, strict=True) if own == size]
-                xs, ys = ([v for point in points for v in (point[i], point[i], math.nan)] for i in (0, 1))
-                axes.plot(xs, ys, color=panel.colour, linewidth=0.5 + 0.75 * size, solid_capstyle="round", snap=False)
+                xs = [end for x, _ in points for end in (x, x + (most - least) / 1000, math.nan)]
+                ys = [end for _, y in points for end in (y, y, math.nan)]
+                axes.plot(xs, ys, color=panel.colour, linewidth=0.9 + 0.65 * size, solid_capstyle="round", snap=False)
             axes.plot([least, most], [least, most], color=_INK, linewidth=0.5)
             axes.set(xlim=(least, most), ylim=(least, most))
             axes.set_xticks(list(ticks), list(ticks.values()))

@@ -16,12 +16,14 @@ class Digits:
     scientific: bool = False
 
     @classmethod
-    def for_values(cls, values: Iterable[float | None], apart: bool = True) -> "Digits":
+    def for_values(cls, values: Iterable[float | None], apart: bool = True, size: float = 0) -> "Digits":
+        """`size` is the magnitude that gets three digits; by default, the smallest value's."""
         ordered = sorted({value for value in values if value is not None})
         sizes = [abs(value) for value in ordered if value] or [1]
         pairs = [(a, b) for a, b in pairwise(ordered) if apart and b - a > _TIE * max(abs(a), abs(b))]
         if 1e-5 <= max(sizes) < 1e13:
-            least = _SIGNIFICANT - 1 - math.floor(math.log10(max(min(sizes), max(sizes) / 1000)))
+            least = _SIGNIFICANT - 1 - math.floor(math.log10(size or max(min(sizes), max(sizes) / 10_000)))
+            least += any(second - first < 5 * 10.0**-least for first, second in pairs[:1])  # one more for a close race
             for decimals in range(max(least, 0), _MOST_DECIMALS + 1):
                 if (digits := cls(decimals))._tell_apart(pairs):
                     return digits

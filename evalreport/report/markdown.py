@@ -4,15 +4,14 @@ import re
 
 from evalreport.report.phrases import plain, sentences
 from evalreport.report.view import Report
-from evalreport.report.words.decision import answer
-from evalreport.report.words.questions import cautions, questions, saving
+from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&!{}]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
 
 
 def summary(report: Report) -> str:
-    decided, standings = answer(report), Standings(report, 10)
+    front, standings = Front.of(report), Standings(report, 10)
     rows = [
         (
             sentences(report.name(m), report.role(m) and f"({report.role(m)})"),
@@ -22,15 +21,16 @@ def summary(report: Report) -> str:
         for m in standings.shown
     ]
     width = 3 if len(rows) > 1 else 2
-    table = [_row(("Model", standings.score_label, standings.gap_label)[:width]), "|:--" + "|--:" * (width - 1) + "|"]
+    table = [_row(("Model", standings.score_heading, standings.gap_label)[:width]), "|:--" + "|--:" * (width - 1) + "|"]
     intervals = f"Brackets are {report.confidence} intervals." * any("(" in row[2] for row in rows)
     paragraphs = [
-        f"## {_text(decided.question)}",
-        f"**{_text(decided.short)}** {_text(sentences(decided.text, saving(report)))}",
+        f"## {_text(front.question)}",
+        f"**{_text(front.headline)}**",
+        *map(_text, front.paragraphs),
         "\n".join(table + [_row(row[:width]) for row in rows]),
         _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", intervals, standings.omitted)),
-        *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in questions(report)),
-        "\n".join(f"- {_text(caution)}" for caution in cautions(report)),
+        *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in front.questions),
+        "\n".join(f"- {_text(caution)}" for caution in front.cautions),
         f"Made by evalreport {report.results['audit']['versions']['evalreport']}.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -1,7 +1,6 @@
 """The report as one HTML page, from which the PDF is typeset too."""
 
 import base64
-from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -21,11 +20,10 @@ from evalreport.report.sections import (
     standings,
 )
 from evalreport.report.view import Dataset, Report
-from evalreport.report.words.decision import answer
-from evalreport.report.words.questions import cautions, questions, saving
+from evalreport.report.widths import layout
+from evalreport.report.words.front import Front
 
 _DETAILED_DATASETS = 12
-_MONTHS = "January February March April May June July August September October November December"
 
 
 def html(report: Report) -> str:
@@ -49,17 +47,15 @@ def html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["layout"] = layout
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = environment.get_template("report.html.j2").render(
         title=shorten(results["title"] or "Model evaluation", 110),
         time=results["audit"]["time"],
-        date=_date(results["audit"]["time"]),
+        date=results["audit"]["time"] and audit_words.day(results["audit"]["time"]),
         version=results["audit"]["versions"]["evalreport"],
-        answer=answer(report),
-        saving=saving(report),
+        front=Front.of(report),
         chart=standings.chart(report, 6 if long_names else 9),
-        questions=questions(report),
-        cautions=cautions(report),
         sections=sections,
         trail=trail,
     )
@@ -74,11 +70,3 @@ def _sections_of(dataset: Dataset) -> list[Section]:
         misses.section(dataset),
         cases.section(dataset),
     ]
-
-
-def _date(time: str | None) -> str:
-    """Spelled out here, since strftime would follow the machine's language."""
-    if time is None:
-        return ""
-    moment = datetime.fromisoformat(time)
-    return f"{moment.day} {_MONTHS.split()[moment.month - 1]} {moment.year}"

@@ -14,26 +14,33 @@ _INSTALL_PANGO = {
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
 }
-# Page one must stand alone on one sheet, so its type shrinks until it does.
-_PAGE_ONE_SIZES = (None, 9, 8, 7)
+# Page one must stand alone on one sheet. It gives up the contents, and its type shrinks, until it does.
+# Each fit is a type size, the last element on the sheet, and an anchor that must then be on it.
+_FITS = (
+    *((points, "nav", "contents") for points in (10.5, 10)),
+    *((points, ".front", "front-end") for points in (10.5, 10, 9, 8, 7, 6)),
+)
 
 
 def typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> bytes:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # WeasyPrint prints advice of its own
             import weasyprint
+            from weasyprint.text.fonts import FontConfiguration
     except OSError:
         command = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
         remedy = f"Install it with `{command}`, or leave the PDF out with `--format html`."
         message = "the PDF cannot be made without the Pango library; the other files were written"
         raise OutputError(Problem(message, remedy=remedy)) from None
 
-    source = weasyprint.HTML(string=page, url_fetcher=weasyprint.URLFetcher(allowed_protocols={"data"}))
-    for size in _PAGE_ONE_SIZES:
-        smaller = [weasyprint.CSS(string=f".front {{ font-size: {size}pt !important }}")] if size else []
-        document = source.render(stylesheets=smaller)
-        if "front-end" in document.pages[0].anchors:
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
+    front = weasyprint.HTML(string=page.partition("</nav>")[0], url_fetcher=fetcher)
+    fonts = FontConfiguration()
+    for points, last, anchor in _FITS:
+        fit = [weasyprint.CSS(string=f".front {{ font-size: {points}pt }} {last} {{ break-after: page }}")]
+        if anchor in front.render(fonts, stylesheets=fit).pages[0].anchors:
             break
+    document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(fonts, stylesheets=fit)
     moment = datetime.fromisoformat(time) if time else datetime.fromtimestamp(0, UTC)
     document.metadata.attachments = [
         weasyprint.Attachment(

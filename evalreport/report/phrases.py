@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -18,13 +19,28 @@ def shorten(text: str, most: int) -> str:
 
 
 def short_names(names: Iterable[str], most: int) -> dict[str, str]:
-    """Shortened, and numbered by their place in the config where that would make two alike."""
-    short = {name: shorten(name, most) for name in names}
+    """Long names lose the words that they all share. Any that still look alike are numbered by their place."""
+    words = {name: re.split(r"(?<=[_ /-])", name) for name in names}
+    long = [parts for name, parts in words.items() if len(name) > most]
+    start = end = 0
+    if len(long) > 1:
+        room = min(map(len, long)) - 1
+        start = min(_shared(long), room)
+        end = min(_shared([parts[::-1] for parts in long]), room - start)
+
+    def core(name: str) -> str:
+        return "".join(words[name][start : len(words[name]) - end]).rstrip("_ /-") or name
+
+    short = {name: shorten(core(name) if len(name) > most else name, most) for name in words}
     taken = list(short.values())
     return {
-        name: text if taken.count(text) == 1 else f"{shorten(name, most - 5)} #{place}"
+        name: text if text == name or taken.count(text) == 1 else f"{shorten(name, most - 5)} #{place}"
         for place, (name, text) in enumerate(short.items(), 1)
     }
+
+
+def _shared(rows: list[list[str]]) -> int:
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))))
 
 
 def count(number: float, noun: str, plural: str = "") -> str:

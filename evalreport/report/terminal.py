@@ -12,7 +12,7 @@ from evalreport.plan.rules import nearest
 from evalreport.report.phrases import plain, sentences
 from evalreport.report.view import Report
 from evalreport.report.words import decision
-from evalreport.report.words.questions import cautions, questions, saving
+from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings
 
 _WIDTH = 100
@@ -20,15 +20,15 @@ _WIDTH = 100
 
 def summary(results: dict[str, Any]) -> str:
     report = Report(results)
-    decided, standings = decision.answer(report), Standings(report, 10)
-    rows = [("", standings.score_label, standings.gap_label if len(standings.shown) > 1 else "", "")]
+    front, standings = Front.of(report), Standings(report, 10)
+    rows = [("", standings.score_heading, standings.gap_label if len(standings.shown) > 1 else "", "")]
     rows += [(report.name(model), standings.score(model), *standings.gap(model)) for model in standings.shown]
     paragraphs = [
-        _wrap(decided.question),
-        f"{_wrap(decided.short)}\n{_wrap(sentences(decided.text, saving(report)))}",
+        _wrap(front.question),
+        "\n".join(map(_wrap, (front.headline, *front.paragraphs))),
         "\n".join(filter(None, [_table(rows), standings.omitted])),
-        *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in questions(report)),
-        *(_wrap(f"Caution: {caution}") for caution in cautions(report)),
+        *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
+        *(_wrap(f"Caution: {caution}") for caution in front.cautions),
     ]
     return plain("\n\n".join(paragraphs))
 

@@ -15,6 +15,7 @@ PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3
 BASELINE_COLOUR = "#3d4147"
 OTHER_COLOUR = "#a3a9b1"
 _LONGEST_NAME = 44
+_PERIODS = ("minute", "hour", "day", "week", "month", "quarter", "year")
 
 
 class Report:
@@ -77,7 +78,8 @@ class Dataset:
         self.metrics: list[str] = list(self.data["scores"][self.leader])
         self.featured: list[str] = list(self.data["misses"]["models"])
         self.outcome: str = self.data["outcome"]["name"] or "the outcome"
-        self.period = "origin" if self.data["declared"]["origin"] else "period"
+        time = (self.data["declared"]["time"] or "").lower()
+        self.period = "origin" if self.data["declared"]["origin"] else time if time in _PERIODS else "period"
         self.groups = plural_of_column(self.data["declared"]["group"])
         self._digits: dict[str, Digits] = {}
 
@@ -104,7 +106,7 @@ class Dataset:
             values = [self.value(model, "mae" if key == "bias" else key) for model in self.ranking]
             if key == self.report.metric.key and self.verdict["target_test"]:
                 values.append(self.verdict["target_test"]["target"])
-            self._digits[key] = Digits.for_values(values, apart=key != "bias")
+            self._digits[key] = Digits.for_values(values, key != "bias", size=0.1 if key == "r2" else 0)
         return self._digits[key]
 
     def unit(self, key: str = "", gap: bool = False) -> str:
@@ -127,9 +129,9 @@ class Dataset:
     def score(self, model: str, key: str = "") -> str:
         return self.with_unit(self.figure(model, key), key)
 
-    def amount(self, value: float, key: str = "mae") -> str:
-        """Some other quantity in a metric's unit."""
-        return self.with_unit(self.digits(key).showing_sign(value)(value), key)
+    def amount(self, value: float) -> str:
+        """Some other quantity in the outcome's unit."""
+        return self.with_unit(self.digits("bias").showing_sign(value)(value), "bias")
 
     def label(self, key: str = "") -> str:
         """Such as "MAE (minutes)"."""

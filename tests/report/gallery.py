@@ -12,7 +12,9 @@ HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }} {% raw %}", "$x^2$ & $y", "=1
 
 def example(name):
     def make(folder):
-        shutil.copytree(ROOT / "configs", folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("evalreport-ledger"))
+        shutil.copytree(
+            ROOT / "configs", folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("evalreport-ledger")
+        )
         return folder / f"{name}.yaml"
 
     return make
@@ -28,13 +30,19 @@ def simulated(names, cases=400, decision=None, size=100.0, **config):
             frame = frame.assign(**{name: actual + size * (noise + random.normal(0, 0.02))})
         frame.to_csv(folder / "data.csv", index=False)
         dataset = {"path": "data.csv", "actual": "y", "segments": ["region"]}
-        plan = {"decision": {"primary_metric": "mae", **(decision or {})}, "datasets": {"data": dataset}, "models": names}
+        plan = {
+            "decision": {"primary_metric": "mae", **(decision or {})},
+            "datasets": {"data": dataset},
+            "models": names,
+        }
         return write_config(folder, plan | config)
 
     return make
 
 
-LONG = [f"gradient_boosting_with_weather_and_holiday_features_depth{n % 9}_run_{n:03}_retrained_weekly" for n in range(90)]
+LONG = [
+    f"gradient_boosting_with_weather_and_holiday_features_depth{n % 9}_run_{n:03}_retrained_weekly" for n in range(90)
+]
 FOREIGN = ["梯度提升模型", "随机森林（基线）", "Нейронная сеть", "Линейная регрессия"]
 REGIONS = {name: {"path": "data.csv", "actual": "y", "where": {"region": name}} for name in ("a", "b", "North")}
 

@@ -54,7 +54,7 @@ def test_page_one_stands_alone_on_one_page(output, name):
     first, second, *_ = pages(output(name))
     assert "Was the metric fixed in advance?" in first
     assert re.search(r"Was the comparison fair\?|Was every case scored\?", first)
-    assert second.startswith("Contents")
+    assert re.match(r"Contents|1\W*(Why this metric|Overview)", second)
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -88,7 +88,10 @@ def test_the_pdf_prints_every_score_and_bound_of_the_results(output):
         figures = [estimate[key] for key in ("value", "low", "high") if estimate[key] is not None]
         # An estimate and its bounds are printed one after another.
         assert any(
-            all(abs(figure - shown) <= 0.5001 * 10**-decimals for figure, (shown, decimals) in zip(figures, run, strict=True))
+            all(
+                abs(figure - shown) <= 0.5001 * 10**-decimals
+                for figure, (shown, decimals) in zip(figures, run, strict=True)
+            )
             for run in zip(*(printed[start:] for start in range(len(figures))), strict=False)
         ), estimate
 
@@ -118,7 +121,7 @@ def test_markup_in_names_stays_text_in_the_page_and_its_charts(output, browser):
     page.close()
     charts = re.findall(r'base64,([^"]+)"', (folder / "report.html").read_text(encoding="utf-8"))
     labels = {label for chart in charts for label in ElementTree.fromstring(base64.b64decode(chart)).itertext()}
-    assert {"$x^2$ & $y", "=1+1", "{{ 7*7 }} {% raw %}"} <= labels
+    assert {"$x^2$ & $y", "<script>alert(1)</script>", HOSTILE[4], "{{ 7*7 }} {% raw %}"} <= labels
 
 
 def test_markup_in_names_stays_text_in_the_pdf(output):

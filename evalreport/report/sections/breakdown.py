@@ -24,16 +24,11 @@ def _column(dataset: Dataset, column: str, segments: Json) -> list[Block]:
     kept = set(sorted(segments, key=lambda n: (not segments[n]["beat_leader"], -segments[n]["cases"]))[:_MOST_SEGMENTS])
     several = len(dataset.ranking) > 1
     has_shares = any(segment["share_of_gap"] is not None for segment in segments.values())
-    rows = []
-    for name in (name for name in segments if name in kept):
-        segment = segments[name]
-        row = [Cell(segment_name(name)), Cell(f"{segment['cases']:,}"), *_scores(dataset, segment["scores"], segment)]
-        share = (
-            [Cell(percent(segment["share_of_gap"]) if abs(segment["share_of_gap"]) > 5e-5 else "0%")]
-            if has_shares
-            else []
-        )
-        rows.append(row + share)
+    shown = {name: segment for name, segment in segments.items() if name in kept}
+    rows = [
+        [Cell(segment_name(name)), *scores, *([Cell(_share(segment["share_of_gap"]))] if has_shares else [])]
+        for (name, segment), scores in zip(shown.items(), _score_rows(dataset, list(shown.values())), strict=True)
+    ]
     headers = [Cell(column), Cell("Cases"), *_score_headers(dataset), *[Cell("Share of gap")] * has_shares]
     note = sentences(
         f"{len(rows)} of the {len(segments):,} segments are shown; results.json has all." * (len(rows) < len(segments)),
@@ -41,12 +36,16 @@ def _column(dataset: Dataset, column: str, segments: Json) -> list[Block]:
         f"The gap is that between {leader} and {report.name(dataset.ranking[1])} over all cases." if has_shares else "",
     )
     kinds = "tn" + _score_kinds(dataset) + "n" * has_shares
-    table = Table(f"{dataset.label()} by {column}", kinds, headers, rows, note, "wide")
+    table = Table(f"{dataset.label()} by {column}", kinds, headers, rows, note)
     if not several:
         return [Heading(_range_heading(dataset, column, segments)), table]
     led = sum(dataset.leader in segment["leaders"] for segment in segments.values())
     heading = f"By {column}, {leader} leads in {_of(led, len(segments), 'segment')}"
     return [Heading(heading), Text(sentences(_reversals(dataset, segments, led), _left_out(dataset, segments))), table]
+
+
+def _share(share: float) -> str:
+    return percent(share) if abs(share) > 5e-5 else "0%"
 
 
 def _range_heading(dataset: Dataset, column: str, segments: Json) -> str:
@@ -104,14 +103,18 @@ def _score_kinds(dataset: Dataset) -> str:
     return "n" * len(dataset.featured) + "t" * (len(dataset.featured) < len(dataset.ranking))
 
 
-def _scores(dataset: Dataset, scores: Json, part: Json) -> list[Cell]:
-    digits = Digits.for_values(scores[model]["value"] for model in dataset.featured)
-    if not digits.scientific and not dataset.digits().scientific:
-        digits = Digits(max(digits.decimals, min(dataset.digits().decimals, digits.decimals + 1)))
-    several = len(dataset.ranking) > 1
-    row = [estimate_cell(digits, scores[model], several and model in part["leaders"]) for model in dataset.featured]
-    best = Cell(dataset.report.names(part["leaders"], 2) or "–")
-    return row + [best] * (len(dataset.featured) < len(dataset.ranking))
+def _score_rows(dataset: Dataset, parts: list[Json]) -> list[list[Cell]]:
+    """Each part's cases and scores, with the decimals that the closest of them needs."""
+    size = 0.1 if dataset.report.metric.key == "r2" else dataset.value(dataset.leader)
+    needed = [Digits.for_values((part["scores"][m]["value"] for m in dataset.featured), size=size) for part in parts]
+    shared = Digits(max(digits.decimals for digits in needed))
+    rows, several = [], len(dataset.ranking) > 1
+    for part, own in zip(parts, needed, strict=True):
+        digits = own if any(digits.scientific for digits in needed) else shared
+        row = [estimate_cell(digits, part["scores"][m], several and m in part["leaders"]) for m in dataset.featured]
+        best = [Cell(dataset.report.names(part["leaders"], 2) or "–")] * (len(dataset.featured) < len(dataset.ranking))
+        rows.append([Cell(f"{part['cases']:,}"), *row, *best])
+    return rows
 
 
 def over_time(dataset: Dataset) -> list[Block]:
@@ -157,14 +160,11 @@ def _chart(dataset: Dataset, curves: Json, y_label: str) -> bytes:
 
 
 def _period_table(dataset: Dataset, stretches: list[Json], noun: str) -> Table:
+    parts = [one | {"scores": {model: {"value": value} for model, value in one["scores"].items()}} for one in stretches]
     rows = [
-        [
-            Cell(stretch["from"], "" if stretch["from"] == stretch["to"] else f"to {stretch['to']}"),
-            Cell(f"{stretch['cases']:,}"),
-            *_scores(dataset, {model: {"value": value} for model, value in stretch["scores"].items()}, stretch),
-        ]
-        for stretch in stretches
+        [Cell(one["from"], "" if one["from"] == one["to"] else f"to {one['to']}"), *scores]
+        for one, scores in zip(stretches, _score_rows(dataset, parts), strict=True)
     ]
     headers = [Cell(capital(noun)), Cell("Cases"), *_score_headers(dataset)]
     caption = f"{dataset.label()} in each {noun}"
-    return Table(caption, "tn" + _score_kinds(dataset), headers, rows, "The best is in bold.", "wide")
+    return Table(caption, "tn" + _score_kinds(dataset), headers, rows, "The best is in bold.")

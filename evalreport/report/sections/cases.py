@@ -14,7 +14,8 @@ def section(dataset: Dataset) -> Section:
     left_out = (
         f", and {data['excluded']:,} {agree(data['excluded'], 'was', 'were')} left out" if data["excluded"] else ""
     )
-    heading = f"{who} scored on {'the same ' * (len(dataset.ranking) > 1)}{count(dataset.cases, 'case')}{left_out}"
+    same = "the same " * (len(dataset.ranking) > 1 and dataset.cases > 1)
+    heading = f"{who} scored on {same}{count(dataset.cases, 'case')}{left_out}"
     blocks: list[Block] = [Text(sentences(*_declared(dataset))), _coverage(dataset)]
     if data["exclusions"]:
         blocks.append(
@@ -59,7 +60,8 @@ def _coverage(dataset: Dataset) -> Table:
     rows = []
     for model in dataset.ranking:
         coverage = dataset.data["coverage"][model]
-        row = [Cell(report.name(model), descriptions[model], colour=report.colour(model))]
+        in_full = "" if report.name(model) == model else f"In full: {model}."
+        row = [Cell(report.name(model), sentences(in_full, descriptions[model]), colour=report.colour(model))]
         row += cells(*(f"{coverage[key]:,}" for key in ("matched", "missing", "extra")))
         if hard:
             row += cells(

@@ -31,7 +31,7 @@ def section(report: Report) -> Section:
         general.append("If the gap between models drifts slowly under noise, the intervals are somewhat too narrow.")
     if report.main and not report.verdict["shortfalls"]:
         general.insert(0, independence(report.main))
-    heading = "The findings hold for these predictions, on cases like these"
+    heading = "The findings cover these predictions, not future ones"
     return Section("Limits and sign-off", heading, bullets(particular + general), "sections/sign_off.html.j2")
 
 

@@ -3,7 +3,7 @@
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Quote, Section, Table, Text, cells
 from evalreport.report.charts import Line, Lines
-from evalreport.report.digits import exact, percent
+from evalreport.report.digits import Digits, exact, percent
 from evalreport.report.phrases import capital, count, listing, sentences
 from evalreport.report.view import BASELINE_COLOUR, OTHER_COLOUR, Dataset, Json, Report
 from evalreport.report.words.questions import objection
@@ -52,7 +52,7 @@ def _declared(dataset: Dataset) -> list[str]:
         if costs.get(key) is not None:
             parts.append(f"Predicting too {direction} costs {_price(dataset, costs[key])}.")
     if choice["consistent"]:
-        parts.append(f"So {choice['because']}, and {dataset.report.metric.label} suits that.")
+        parts.append(f"{dataset.report.metric.label} is suited where {choice['because']}.")
     return parts
 
 
@@ -75,7 +75,8 @@ def _price(dataset: Dataset, rate: float | Json | list[Json]) -> str:
 def _on_this_data(dataset: Dataset) -> str:
     report, actuals, worst = dataset.report, dataset.data["actuals"], dataset.sensitivity["worst"]
     leader, where = dataset.leader, "Here" if len(report.datasets) == 1 else f"In {dataset.name}"
-    middle, mean = dataset.amount(actuals["median"]), dataset.amount(actuals["mean"])
+    digits = Digits.for_values((actuals["median"], actuals["mean"]), apart=False)
+    middle, mean = (dataset.with_unit(digits(actuals[key]), "mae") for key in ("median", "mean"))
     outcomes = f"{where} the median outcome is {middle} and the mean is {mean}."
     absolute, squared = worst["share_of_absolute"][leader], worst["share_of_squared"][leader]
     if absolute is None or dataset.cases == 1:
@@ -111,7 +112,7 @@ def _penalty(dataset: Dataset) -> list[Block]:
     caption = (
         "What one miss costs"
         if is_cost
-        else f"How {label} penalises one miss" + ", against its declared cost" * bool(cost)
+        else f"How {report.metric.term} penalises one miss" + ", against its declared cost" * bool(cost)
     )
     alternative = f"{caption}, for misses of up to {dataset.amount(x[-1])} either way."
     return [Figure(f"{caption}, on a case with the median outcome", chart.svg(), alternative)]

@@ -27,7 +27,7 @@ def section(dataset: Dataset) -> Section:
     if dataset.cases >= 20 and dataset.value(dataset.leader, "max_error"):
         low, *_, high = dataset.data["misses"]["models"][dataset.leader]["spread"]
         text = sentences(
-            text, f"Nine in ten of its predictions lie between {_off(dataset, low)} and {_off(dataset, high)}."
+            text, f"About nine in ten of its predictions lie between {_off(dataset, low)} and {_off(dataset, high)}."
         )
     blocks: list[Block] = [Text(text)] if text else []
     blocks += [*_spread(dataset), *_against_actual(dataset), _largest(dataset)]
@@ -71,7 +71,7 @@ def _spread(dataset: Dataset) -> list[Block]:
     ]
     unit = dataset.unit("mae")
     note = "The bar holds the middle half of the errors and the line nine in ten; the notch is the median."
-    return [Table(f"Prediction minus actual{f' ({unit})' if unit else ''}", "tpnnnn", headers, rows, note, "spread")]
+    return [Table(f"Prediction minus actual{f' ({unit})' if unit else ''}", "tpnnnn", headers, rows, note)]
 
 
 def _against_actual(dataset: Dataset) -> list[Block]:
@@ -110,4 +110,4 @@ def _largest(dataset: Dataset) -> Table:
     headers = [Cell("Case"), Cell("Actual"), *(Cell(report.name(m), colour=report.colour(m)) for m in dataset.featured)]
     unit = f" ({dataset.unit('mae')})" if dataset.unit("mae") else ""
     caption = f"Predictions{unit} on the cases that {report.name(dataset.leader)} missed most"
-    return Table(caption, "t" + "n" * (len(headers) - 1), headers, rows, style="wide")
+    return Table(caption, "t" + "n" * (len(headers) - 1), headers, rows)

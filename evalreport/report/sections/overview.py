@@ -27,11 +27,9 @@ def section(report: Report, detailed: int) -> Section:
         if across and several:
             row += cells(listing(map(report.name, across["without"][key]["ranking"][:3])).replace(" and ", ", "))
         rows.append(row)
-    headers = cells(
-        "Dataset", "Cases", "Leader", f"Its {report.metric.label}", "Lead", f"Rank of {report.name(leader)}"
-    )
+    headers = cells("Dataset", "Cases", "Leader", f"Its {report.metric.term}", "Lead", f"Rank of {report.name(leader)}")
     headers = [*headers, Cell("Ranking without it", "first three")][: len(rows[0])]
-    table = Table("Each dataset on its own", "tntntnt"[: len(headers)], headers, rows, style="wide")
+    table = Table("Each dataset on its own", "tntntnt"[: len(headers)], headers, rows)
 
     if report.main:
         text = f"Only {report.main.name} decides. The others are shown for comparison, and errors are never pooled."

@@ -8,8 +8,9 @@ from evalreport.report.digits import Digits
 from evalreport.report.view import Json, Report
 
 
-def model_cell(report: Report, model: str, full_name: bool = False) -> Cell:
-    return Cell(model if full_name else report.name(model), report.role(model), colour=report.colour(model))
+def model_cell(report: Report, model: str) -> Cell:
+    name, role = report.name(model), report.role(model)
+    return Cell(f"{name} ({role})" if role else name, colour=report.colour(model))
 
 
 def estimate_cell(digits: Digits, estimate: Json, strong: bool = False) -> Cell:

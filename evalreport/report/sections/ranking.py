@@ -46,7 +46,7 @@ def _by_metric(dataset: Dataset, dissent: list[str]) -> list[Block]:
         [model_cell(report, model), *(Cell(str(rank[model]), strong=rank[model] == 1) for rank in ranks.values())]
         for model in dataset.ranking
     ]
-    table = Table("Each model's rank under each metric", "t" + "n" * len(ranks), headers, rows, style="ranks")
+    table = Table("Each model's rank under each metric", "t" + "n" * len(ranks), headers, rows)
     why = _mae_against_rmse(dataset)
     return [
         Text(sentences(changes, first, descriptive)),
@@ -74,7 +74,7 @@ def _by_direction(dataset: Dataset) -> list[Block]:
     report, changes = dataset.report, dataset.sensitivity["cost_ratio_crossovers"]
     direction = dataset.sensitivity["direction"]
     declared = direction["declared_ratio"]
-    stated = f"As declared, {findings.ratio_words(declared)}." if declared else ""
+    stated = f"As declared, it costs {rough(declared, 3)} times as much." if declared else ""
     if not changes:
         ahead = dataset.sensitivity["leaders"]["mae"]
         text = (
@@ -86,11 +86,11 @@ def _by_direction(dataset: Dataset) -> list[Block]:
             Text(sentences(text, stated)),
         ]
 
-    steps = [f"{report.name(c['after'])} from where {findings.ratio_words(c['at'])}" for c in changes[:_MOST_CHANGES]]
+    steps = [f"{report.name(c['before'])} up to {rough(c['at'], 3)} times" for c in changes[:_MOST_CHANGES]]
+    last = "others" if changes[_MOST_CHANGES:] else report.name(changes[-1]["after"])
     text = (
-        f"With a fixed price for each unit of error, {report.name(changes[0]['before'])} is cheapest when too low is "
-        f"cheap. As too low gets dearer, the lead passes to {'; then to '.join(steps)}"
-        f"{'; and so on' * (len(changes) > _MOST_CHANGES)}."
+        "Give each unit of error a fixed price, and let too low cost from 0.1 to 10 times as much as too high. The "
+        f"cheapest model is then {', '.join(steps)}, and {last} beyond that."
     )
     x = sorted({*(step / 20 for step in range(-20, 21)), *(math.log10(change["at"]) for change in changes)})
     costs = {m: [10**at * direction["too_low"][m] + direction["too_high"][m] for at in x] for m in dataset.ranking}
@@ -107,10 +107,8 @@ def _by_direction(dataset: Dataset) -> list[Block]:
 
 
 def _bias_explains(dataset: Dataset, low: str, high: str) -> str:
-    """Only where the two differ more in their bias than in the size of their misses."""
+    """Two models' costs can cross only if one leans higher than the other."""
     lean = dataset.value(high, "bias") - dataset.value(low, "bias")
-    if lean <= abs(dataset.value(high, "mae") - dataset.value(low, "mae")):
-        return ""
     names = dataset.report.name(high), dataset.report.name(low)
     return f"Bias explains this: {names[0]} predicts {dataset.amount(lean)} higher than {names[1]} on average."
 
@@ -139,10 +137,12 @@ def _by_cases(dataset: Dataset) -> list[Block]:
     if report.metric.quantile:
         return []
     if cases is None:
-        text = f"No rival does better than {report.name(dataset.leader)} on any case, by {report.metric.label}."
+        text = f"No rival does better than {report.name(dataset.leader)} on any case, by {report.metric.term}."
         return [Heading("No removal of cases changes the lead"), Text(text)]
-    first = [shorten(case, 60) for case in dataset.sensitivity["flip"]["first_cases"]]
-    listed = f"{agree(first, 'It is', 'They are' if len(first) == cases else 'The first are')} {listing(first, 5)}."
+    first = [f"“{shorten(case, 60)}”" for case in dataset.sensitivity["flip"]["first_cases"]]
+    listed = (
+        f"{agree(first, 'That case is', 'They are' if len(first) == cases else 'The first are')} {listing(first, 5)}."
+    )
     context = (
         "These are picked after the fact, and even for equal models the count grows only like the square root of the "
         "number of cases, so a small share of a large set is no sign of fragility."
@@ -157,9 +157,10 @@ def _by_size(dataset: Dataset) -> list[Block]:
     report, changes = dataset.report, dataset.sensitivity["power_crossovers"]
     scale = "Raising each miss to a power sets how much the large ones count: 1 is MAE, 2 is RMSE, and 4 is harsher."
     if not changes:
-        ahead = dataset.sensitivity["leaders"]["rmse"]
-        ahead = [model for model in ahead if model in dataset.sensitivity["leaders"]["mae"]] or ahead
-        text = f"{scale} {report.names(ahead)} {agree(ahead, 'leads', 'lead')} all the way from 1 to 4."
+        curves = dataset.sensitivity["power_curves"]["models"]
+        steadiest = min(dataset.ranking, key=lambda model: sum(curves[model]))
+        ties = any(len(dataset.sensitivity["leaders"][key]) > 1 for key in ("mae", "rmse"))
+        text = f"{scale} {report.name(steadiest)} leads{' or ties' * ties} all the way from 1 to 4."
         return [Heading("The weight on large misses does not change the lead"), Text(text)]
     steps = [f"{report.name(change['after'])} at {change['at']:.3f}" for change in changes[:_MOST_CHANGES]]
     text = f"{report.name(changes[0]['before'])} leads at first, and the lead passes to {', then to '.join(steps)}."

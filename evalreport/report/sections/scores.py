@@ -22,7 +22,7 @@ _MOST_REASONS = 6
 
 
 def section(dataset: Dataset) -> Section:
-    report, verdict, label = dataset.report, dataset.verdict, dataset.report.metric.label
+    report, verdict, label = dataset.report, dataset.verdict, dataset.report.metric.term
     leader = report.name(dataset.leader)
     if verdict["status"] == "single_model":
         heading = f"{leader} scores {dataset.score(dataset.leader)} on {label}"
@@ -35,7 +35,7 @@ def section(dataset: Dataset) -> Section:
         heading = f"{leader} has the best {label}{ending}"
     blocks: list[Block] = []
     if dataset is not report.main:
-        blocks.append(Text(Decision(report, verdict, dataset).explanation()))
+        blocks.append(Text(sentences(*Decision(report, verdict, dataset).explanation())))
     blocks += [verdict_table(report, verdict, dataset), *_every_metric(dataset), *bullets(_undefined(dataset))]
     return Section("Scores", heading, blocks)
 
@@ -52,7 +52,7 @@ def verdict_table(report: Report, verdict: Json, dataset: Dataset | None) -> Tab
     def gap_cells(gaps: Json) -> dict[str, Cell]:
         return {model: estimate_cell(digits.showing_sign(gap["value"]), gap) for model, gap in gaps.items()}
 
-    column("t", Cell("Model"), {model: model_cell(report, model, full_name=True) for model in verdict["ranking"]})
+    column("t", Cell("Model"), {model: model_cell(report, model) for model in verdict["ranking"]})
     if dataset:
         scores = {model: estimate_cell(digits, dataset.entry(model)) for model in dataset.ranking}
         column("n", Cell(report.metric.label, dataset.unit()), scores)
@@ -69,10 +69,10 @@ def verdict_table(report: Report, verdict: Json, dataset: Dataset | None) -> Tab
         outcomes = {
             model: Cell(_OUTCOMES[t["outcome"]], digits.span(t["low"], t["high"])) for model, t in tests.items()
         }
-        column("t", Cell("Target"), outcomes)
+        column("n", Cell("Target"), outcomes)
 
     kinds, headers, values = zip(*columns, strict=True)
-    caption = f"The verdict on {report.metric.label}" + ("" if dataset else ", across the datasets")
+    caption = f"The verdict on {report.metric.term}" + ("" if dataset else ", across the datasets")
     return Table(caption, "".join(kinds), headers, list(zip(*values, strict=True)), _levels(report, verdict))
 
 

@@ -14,11 +14,14 @@ def chart(report: Report, most: int) -> Table:
     scores = Ruler(target, *(standings.values[model] for model in shown))
     behind = Ruler(*(bound for model in shown[1:] for bound in gaps[model].values()))
 
+    has_intervals = any(gap["low"] is not None for gap in gaps.values())
+
+    leading = (shown[0], *report.verdict["tied"])
     rows = []
     for model in shown:
         colour = report.colour(model)
         bar = [scores.mark("bar", 0, standings.values[model], colour)]
-        row = [model_cell(report, model), Cell(standings.score(model), strong=model == shown[0])]
+        row = [model_cell(report, model), Cell(standings.score(model), strong=model in leading)]
         row.append(Cell(marks=bar if target is None else [*bar, scores.mark("rule", target)]))
         if len(shown) > 1:
             marks = [behind.mark("rule", 0)]
@@ -26,22 +29,26 @@ def chart(report: Report, most: int) -> Table:
                 if gap["low"] is not None and gap["high"] is not None:
                     marks.append(behind.mark("line", gap["low"], gap["high"], colour))
                 marks.append(behind.mark("dot", gap["value"], colour=colour))
-            row += [Cell(marks=marks), Cell(*standings.gap(model))]
+            size, span = standings.gap(model)
+            row += [Cell(marks=marks), Cell(size), *[Cell(note=span)] * has_intervals]
         rows.append(row)
 
     metric = report.metric
     direction = "Higher" if metric.higher_is_better and dataset else "Lower"
-    headers = [Cell("Model"), Cell(standings.score_label), Cell(note=f"{direction.lower()} is better")]
-    has_intervals = any(gap["low"] is not None for gap in gaps.values())
+    headers = [
+        Cell("Model"),
+        Cell(standings.score_label, standings.score_unit),
+        Cell(note=f"{direction.lower()} is better"),
+    ]
     if len(shown) > 1:
         headers += [Cell(note="behind the leader"), Cell(standings.gap_label)]
+        headers += [Cell(note=f"{report.confidence} interval")] * has_intervals
     note = sentences(
         f"{metric.label} is {metric.words.meaning}.",
         "" if dataset else "It is combined over the datasets by its geometric mean.",
         "" if target is None else "The rule across the bars is the target.",
-        f"Lines and brackets are {report.confidence} intervals; one that reaches 0 is too close to call."
-        * has_intervals,
+        "A gap whose interval reaches 0 is too close to call." * has_intervals,
         standings.omitted,
     )
     caption = f"{capital(metric.words.name)} by model, best first"
-    return Table(caption, "tnppn"[: len(headers)], headers, rows, note, "standings")
+    return Table(caption, "tnppnn"[: len(headers)], headers, rows, note, "standings")

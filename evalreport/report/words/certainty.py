@@ -16,7 +16,7 @@ def certainty(report: Report, verdict: Json, dataset: Dataset | None) -> str:
         )
     tie = f"{report.names([verdict['leader'], *verdict['tied']])} tie." if verdict["tied"] else ""
     if status == "too_close":
-        return sentences(tie, _too_close(report, verdict, dataset), _more_data(verdict, dataset))
+        return sentences(tie, _too_close(report, verdict, dataset))
     return sentences(tie, too_few(report, verdict, dataset))
 
 
@@ -30,7 +30,11 @@ def too_few(report: Report, verdict: Json, dataset: Dataset | None) -> str:
         which = agree(small, "is too small: it has", "are too small: the first has")
         return f"A verdict across datasets needs enough data in each, and {listing(small, 3)} {which} {first}."
     missed = "; and ".join(_shortfall(limit, dataset) for limit in shortfalls)
-    return f"Nothing can be said beyond these cases, since the data has {missed}."
+    lift = ""
+    if [limit["of"] for limit in shortfalls] == ["periods"]:
+        more = count(shortfalls[0]["need"] - shortfalls[0]["have"], f"more {dataset.period}")
+        lift = f"With {more}, a verdict would be possible."
+    return sentences(f"Nothing can be said beyond these cases, since the data has {missed}.", lift)
 
 
 def scope(dataset: Dataset) -> str:
@@ -54,8 +58,9 @@ def scope(dataset: Dataset) -> str:
 def _shortfall(limit: Json, dataset: Dataset) -> str:
     have, need, design = limit["have"], f"where {limit['need']:,} are needed", dataset.data["design"]
     if limit["of"] == "periods":
-        overlap = f" for forecasts that span {design['horizon']}" if limit["need"] == 6 * design["horizon"] > 12 else ""
-        return f"{count(have, dataset.period)}, {need}{overlap} ({limit['need'] - have:,} more)"
+        spans = "overlap" if dataset.period == "origin" else "reach"
+        overlap = f" when forecasts {spans} {count(design['horizon'], dataset.period)}" * (limit["need"] > 12)
+        return f"{count(have, dataset.period)}, {need}{overlap}"
     if limit["of"] == "cases":
         return f"{count(have, 'case')}, {need}"
     effective = exact(math.floor(have * 10) / 10)
@@ -78,6 +83,7 @@ def _too_close(report: Report, verdict: Json, dataset: Dataset | None) -> str:
     named = f"{report.names(close)} ({dataset.score(close[0])})" if dataset and len(close) == 1 else report.names(close)
     return sentences(
         f"{named} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
+        _more_data(verdict, dataset),
         f"One case or group weighs so much that the gap to {report.names(unjudged)} has no interval."
         if unjudged
         else "",

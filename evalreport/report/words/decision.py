@@ -1,6 +1,5 @@
 """The answer: what to do, in a headline and a few sentences."""
 
-from evalreport.report.answer import Answer
 from evalreport.report.digits import percent, rough
 from evalreport.report.phrases import agree, count, sentences, shorten
 from evalreport.report.view import Dataset, Json, Report
@@ -12,20 +11,12 @@ _MANY_TIMES = 3
 
 
 def question(report: Report) -> str:
-    if report.declared["question"]:
-        return shorten(report.declared["question"], _LONGEST_QUESTION)
+    if asked := " ".join((report.declared["question"] or "").split()):
+        return asked if len(asked) <= _LONGEST_QUESTION else f"{asked[: _LONGEST_QUESTION - 1]}…"
     outcome = shorten(report.main.outcome, 80) if report.main else "the outcomes"
     if report.verdict["status"] == "single_model":
         return f"How well does {report.name(report.verdict['leader'])} predict {outcome}?"
     return f"Which model should predict {outcome}?"
-
-
-def answer(report: Report) -> Answer:
-    decision = Decision(report, report.verdict, report.main)
-    headline = decision.headline()
-    if not report.results["is_final"]:
-        headline = f"Not the decision, but on {report.deciding[0].name} alone: {headline}"
-    return Answer(question(report), headline, decision.explanation())
 
 
 class Decision:
@@ -52,13 +43,14 @@ class Decision:
             return f"{f'Keep {in_use} for now: there' if in_use else 'There'} is too little data for a verdict."
         return f"Keep {in_use}." if in_use else self._none_chosen(name)
 
-    def explanation(self) -> str:
+    def explanation(self) -> list[str]:
+        """The result, and then how sure it is."""
         report, verdict, dataset = self.report, self.verdict, self.dataset
         reach = scope(dataset) if dataset else ""
         if self.status == "single_model":
-            return sentences(*self._alone_explained(), too_few(report, verdict, dataset), reach)
+            return [sentences(*self._alone_explained()), sentences(too_few(report, verdict, dataset), reach)]
         tests = "" if self.status == "too_few" else self.tests(self.subject)
-        return sentences(self._scores(), tests, self._others(), certainty(report, verdict, dataset), reach)
+        return [sentences(self._scores(), tests, self._others()), sentences(certainty(report, verdict, dataset), reach)]
 
     def tests(self, model: str) -> str:
         """How a model did in each declared test."""
@@ -150,7 +142,7 @@ class Decision:
     def _scores_across(self, other: str) -> str:
         report, relative = self.report, self.report.results["across"]["relative"]
         measure = {"r2": "squared error", "within": "share of cases outside the tolerance"}.get(report.metric.key)
-        measure = measure or f"error ({report.metric.label})"
+        measure = measure or f"error ({report.metric.term})"
         ratio = relative[self.subject] / relative[other]
         compared = (
             "the same as" if abs(ratio - 1) <= 1e-9 else _change(ratio) + (" as" if ratio >= _MANY_TIMES else " than")

@@ -1,7 +1,6 @@
 """Sentences on what would change the ranking, used on page one and again in the sections."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.digits import rough
 from evalreport.report.phrases import agree, count, listing, shorten
 from evalreport.report.view import Dataset, Json
 
@@ -16,13 +15,13 @@ def under_metric(dataset: Dataset, key: str) -> str:
     ahead, metric = leaders[key], METRICS[key]
     behind = next(model for model in leaders[report.metric.key] if model not in ahead)
     return (
-        f"If {metric.words.stance} ({metric.label}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, with "
+        f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, with "
         f"{dataset.score(ahead[0], key)} against {dataset.score(behind, key)} for {report.name(behind)}."
     )
 
 
 def labels(keys: list[str], most: int = 4) -> str:
-    return listing((METRICS[key].label for key in keys), most)
+    return listing((METRICS[key].term for key in keys), most)
 
 
 def flip(dataset: Dataset) -> str:
@@ -35,14 +34,6 @@ def flip(dataset: Dataset) -> str:
         f"Removing {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
         f"{dataset.report.name(dataset.leader)} would put {rival} ahead of it."
     )
-
-
-def ratio_words(ratio: float) -> str:
-    """A price of too low relative to too high."""
-    if abs(ratio - 1) < 5e-4:
-        return "too low and too high cost the same"
-    dear, cheap, times = ("low", "high", ratio) if ratio > 1 else ("high", "low", 1 / ratio)
-    return f"too {dear} costs {rough(times, 3 if times >= 1.01 else 4)} times as much as too {cheap}"
 
 
 def reversed_segments(dataset: Dataset) -> list[tuple[str, str, list[str]]]:

@@ -31,7 +31,7 @@ def another_metric(report: Report) -> Answer:
     else:
         first, *others = dissent
         metric, ahead = METRICS[first], leaders[first]
-        across = f"If {metric.words.stance} ({metric.label}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
+        across = f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
         also = f"The lead also changes under {findings.labels(others, 3)}." if others else ""
         text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
     rest = (findings.flip(dataset), findings.segment_reversal(dataset)) if dataset else (without_a_dataset(report),)
@@ -53,7 +53,11 @@ def fairness(report: Report) -> Answer:
     cases, excluded = (sum(dataset.data[key] for dataset in datasets) for key in ("cases", "excluded"))
     who = "The model was" if models == 1 else "Both models were" if models == 2 else f"All {models} models were"
     same = "the same " if models > 1 else ""
-    which = f"{same}{count(cases, 'case')}" if report.main else f"{same}cases in each dataset, {cases:,} in all"
+    which = (
+        (f"{same}{cases:,} cases" if cases > 1 else f"{same or 'one '}case")
+        if report.main
+        else f"{same}cases in each dataset, {cases:,} in all"
+    )
     adjusted = [
         note["message"] for dataset in datasets for note in dataset.data["adjustments"] if note["code"] != "naive"
     ]
@@ -65,9 +69,12 @@ def fairness(report: Report) -> Answer:
         selected = " that the config selects" if any(dataset.data["declared"]["where"] for dataset in datasets) else ""
         text = f"{who} scored on {which}, and none{selected} was left out."
         return Answer(question, "Yes.", sentences(text, adjustments or ""))
-    text = f"{who} scored on {which}, but {excluded:,} more {agree(excluded, 'was', 'were')} left out."
-    notes = [note["message"] for dataset in datasets for note in dataset.data["exclusions"]]
-    why = notes[0] if len(notes) == 1 and len(notes[0]) < 240 else ""
+    text = f"{who} scored on {which}."
+    # A note gives its count and cause, and after a colon some ids, for which page one has no room.
+    notes = [note["message"].partition(": ")[0] for dataset in datasets for note in dataset.data["exclusions"]]
+    why = report.shortened(sentences(*(f"{note.rstrip('.')}." for note in notes)))
+    if report.main is None or not 0 < len(why) < 260:
+        why = f"{count(excluded, 'other case')} {agree(excluded, 'was', 'were')} left out."
     harder = next(filter(None, map(difficulty, datasets)), "")
     short = "Only on the cases kept." if models > 1 else "No."
     return Answer(question, short, sentences(text, why, harder, adjustments or ""))
@@ -134,7 +141,7 @@ def cautions(report: Report) -> list[str]:
 
 def objection(report: Report) -> str:
     choice = report.results["metric_choice"]
-    label, ahead = METRICS[choice["suggested"][0]].label, choice["would_lead"]
+    label, ahead = METRICS[choice["suggested"][0]].term, choice["would_lead"]
     if report.verdict["status"] == "single_model":
         return str(choice["objection"])
     if not ahead:
@@ -147,7 +154,7 @@ def objection(report: Report) -> str:
 
 
 def _concerns_the_verdict(report: Report, notice: Json) -> bool:
-    decisive = (None, report.verdict["leader"], report.verdict["choice"])
+    decisive = (None, report.verdict["leader"], report.verdict["choice"], *report.verdict["tied"])
     if notice["code"] == "worse_than_mean" and notice["model"] == report.baseline != report.verdict["leader"]:
         return report.verdict["action"] == "keep" and not report.baseline_is_naive
     return notice["code"] in _ALWAYS_ON_PAGE_ONE or (

@@ -1,6 +1,7 @@
 """The leading models with their scores and gaps, as text for page one, the terminal and the summary."""
 
 from evalreport.report.digits import Digits
+from evalreport.report.phrases import sentences
 from evalreport.report.view import Report
 
 
@@ -11,15 +12,22 @@ class Standings:
         others = [model for model in ranking if model not in named][: most - len(named)]
         self.shown: list[str] = [model for model in ranking if model in named or model in others]
         hidden = len(ranking) - len(self.shown)
-        self.omitted = f"{len(self.shown)} of the {len(ranking)} models are shown." if hidden else ""
+        self.omitted = sentences(
+            f"{len(self.shown)} of the {len(ranking)} models are shown." if hidden else "",
+            "Long names are shortened." * any(report.name(model) != model for model in self.shown),
+        )
         if dataset:
             self.values = {model: dataset.value(model) for model in ranking}
-            self._digits, self.score_label = dataset.digits(), dataset.label()
+            self._digits, self.score_label, self.score_unit = dataset.digits(), report.metric.label, dataset.unit()
             self.gap_label = "Gap (points)" if dataset.unit() == "%" else "Gap"
         else:
             self.values = {model: 100 * ratio for model, ratio in report.results["across"]["relative"].items()}
             self._digits = Digits.for_values([99.9, *self.values.values()])
-            self.score_label, self.gap_label = "Error (best = 100)", "Gap (%)"
+            self.score_label, self.score_unit, self.gap_label = "Error", "best = 100", "Gap (%)"
+
+    @property
+    def score_heading(self) -> str:
+        return sentences(self.score_label, self.score_unit and f"({self.score_unit})")
 
     def score(self, model: str) -> str:
         return self._digits(self.values[model])
@@ -28,6 +36,6 @@ class Standings:
         """The gap to the leader, and its interval in brackets."""
         gap = self.report.verdict["gaps"].get(model)
         if gap is None:
-            return "leads" if len(self.values) > 1 and not self.report.verdict["tied"] else "", ""
+            return "ties" if self.report.verdict["tied"] else "leads" if len(self.values) > 1 else "", ""
         span = self._digits.span(gap["low"], gap["high"])
         return self._digits.showing_sign(gap["value"])(gap["value"]), span and f"({span})"

@@ -1,0 +1,72 @@
+"""Column widths from the length of their text.
+
+Left to itself the PDF renderer measures every cell several times, and still lets a wide table run off the page.
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from evalreport.report.blocks import Cell, Table
+
+# All lengths are in digits' widths. This many fit across a printed page.
+_PAGE = 104
+_PADDING = 1.9
+_SMALL = 0.88
+_LONGEST_WORD = 13
+_LONGEST_LINE = 110
+_PLOT = 20
+
+
+class Layout(NamedTuple):
+    shares: list[float]  # of the table's width, in percent
+    type_size: float  # 1, or less where the figures would not fit otherwise
+    least_width: float  # in em; a narrower screen scrolls the table
+
+
+def layout(table: Table) -> Layout:
+    columns = zip(table.columns, table.headers, zip(*table.rows, strict=True), strict=True)
+    needs, wants = zip(*(_column(*column) for column in columns), strict=True)
+    page = max(_PAGE, sum(needs))
+    # Wrapped text gets the spare room first, and what is then left is spread evenly.
+    granted = min(1, (page - sum(needs)) / (sum(wants) - sum(needs) or 1))
+    widths = [need + granted * (want - need) for need, want in zip(needs, wants, strict=True)]
+    spare = (page - sum(widths)) / len(widths)
+    shares = [round(100 * (width + spare) / page, 2) for width in widths]
+    least = max(need / share * 100 for need, share in zip(needs, shares, strict=True))
+    return Layout(shares, round(_PAGE / page, 3), round(least * 0.56, 1))
+
+
+def length(text: str) -> float:
+    """About how wide the text is in a sans-serif face."""
+    return sum(map(_letter, text))
+
+
+def _letter(letter: str) -> float:
+    if letter in " .,:;'()-/ijlftrI":
+        return 0.55
+    if not letter.isascii() and unicodedata.east_asian_width(letter) in "WF":
+        return 1.8
+    return 1.5 if letter in "mwMW%@…" else 1.25 if letter.isupper() else 1.05 if letter > "z" else 1
+
+
+def _column(kind: str, header: Cell, cells: tuple[Cell, ...]) -> tuple[float, float]:
+    """The width that the column needs, and the width at which nothing wraps."""
+    if kind == "p":
+        return _PLOT * 0.7, _PLOT * 1.25
+    wrapped = [header] if kind == "n" else [header, *cells]
+    need = max(min(_longest_word(cell), _LONGEST_WORD) for cell in wrapped)
+    want = max(min(_line(cell), _LONGEST_LINE if kind == "t" else 20) for cell in wrapped)
+    if kind == "n":
+        need = max(need, *map(_line, cells))
+    padding = _PADDING + (kind == "t")
+    return need + padding, max(need, want) + padding
+
+
+def _line(cell: Cell) -> float:
+    return max(1.08 * length(cell.text) + bool(cell.colour), _SMALL * length(cell.note))
+
+
+def _longest_word(cell: Cell) -> float:
+    words = [1.08 * length(word) for word in re.split("[ -]", cell.text)]
+    return max(max(words) + bool(cell.colour), *(_SMALL * length(word) for word in cell.note.split(" ")))

@@ -1,0 +1,27 @@
+"""All the words of page one, which the terminal and the summary repeat."""
+
+from dataclasses import dataclass
+
+from evalreport.report.answer import Answer
+from evalreport.report.phrases import sentences
+from evalreport.report.view import Report
+from evalreport.report.words.decision import Decision, question
+from evalreport.report.words.questions import cautions, questions, saving
+
+
+@dataclass(frozen=True)
+class Front:
+    question: str
+    headline: str
+    paragraphs: list[str]
+    questions: list[Answer]
+    cautions: list[str]
+
+    @classmethod
+    def of(cls, report: Report) -> "Front":
+        decision = Decision(report, report.verdict, report.main)
+        headline, (result, sureness) = decision.headline(), decision.explanation()
+        if not report.results["is_final"]:
+            headline = f"Not the decision, but on {report.deciding[0].name} alone: {headline}"
+        paragraphs = list(filter(None, (sentences(result, saving(report)), sureness)))
+        return cls(question(report), headline, paragraphs, questions(report), cautions(report))

@@ -1,0 +1,265 @@
+"""Each branch of page one's words, on errors built so that the truth is known."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evalreport import evaluate
+from evalreport.metrics.catalogue import METRICS
+from evalreport.report.digits import Digits, rough
+from evalreport.report.terminal import requirement
+from tests.support import evaluate_columns
+
+CASES = 200
+ACTUAL = 1000 + 10.0 * np.arange(CASES)
+SWING = np.tile([1.0, -1.0, -1.0, 1.0], CASES // 4)
+DIRECTION = np.tile([1.0, -1.0], CASES // 2)
+
+
+def misses(size, swing=0.0):
+    """Predictions whose MAE is `size`, with misses alternately `swing` above and below it."""
+    return ACTUAL + DIRECTION * (size + swing * SWING)
+
+
+def scored(models, cases=CASES, **options):
+    options.setdefault("outcome", {"unit": "kg"})
+    return evaluate_columns(ACTUAL[:cases], {name: values[:cases] for name, values in models.items()}, **options)
+
+
+def words(results):
+    return " ".join(repr(results).split())
+
+
+def page(results, folder):
+    results.write(folder, "html")
+    text = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
+    return " ".join(re.sub("<[^>]+>", " ", text.replace("</code>", "")).replace("&#39;", "'").split())
+
+
+CLEAR = {"old": misses(10, 1), "new": misses(8, -1)}
+CLOSE = {"old": misses(10, 4), "new": misses(9.5, -4)}
+
+PAGE_ONE = {
+    "clear": (CLEAR, {}, ["Use new.", "8.00 kg on average, against 10.00 kg for old: 20% less", "more than chance"]),
+    "close": (
+        CLOSE,
+        {},
+        ["There is no clear winner.", "old (10.00 kg) is too close to new to call", "would settle it"],
+    ),
+    "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
+    "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["at least 1.7 kg better", "1 kg was required"]),
+    "short of the margin": (
+        CLEAR,
+        {"baseline": "old", "margin": "30%"},
+        ["Keep old.", "shown to fall short of the 30% gain required: it is at most 23% better", "a margin of 17%"],
+    ),
+    "margin not shown": (CLOSE, {"baseline": "old", "margin": "2%"}, ["not shown to be better than old by the 2%"]),
+    "gain not shown": (CLOSE, {"baseline": "old"}, ["Keep old.", "nor shown to be worse", "6.2% worse to 17% better"]),
+    "worse": (CLEAR, {"baseline": "new"}, ["Keep new.", "old is shown to be worse than new, by at least 21%"]),
+    "no worse than": (CLEAR, {"baseline": "new", "margin": "-40%"}, ["old can stand in for new.", "at most 29% worse"]),
+    "too much worse": (CLEAR, {"baseline": "new", "margin": "-1%"}, ["shown to be worse", "only 1% was allowed"]),
+    "allowance not shown": (CLOSE, {"baseline": "new", "margin": "-1%"}, ["not shown to be within 1% of new"]),
+    "target met": (CLEAR, {"target": 9}, ["Use new: it meets the target of 9 kg.", "Of the others, old misses it."]),
+    "target missed": (CLEAR, {"target": 5}, ["No model meets the target of 5 kg."]),
+    "target not shown": (CLEAR, {"target": 8}, ["No model is shown to meet the target", "neither to meet nor to miss"]),
+    "better but off target": (CLEAR, {"baseline": "old", "target": 5}, ["Keep old.", "new misses the target"]),
+    "candidate loses": (CLEAR, {"candidate": "old"}, ["old is not the best model.", "but was not on trial"]),
+    "candidate undecided": (CLOSE, {"candidate": "new"}, ["new is not shown to be the best model."]),
+    "two qualify": (CLOSE | {"base": misses(30)}, {"baseline": "base"}, ["Replace base with new.", "old also qualif"]),
+    "erratic leader": (
+        {"base": misses(10), "erratic": misses(9, 9), "steady": misses(9.5, 0.1)},
+        {"baseline": "base"},
+        ["Replace base with steady.", "erratic has the best score (9.00 kg), but"],
+    ),
+    "tie": ({"a": misses(5, 2), "b": misses(5, -2)}, {}, ["no clear winner", "the same as b", "a and b tie."]),
+    "identical": ({"a": misses(5, 2), "b": misses(5, 2)}, {}, ["a and b tie.", "the same prediction on every case"]),
+    "perfect": ({"a": ACTUAL, "b": misses(5, 2)}, {}, ["Use a.", "100% less", "Caution: a equals the outcome"]),
+    "far worse": ({"a": misses(2, 1), "b": misses(9, 1)}, {"candidate": "b"}, ["4.5 times as much"]),
+    "alone": (
+        {"a": misses(5, 2)},
+        {},
+        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.28 kg", "only model"],
+    ),
+    "alone on target": ({"a": misses(5, 2)}, {"target": 6}, ["a meets the target of 6 kg."]),
+    "alone off target": ({"a": misses(5, 2)}, {"target": 4}, ["a misses the target of 4 kg."]),
+    "alone near target": ({"a": misses(5, 2)}, {"target": 5}, ["a is not shown to meet the target of 5 kg."]),
+    "metrics disagree": (
+        {"spiky": misses(5, 5), "steady": misses(6)},
+        {},
+        ["differently? Yes. If large misses count extra (RMSE), steady leads, with 6.00 kg against 7.07 kg for spiky."],
+    ),
+    "metrics agree": (CLEAR, {}, ["differently? No. new leads under all 10 metrics"]),
+    "worse than the mean": ({"a": misses(700), "b": misses(800)}, {}, ["Caution: By squared error, a is worse than"]),
+}
+
+
+@pytest.mark.parametrize("name", PAGE_ONE)
+def test_page_one_says_what_the_numbers_show(name):
+    models, decision, expected = PAGE_ONE[name]
+    said = words(scored(models, decision=decision))
+    for part in expected:
+        assert part in said
+
+
+def test_a_higher_is_better_metric_is_not_told_as_a_percentage_less():
+    said = words(scored(CLEAR, metric="within", metrics={"within": {"tolerance": 9}}, decision={"baseline": "old"}))
+    assert "new is within the tolerance on 100.0% of cases, against 50.0% for old." in said
+    assert "percentage points better than old" in said
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"cases": 1}, "the data has 1 case, where 20 are needed"),
+        ({"cases": 19, "decision": {"baseline": "old"}}, "Keep old for now: there is too little data for a verdict."),
+        ({"columns": {"w": [1000] + [1] * 199}, "dataset": {"weight": "w"}}, "cases count as only 1.4, where 5 are"),
+        ({"columns": {"clinic": np.arange(200) % 4}, "dataset": {"group": "clinic"}}, "has 4 clinics, where 5 are"),
+        ({"columns": {"g": np.arange(200).clip(0, 9)}, "dataset": {"group": "g"}}, "10 groups so unequal"),
+        ({"columns": {"week": np.arange(200) % 11}, "dataset": {"time": "week"}}, "With 1 more week, a verdict"),
+        ({"columns": {"t": np.arange(200) % 20}, "dataset": {"time": "t", "horizon": 4}}, "24 are needed when"),
+        ({"cases": 40, "metric": "p95_ae"}, "the data has 40 cases, where 73 are needed"),
+    ],
+)
+def test_too_little_data_names_the_limit_and_claims_nothing(options, expected):
+    said = words(scored(CLEAR, **options))
+    assert expected in said
+    assert not re.search("more than chance|Replace|Use |too close|qualif", said)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "expected"),
+    [
+        ({"time": "day", "group": "clinic"}, "The verdict is for these 4 clinics only."),
+        ({"time": "day", "group": "store_id", "dependence": "group"}, "The verdict is for these 50 days only"),
+        ({"time": "day", "dependence": "none"}, "As declared, the cases count as independent"),
+    ],
+)
+def test_page_one_says_whom_the_verdict_is_for(dataset, expected):
+    columns = {"day": np.arange(200) // 4, "clinic": np.arange(200) % 4, "store_id": np.arange(200) % 20}
+    assert expected in words(scored(CLEAR, columns=columns, dataset=dataset))
+
+
+@pytest.mark.parametrize(
+    ("predictions", "decision", "expected"),
+    [
+        (misses(10), {}, "model beats the naive forecast."),
+        (misses(550, 100), {}, "model does not beat the naive forecast."),
+        (misses(495, 100), {}, "model is not shown to beat the naive forecast."),
+        (misses(495, 100), {"margin": "-20%"}, "model is within the allowed margin of the naive forecast."),
+        (misses(10), {"target": 5}, "model does not meet the target of 5."),
+    ],
+)
+def test_a_naive_baseline_is_beaten_and_never_replaced_or_kept(predictions, decision, expected):
+    config = {
+        "decision": {"primary_metric": "mae", "baseline": "mean", **decision},
+        "datasets": {"data": {"path": "data.csv", "actual": "y", "history": {"path": "past.csv"}}},
+        "models": {"model": {}, "mean": {"naive": "mean"}},
+    }
+    frames = {"data.csv": pd.DataFrame({"y": ACTUAL, "model": predictions}), "past.csv": pd.DataFrame({"y": ACTUAL})}
+    said = words(evaluate(config, frames))
+    assert expected in said
+    assert not re.search("Replace|Keep", said)
+
+
+def test_a_metric_against_the_declared_costs_is_a_caution_that_names_the_other_winner():
+    said = words(scored({"low": ACTUAL - 4, "high": ACTUAL + 5}, costs={"under": 3, "over": 1}))
+    assert "Caution: The primary metric, MAE, does not match the declared costs." in said
+    assert "Under cost, high would lead instead. The declared metric still decides." in said
+
+
+def test_the_saving_is_given_per_year_with_its_interval():
+    costs = {"under": 2, "over": 2, "currency": "EUR", "cases_per_year": 1000}
+    said = words(scored(CLEAR, decision={"baseline": "old"}, costs=costs))
+    assert "cost 4,000 EUR a year less than those of old (95% interval: 3,440 to 4,560)" in said
+
+
+def test_an_excluded_case_that_was_the_hardest_is_on_page_one():
+    results = evaluate_columns([0, 0, 0], {"A": [1, 1, 10], "B": [2, 2, None]}, dataset={"missing": "common"})
+    assert "fair? Only on the cases kept." in words(results)
+    assert "The excluded case was the hardest for A" in words(results)
+
+
+def test_excluded_cases_that_were_easier_are_called_so():
+    results = evaluate_columns([0, 0, 0], {"A": [4, 4, 1], "B": [5, 5, None]}, dataset={"missing": "common"})
+    assert "For A the excluded cases were easier than the rest: it missed them by 1.00 on average" in words(results)
+
+
+def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
+    north = np.arange(CASES) < 40
+    options = {"columns": {"region": np.where(north, "north", "south")}, "dataset": {"segments": "region"}}
+    real = scored({"a": np.where(north, misses(9, 1), misses(5)), "b": misses(7)}, **options)
+    assert "Where region is north, b is shown to beat a." in words(real)
+    assert "Without south, b would lead overall." in page(real, tmp_path)
+    chance = scored({"a": np.where(north, misses(7.1, 3), misses(5)), "b": misses(7)}, **options)
+    assert "shown to beat" not in words(chance)
+    assert "By region, a leads in 1 of 2 segments In no segment is a rival shown to beat a" in page(chance, tmp_path)
+
+
+def test_the_sections_state_each_crossover_and_dominance(tmp_path):
+    actual = [50] * 4
+    text = page(evaluate_columns(actual, {"A": [50, 50, 50, 40], "B": [47] * 4}), tmp_path)
+    assert "A leads at first, and the lead passes to B at 1.151." in text
+    assert "A is the closer on 3 cases and B on 1." in text
+    assert "R² is undefined because the actuals are constant." in text
+    assert "A outdoes no rival under every weighing of misses" in text
+    text = page(evaluate_columns(actual, {"low": [46] * 4, "high": [56] * 4}), tmp_path)
+    assert "The cheapest model is then low up to 1.50 times, and high beyond that." in text
+    assert "high predicts 10.00 higher than low" in text
+    assert "On these cases low is no worse than high" in text
+    assert "No removal of cases changes the lead" in text
+
+
+@pytest.mark.parametrize(
+    ("models", "decision", "model", "expected"),
+    [
+        (CLEAR, {}, "new", "new qualifies. The lead of new over old is more than chance"),
+        (CLEAR, {}, "old", "only a clear leader qualifies"),
+        (CLEAR, {"baseline": "old"}, "old", "It is the baseline"),
+        (CLEAR, {"candidate": "old"}, "new", "Only the candidate, old, was on trial."),
+        ({"a": misses(5)}, {}, "a", "it has no test to pass"),
+    ],
+)
+def test_the_gate_says_why(models, decision, model, expected):
+    assert expected in requirement(scored(models, decision=decision).data, model)
+
+
+@given(st.data())
+def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
+    cases, count = data.draw(st.sampled_from([1, 2, 5, 24, 80])), data.draw(st.integers(1, 4))
+    random = np.random.default_rng(data.draw(st.integers(0, 1000)))
+    unit = data.draw(st.sampled_from([1, 1e-9, 1e12]))
+    actual = random.integers(1, data.draw(st.sampled_from([2, 30])), cases) * unit
+    models = {f"m{n}": actual + random.integers(0, data.draw(st.integers(1, 3)), cases) * unit for n in range(count)}
+    metric = data.draw(
+        st.sampled_from([key for key, one in METRICS.items() if one.ranks and key not in ("mase", "r2")])
+    )
+    results = evaluate_columns(
+        actual,
+        models,
+        metric,
+        columns={"t": np.arange(cases) // 2, "g": np.arange(cases) % 7, "w": random.integers(1, 4, cases)},
+        dataset=data.draw(st.sampled_from([{}, {"time": "t"}, {"group": "g", "weight": "w"}])) | {"segments": "g"},
+        decision=data.draw(st.sampled_from([{}, {"baseline": "m0", "margin": "-1%"}, {"baseline": "m0", "target": 1}])),
+        metrics={"pinball": {"quantile": 0.8}, "within": {"tolerance": unit}},
+        costs={"over": 1, "under": [{"per_unit": 2, "fee": 1}], "cases_per_year": 100},
+    )
+    assert not re.search(r"\b(None|nan|inf)\b|[{}]|\.\.| \.| ,|\b1 cases", words(results) + page(results, tmp_path))
+
+
+@given(st.lists(st.floats(1e-12, 1e15), min_size=2, max_size=6), st.floats(2e-9, 1e-2))
+def test_different_scores_never_print_alike(values, nudge):
+    nudged = values[0] * (1 + nudge)
+    digits = Digits.for_values([*values, nudged])
+    assert digits(values[0]) != digits(nudged)
+
+
+@given(st.floats(-1e9, 1e9).filter(lambda value: abs(value) > 1e-6))
+def test_a_bound_is_rounded_outward(value):
+    low, high = (float(rough(value, toward=toward).replace(",", "").replace("−", "-")) for toward in (-1, 1))
+    slack = 1e-9 * abs(value)
+    assert low - slack <= value <= high + slack
+    assert high - low <= 0.11 * abs(value)
