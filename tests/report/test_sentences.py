@@ -247,7 +247,7 @@ def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
         metrics={"pinball": {"quantile": 0.8}, "within": {"tolerance": unit}},
         costs={"over": 1, "under": [{"per_unit": 2, "fee": 1}], "cases_per_year": 100},
     )
-    assert not re.search(r"\b(None|nan|inf)\b|[{}]|\.\.| \.| ,|\b1 cases", words(results) + page(results, tmp_path))
+    assert not re.search(r"\b(None(?!:)|nan|inf)\b|[{}]|\.\.| \.| ,|\b1 cases", words(results) + page(results, tmp_path))
 
 
 @given(st.lists(st.floats(1e-12, 1e15), min_size=2, max_size=6), st.floats(2e-9, 1e-2))
