@@ -18,7 +18,7 @@ from evalreport.sample import Floats, Ints
 def on_log_scale(metric: Metric) -> Metric:
     """R² goes through MSE and `within` through the share outside, since their own ratios mean nothing."""
     if metric.higher_is_better:
-        return replace(metric, score=lambda mean_loss, *references: np.log(mean_loss), higher_is_better=False)
+        return replace(metric, score=lambda loss, *references: np.log(loss), higher_is_better=False, is_share=False)
     return replace(metric, score=lambda *means: np.log(metric.score(*means)))
 
 
@@ -60,6 +60,9 @@ class AllDatasets:
 
     def gaps(self, winners: Ints, losers: Ints) -> Interval:
         return _MeanLogRatio([scorer.gaps(winners, losers) for scorer in self._scorers.values()])
+
+    def gains(self, challengers: Ints, baseline: int, decision: Decision) -> Interval:
+        return self.gaps(challengers, np.full_like(challengers, baseline))
 
     def margin(self, decision: Decision, baseline: int) -> float:
         # A gap says by how much the baseline is worse; the margin, by how much the challenger must be better.

@@ -1,13 +1,17 @@
 """From leave-one-unit-out values to intervals: a t interval, widened on the side to which the values skew."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from functools import partial
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from evalreport.sample import Floats
+
+# Given a level and the lower and upper bounds at it, moves some of them in place.
+Correction: TypeAlias = Callable[[float, Floats, Floats], None]
 
 
 class Interval(Protocol):
@@ -39,7 +43,7 @@ class Spread:
         return Spread(self.error / root, self.skew / root, np.minimum(self.units * factor, self.most_units))
 
 
-def spread_of(moments: Floats, count: int, effective_count: float, scale: float) -> Spread:
+def spread_of(moments: Floats, count: int, effective_count: float, scale: Floats) -> Spread:
     """`moments` are the sums of the first three powers of (left-out value − estimate) / scale."""
     first, second, third = moments
     mean = first / count
@@ -54,24 +58,24 @@ def spread_of(moments: Floats, count: int, effective_count: float, scale: float)
 class Estimates:
     value: Floats
     spreads: Sequence[Spread]  # one for each kind of unit; none where the cases are too few
-    # For some positions, estimates of something that cannot be larger, whose lower bound therefore holds too.
-    floors: Sequence[tuple[int, "Estimates"]] = ()
+    corrections: Sequence[Correction] = ()
 
     def bounds(self, level: float) -> tuple[Floats, Floats]:
         if not self.spreads:
             return np.full_like(self.value, np.nan), np.full_like(self.value, np.nan)
         below, above = np.hypot.reduce([spread.half_widths(level) for spread in self.spreads])
         low, high = self.value - below, self.value + above
-        for position, floor in self.floors:
-            low[position] = np.fmax(low[position], floor.bounds(level)[0][0])
+        for correct in self.corrections:
+            correct(level, low, high)
         return low, high
 
     def data_needed(self, level: float) -> Floats:
         """The multiple of today's data at which each lower bound would pass 0 if the estimate held; else NaN."""
-        factors = np.geomspace(1.05, 1e6, 300)[:, None]
-        grown = replace(self, spreads=[spread.with_more_data(factors) for spread in self.spreads], floors=())
-        passes = grown.bounds(level)[0] > 0
-        return np.where(passes.any(axis=0), factors[passes.argmax(axis=0), 0], np.nan)
+        factors = np.geomspace(1, 1e6, 301)[:, None]
+        grown = Estimates(self.value, [spread.with_more_data(factors) for spread in self.spreads])
+        first = (grown.bounds(level)[0] > 0).argmax(axis=0)
+        # A bound that passes at once is held back by a correction, of which more data promises nothing.
+        return np.where(first > 0, factors[first, 0], np.nan)
 
 
 def joined(parts: Sequence[Estimates]) -> Estimates:
@@ -85,4 +89,14 @@ def joined(parts: Sequence[Estimates]) -> Estimates:
         return np.concatenate([getattr(spread(part, kind), name) for part in parts])
 
     spreads = [Spread(stacked(kind, "error"), stacked(kind, "skew"), stacked(kind, "units")) for kind in range(kinds)]
-    return Estimates(np.concatenate([part.value for part in parts]), spreads)
+    ends = np.cumsum([len(part.value) for part in parts])
+    corrections = [
+        partial(_correct_part, correct, slice(end - len(part.value), end))
+        for part, end in zip(parts, ends, strict=True)
+        for correct in part.corrections
+    ]
+    return Estimates(np.concatenate([part.value for part in parts]), spreads, corrections)
+
+
+def _correct_part(correct: Correction, part: slice, level: float, low: Floats, high: Floats) -> None:
+    correct(level, low[part], high[part])

@@ -5,12 +5,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from evalreport.analysis.ranking import tied
 from evalreport.sample import Floats, Ints
+
+_WINDOW = np.linspace(-1, 1, 9)
+_DISTANCES = np.linspace(1, 0, 200)  # powers of a quarter of the window's reach, which run from there to 1
 
 
 class Quantile(NamedTuple):
     value: float
     slope: float  # of the quantile function around it; NaN where the cases are too few to tell
+    stepped: bool = False  # equal values fill much of the window, as with whole numbers
+    around: Floats | None = None  # three rows: distances from the level, and the quantiles that far below and above
+
+    def within(self, distance: float) -> tuple[float, float]:
+        """The quantiles at least `distance` below and above this one's level."""
+        assert self.around is not None
+        distances, below, above = self.around
+        at = min(int(distances.searchsorted(distance)), len(distances) - 1)
+        return below[at], above[at]
 
 
 class Ordered:
@@ -28,19 +41,24 @@ class Ordered:
         self.values = values
 
     def at(self, *levels: float) -> list[float]:
+        return list(map(float, self._at(np.array(levels))))
+
+    def _at(self, levels: Floats) -> Floats:
         if self.weight is not None:
-            return list(map(float, np.interp(levels, self._levels, self.values)))
-        positions = np.array(levels) * (len(self.values) - 1)
+            return np.interp(levels, self._levels, self.values)
+        positions = levels * (len(self.values) - 1)
         below, above = self.values[np.floor(positions).astype(int)], self.values[np.ceil(positions).astype(int)]
-        return list(map(float, below + (above - below) * (positions % 1)))
+        return below + (above - below) * (positions % 1)
 
     def quantile(self, level: float, effective_cases: float, confidence: float) -> Quantile:
         """With the slope for Woodruff's linearisation."""
         reach = ndtri((1 + confidence) / 2) * np.sqrt(level * (1 - level) / effective_cases)
         if not 0 < reach <= min(level, 1 - level):
             return Quantile(self.at(level)[0], np.nan)
-        below, value, above = self.at(level - reach, level, level + reach)
-        return Quantile(value, (above - below) / (2 * reach))
+        window, distances = self._at(level + reach * _WINDOW), (reach / 4) ** _DISTANCES
+        around = np.vstack([distances, self._at(np.clip([level - distances, level + distances], 0, 1))])
+        slope, stepped = (window[-1] - window[0]) / (2 * reach), tied(window[1:], window[:-1]).any()
+        return Quantile(float(window[len(window) // 2]), float(slope), bool(stepped), around)
 
 
 def cases_for_quantile(level: float, confidence: float) -> int:

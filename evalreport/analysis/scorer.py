@@ -4,27 +4,32 @@ Every interval comes from one mechanism: sum the losses for each independent uni
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from evalreport.analysis import blocks
 from evalreport.analysis.design import Design, Shortfall, effective_count
-from evalreport.analysis.intervals import Estimates, Spread, spread_of
+from evalreport.analysis.intervals import Correction, Estimates, Spread, spread_of
 from evalreport.analysis.ordered import Ordered, Quantile, cases_for_quantile
 from evalreport.analysis.ranking import tied
+from evalreport.analysis.steps import Steps, beyond
 from evalreport.analysis.sums import EVERY, Columns, Sums, runs
+from evalreport.metrics import losses
 from evalreport.metrics.batch import Settings
+from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric
-from evalreport.sample import Floats, Ints, Sample
+from evalreport.sample import Flags, Floats, Ints, Labels, Sample
 
 # Takes a row for each model to a row for each estimate; the second argument selects among the estimates.
 Contrast = Callable[[Floats, slice | Ints], Floats]
 
-# A rival with this many times the winner's loss is hopeless, and its gap is also bounded with each case's share of
-# it capped at these fractions of the mean gap.
-HOPELESS = 2.0
-_CAPS = (1 / 2, 1 / 8)
+# A rival is hopeless if it is behind in this share of the periods, and its errors are shown to be this many times
+# the winner's.
+_HOPELESS_PERIODS = 0.75
+_HOPELESS_RATIO = 2.0
 
 
 def columns_of(metric: Metric, sample: Sample, settings: Settings) -> Columns:
@@ -33,6 +38,24 @@ def columns_of(metric: Metric, sample: Sample, settings: Settings) -> Columns:
         return columns
     centre = np.average(sample.actual, weights=sample.weight) if metric.centred else 0.0
     return replace(columns, references=lambda cases: references(sample.actual[cases] - centre))
+
+
+def _themselves(rows: Floats, chosen: slice | Ints) -> Floats:
+    return rows[chosen]
+
+
+def _differences(winners: Ints, losers: Ints, sign: int = 1, stretch: float = 1) -> Contrast:
+    def contrast(rows: Floats, chosen: slice | Ints) -> Floats:
+        behind, ahead = rows[losers[chosen]], rows[winners[chosen]]
+        if stretch != 1:
+            behind *= stretch
+        return behind - ahead if sign > 0 else ahead - behind
+
+    return contrast
+
+
+def _log_loss(mean_loss: Floats, *references: Floats) -> Floats:
+    return np.log(np.maximum(mean_loss, np.finfo(np.float64).tiny))
 
 
 class Scorer:
@@ -48,6 +71,7 @@ class Scorer:
         """`quantiles` saves sorting again where the caller has them."""
         self.metric, self.columns, self.design, self.confidence = metric, columns, design, confidence
         self.shortfalls = design.shortfalls
+        self._steps: Steps | None = None
         self._linear = columns if metric.quantile is None else self._linearised(metric.quantile, quantiles)
         self.total = self._linear.total()
         if metric.quantile is None:
@@ -67,51 +91,83 @@ class Scorer:
             mean_loss += self._offset
         return self.metric.score(mean_loss, *(sums.references * share))
 
-    def own_bounds(self, level: float) -> tuple[Floats, Floats]:
+    def own(self) -> Estimates:
         if self._own is None:
-            self._own = Estimates(self.values, self._spreads(lambda rows, chosen: rows[chosen], len(self.values)))
-        low, high = self._own.bounds(level)
+            corrections = [self._steps.widen_scores] if self._steps else []
+            self._own = Estimates(self.values, self._spreads(_themselves, np.abs(self.values)), corrections)
+        return self._own
+
+    def own_bounds(self, level: float) -> tuple[Floats, Floats]:
+        low, high = self.own().bounds(level)
         if self.metric.is_share:
-            # With no miss at all, or nothing but misses, the jackknife sees no spread. The exact binomial bound does.
-            unseen = 100 * (1 - ((1 - level) / 2) ** (1 / self.design.effective_cases))
-            extreme = (self.losses <= 1e-12) | (self.losses >= 1 - 1e-12)
-            low, high = low - unseen * extreme, high + unseen * extreme
+            self._allow_for_unseen((self.losses <= 1e-12) | (self.losses >= 1 - 1e-12), level, low, high)
         return np.clip(low, *self.metric.limits), np.clip(high, *self.metric.limits)
 
-    def gaps(self, winners: Ints, losers: Ints) -> Estimates:
-        """By how much each winner beats its loser."""
-        gaps = self.plain_gaps(winners, losers)
-        if self.design.periods is None or not gaps.spreads:
-            return gaps
-        hopeless = np.flatnonzero(self.losses[losers] > HOPELESS * self.losses[winners])
-        counts = self._block_counts(lambda rows, chosen: rows[losers[chosen]] - rows[winners[chosen]], hopeless)
-        most = blocks.most_blocks(len(self.design.periods.names), self.design.horizon)
-        floors = [
-            (int(pair), self._capped_gap(int(winners[pair]), int(losers[pair]), cap))
-            for pair in hopeless[counts < most]
-            for cap in _CAPS
-        ]
-        return replace(gaps, floors=floors)
+    def gaps(self, winners: Ints, losers: Ints, stretch: float = 1) -> Estimates:
+        """By how much each winner beats its loser. The loser's uncertainty counts `stretch` times."""
+        gaps = self.plain_gaps(winners, losers, stretch)
+        if (
+            gaps.spreads
+            and self.design.periods
+            and (floor := self._hopeless_floor(winners, losers, self.design.periods))
+        ):
+            return replace(gaps, corrections=[*gaps.corrections, floor])
+        return gaps
 
-    def plain_gaps(self, winners: Ints, losers: Ints) -> Estimates:
-        ahead, behind = (losers, winners) if self.metric.higher_is_better else (winners, losers)
-        value = np.where(tied(self.losses[winners], self.losses[losers]), 0, self.values[behind] - self.values[ahead])
-        spreads = self._spreads(lambda rows, chosen: rows[behind[chosen]] - rows[ahead[chosen]], len(value))
-        return Estimates(value, spreads)
+    def plain_gaps(self, winners: Ints, losers: Ints, stretch: float = 1) -> Estimates:
+        """Without the rule for hopeless rivals."""
+        lead = self._sign * (self.values[losers] - self.values[winners])
+        value = np.where(tied(self.losses[winners], self.losses[losers]), 0, lead)
+        sizes = np.abs([self.values[winners], self.values[losers]]).max(axis=0)
+        spreads = self._spreads(_differences(winners, losers, self._sign, stretch), sizes)
+        corrections = [self._steps.widen_gaps(winners, losers)] if self._steps else []
+        if self.metric.is_share and spreads:
+            still = np.max([spread.error for spread in spreads], axis=0) < 1e-12
+            corrections.append(partial(self._allow_for_unseen, still))
+        return Estimates(value, spreads, corrections)
 
-    def _capped_gap(self, winner: int, loser: int, fraction: float) -> Estimates:
-        """The gap to a stand-in that is never worse than the loser, so that its lower bound holds for the loser too.
+    def _allow_for_unseen(self, chosen: Flags, level: float, low: Floats, high: Floats) -> None:
+        """Where all cases fall alike, the jackknife sees no spread in a share. The exact binomial bound does."""
+        unseen = 100 * (1 - ((1 - level) / 2) ** (1 / self.design.effective_cases))
+        low[chosen] -= unseen
+        high[chosen] += unseen
 
-        A gap that is always large, but drifts, has a long memory and gets few blocks. Capping removes the drift.
+    @property
+    def _sign(self) -> int:
+        return -1 if self.metric.higher_is_better else 1
+
+    def _hopeless_floor(self, winners: Ints, losers: Ints, periods: Labels) -> Correction | None:
+        """A second lower bound for a gap that is large throughout but drifts, and so gets few blocks.
+
+        If the two models were equal, their gap would have about the memory of the winner's own loss, so that sets
+        the blocks. The bound is on the ratio of the losses, since the loser's may vary widely but not below 0.
         """
-        cap = fraction * (self.losses[loser] - self.losses[winner])
+        ratio = _HOPELESS_RATIO ** (2 if self.metric.loss in (losses.squared, losses.squared_log) else 1)
+        pairs = np.flatnonzero(self.losses[losers] > ratio * self.losses[winners])
+        counts = self._block_counts(_themselves, winners[pairs])
+        starved = counts > self._block_counts(_differences(winners, losers), pairs)
+        if not starved.any():
+            return None
+        by_period = (self.columns.by(periods) if self.metric.quantile else self.sums_by_unit(time=True)).loss
+        behind = [np.mean(by_period[losers[pair]] > by_period[winners[pair]]) for pair in pairs]
+        chosen = starved & (np.array(behind) >= _HOPELESS_PERIODS)
+        pairs, counts = pairs[chosen], counts[chosen]
+        ahead, hopeless = winners[pairs], losers[pairs]
 
-        def capped(rows: slice, cases: slice) -> Floats:
-            ahead, behind = (self.columns.loss(slice(row, row + 1), cases)[0] for row in (winner, loser))
-            return np.array([ahead, np.minimum(behind, ahead + cap)])[rows]
+        logged = copy(self)  # shares the sums
+        logged.metric = replace(self.metric, score=_log_loss)
+        logged.values = _log_loss(self.losses)
+        spreads = logged._spreads(_differences(ahead, hopeless), np.ones(len(pairs)), counts)
+        ratios = Estimates(np.zeros(len(pairs)), spreads)
 
-        pair = Scorer(self.metric, replace(self.columns, loss=capped, rows=2), self.design, self.confidence)
-        return pair.plain_gaps(np.array([0]), np.array([1]))
+        @np.errstate(all="ignore")
+        def lift(level: float, low: Floats, high: Floats) -> None:
+            least = self.losses[hopeless] * np.exp(ratios.bounds(level)[0])
+            least[least <= ratio * self.losses[ahead]] = np.nan
+            scores = self.metric.score(least, *(self.total.references / self.total.weight))
+            low[pairs] = np.fmax(low[pairs], self._sign * (scores - self.values[ahead]))
+
+        return lift
 
     def _linearised(self, level: float, quantiles: Sequence[Quantile] | None) -> Columns:
         """Woodruff's method: a quantile moves like the mean of its slope times the indicator of exceeding it."""
@@ -119,11 +175,15 @@ class Scorer:
         if quantiles is None:
             ordered = (Ordered(columns.row(row), columns.weight) for row in range(columns.rows))
             quantiles = [losses.quantile(level, cases, self.confidence) for losses in ordered]
-        self.losses, slopes = np.array(quantiles).T
+        self.losses, slopes = np.array([(quantile.value, quantile.slope) for quantile in quantiles]).T
         if np.isnan(slopes).any() and not any(limit["of"].endswith("cases") for limit in self.shortfalls):
             need = cases_for_quantile(level, self.confidence) if level < 1 else 0
             of = "cases" if columns.weight is None else "effective_cases"
             self.shortfalls = (*self.shortfalls, Shortfall(of=of, have=cases, need=need))
+        if not self.shortfalls and any(quantile.stepped for quantile in quantiles):
+            flags, design, confidence = beyond(columns, self.losses), self.design, self.confidence
+            shares = cache(lambda: Scorer(METRICS["mae"], flags, design, confidence).own())
+            self._steps = Steps(quantiles, shares, np.sqrt(level * (1 - level) / cases), self.metric.score)
 
         def exceeding(rows: slice, cases: slice) -> Floats:
             return slopes[rows, None] * (columns.loss(rows, cases) > self.losses[rows, None])
@@ -131,34 +191,39 @@ class Scorer:
         return replace(columns, loss=exceeding)
 
     @np.errstate(all="ignore")
-    def _spreads(self, contrast: Contrast, count: int) -> list[Spread]:
-        design, rows = self.design, max(count, self.columns.rows)
+    def _spreads(self, contrast: Contrast, sizes: Floats, block_counts: Ints | None = None) -> list[Spread]:
+        """Each estimate is worked out in multiples of its rough size, since the cube of a loss can overflow."""
+        design, count, sizes = self.design, len(sizes), np.where(sizes > 0, sizes, 1)
+        rows = max(count, self.columns.rows)
         if self.shortfalls or not count:
             return []
         spreads = []
         if design.periods is not None:
-            spreads.append(self._spread_over_time(contrast, count))
+            counts = self._block_counts(contrast, np.arange(count)) if block_counts is None else block_counts
+            spreads.append(self._spread_over_time(contrast, sizes, counts))
         if design.groups is not None:
-            groups = self._sums_by_unit(time=False)
+            groups = self.sums_by_unit(time=False)
             parts = (groups.part(run) for run in runs(len(groups.weight), rows))
-            spreads.append(self._spread(contrast, EVERY, parts, len(groups.weight), effective_count(groups.weight)))
+            spreads.append(
+                self._spread(contrast, sizes, EVERY, parts, len(groups.weight), effective_count(groups.weight))
+            )
         if not spreads:
             cases = (self._linear.each_case(run) for run in runs(self.columns.cases, rows))
-            spreads.append(self._spread(contrast, EVERY, cases, self.columns.cases, design.effective_cases))
+            spreads.append(self._spread(contrast, sizes, EVERY, cases, self.columns.cases, design.effective_cases))
         return spreads
 
-    def _spread_over_time(self, contrast: Contrast, count: int) -> Spread:
-        periods, counts = self._sums_by_unit(time=True), self._block_counts(contrast, np.arange(count))
-        error, skew, units = np.empty((3, count))
+    def _spread_over_time(self, contrast: Contrast, sizes: Floats, counts: Ints) -> Spread:
+        periods = self.sums_by_unit(time=True)
+        error, skew, units = np.empty((3, len(counts)))
         for number in np.unique(counts).tolist():
             chosen = np.flatnonzero(counts == number)
             pooled = periods.pooled(blocks.block_starts(len(periods.weight), number))
-            spread = self._spread(contrast, chosen, [pooled], number, effective_count(pooled.weight))
+            spread = self._spread(contrast, sizes, chosen, [pooled], number, effective_count(pooled.weight))
             error[chosen], skew[chosen], units[chosen] = spread.error, spread.skew, spread.units
         return Spread(error, skew, units, blocks.MOST_BLOCKS)
 
     def _block_counts(self, contrast: Contrast, estimates: Ints) -> Ints:
-        periods = self._sums_by_unit(time=True)
+        periods = self.sums_by_unit(time=True)
         counts = np.empty(len(estimates), dtype=np.intp)
         for run in runs(len(estimates), len(periods.weight), least=1):
             counts[run] = blocks.block_counts(
@@ -167,20 +232,25 @@ class Scorer:
         return counts
 
     def _spread(
-        self, contrast: Contrast, chosen: slice | Ints, units: Iterable[Sums], count: int, effective: float
+        self,
+        contrast: Contrast,
+        sizes: Floats,
+        chosen: slice | Ints,
+        units: Iterable[Sums],
+        count: int,
+        effective: float,
     ) -> Spread:
-        # Scaled, since the cube of a squared error can overflow.
-        scale = float(np.abs(self.values[np.isfinite(self.values)]).max(initial=0)) or 1.0
+        scale = sizes[chosen]
         moments = []
         for part in units:
             shifts = self.score(self.total - part) - self.values[:, None]
             shifts = contrast(shifts, chosen)
-            shifts *= 1 / scale
+            shifts *= 1 / scale[:, None]
             squares = shifts * shifts
             moments.append((shifts.sum(axis=1), squares.sum(axis=1), np.einsum("ij,ij->i", squares, shifts)))
         return spread_of(np.sum(moments, axis=0), count, effective, scale)
 
-    def _sums_by_unit(self, time: bool) -> Sums:
+    def sums_by_unit(self, time: bool) -> Sums:
         if time not in self._unit_sums:
             labels = self.design.periods if time else self.design.groups
             assert labels is not None
