@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from evalreport import output, pipeline
 from evalreport.console import ask_yes_or_no, progress, say
-from evalreport.errors import ConfigError, Problem
+from evalreport.errors import AuditError, ConfigError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
+from evalreport.plan.sources import fill
 from evalreport.report.phrases import count
 
 if TYPE_CHECKING:
@@ -24,10 +25,12 @@ def run(arguments: Namespace) -> int:
     required, models = arguments.require or [], config.plan.models
     if unknown := [name for name in required if name not in models]:
         raise ConfigError(*(Problem(f"there is no model {n!r}", "--require", nearest(n, models)) for n in unknown))
+    folder = arguments.out or output.default_folder(arguments.config)
+    output.require_apart(folder, [arguments.config, *(config.folder / path for path in _input_paths(config.plan))])
     with progress() as step:
         results = pipeline.run(config, arguments.dataset, progress=step)
         step("Writing the report")
-        published = output.publish(results, arguments.out or output.default_folder(arguments.config), formats)
+        published = output.publish(results, folder, formats)
 
     from evalreport.report import terminal
 
@@ -43,6 +46,15 @@ def run(arguments: Namespace) -> int:
     return 0 if set(required) <= set(results["decision"]["qualified"]) else 1
 
 
+def _input_paths(plan: Plan) -> set[str]:
+    paths = set()
+    for name, dataset in plan.datasets.items():
+        shared = [part.path for part in (dataset, dataset.history, dataset.predictions) if part]
+        for model, settings in plan.models.items():
+            paths |= {fill(path, name, model) for path in (*shared, settings.path) if path}
+    return paths
+
+
 def check(arguments: Namespace) -> int:
     config = pipeline.open_config(arguments.config)
     with progress() as step:
@@ -54,6 +66,13 @@ def check(arguments: Namespace) -> int:
             say(f"  {note.message}")
     _object_to_metric(config.plan)
     say("The config and the data are in order. No score was computed and nothing was recorded.")
+    from evalreport.audit.declarations import require_declared
+    from evalreport.audit.ledger import read_ledger
+
+    try:
+        require_declared(read_ledger(arguments.config), arguments.config, config.plan)
+    except AuditError as error:
+        say(f"But the audit would stop a run. {error}")
     return 0
 
 

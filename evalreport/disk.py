@@ -12,10 +12,8 @@ _STAGING = ".evalreport-staging-"
 
 
 @contextmanager
-def staging(folder: Path, *, sweep: bool) -> Iterator[Path]:
-    """A scratch folder whose files can be renamed into `folder`. `sweep` clears away those of killed runs."""
-    for abandoned in folder.glob(f"{_STAGING}*") if sweep else ():
-        shutil.rmtree(abandoned, ignore_errors=True)
+def staging(folder: Path) -> Iterator[Path]:
+    """A scratch folder whose files can be renamed into `folder`."""
     scratch = Path(mkdtemp(prefix=_STAGING, dir=folder))
     try:
         yield scratch
@@ -31,23 +29,23 @@ def write_durably(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[bool]:
-    """Waits until no other run is at work in the folder, and says whether the system could see to that.
+def locked(folder: Path, *, sweep: bool) -> Iterator[None]:
+    """Waits until no other run is at work in the folder. `sweep` then clears away the scratch of killed runs.
 
     The lock is on the folder itself, so no lock file is left to commit and a killed process holds nothing.
     """
     if sys.platform == "win32":
-        yield False
+        yield
         return
     import fcntl
 
     handle = os.open(folder, os.O_RDONLY)
     try:
-        held = False
         with suppress(OSError):  # some network drives have no locks
             fcntl.flock(handle, fcntl.LOCK_EX)
-            held = True
-        yield held
+            for abandoned in folder.glob(f"{_STAGING}*") if sweep else ():
+                shutil.rmtree(abandoned, ignore_errors=True)
+        yield
         with suppress(OSError):
             os.fsync(handle)
     finally:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,13 +35,20 @@ def parse_formats(formats: str | Iterable[str]) -> list[str]:
     return [name for name in FORMATS if name in names and name != "json"]
 
 
+def require_apart(folder: Path, inputs: Iterable[Path]) -> None:
+    """A file of outcomes may well be called metrics.csv."""
+    for path in inputs:
+        if path.name in (RESULTS, "metrics.csv") and path.resolve() == (folder / path.name).resolve():
+            raise ConfigError(Problem("the output would overwrite this input", str(path), "Choose another --out."))
+
+
 def publish(results: dict[str, Any], folder: Path, formats: Collection[str]) -> Published:
     from evalreport.report.documents import FILES, render
 
     rendered = render(results, formats)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder) as alone, staging(folder, sweep=alone) as scratch:
+        with locked(folder, sweep=True), staging(folder) as scratch:
             stale = _stale(folder, rendered.files, FILES.values())
             _replace(folder, scratch, rendered.files, stale)
     except OSError as error:
@@ -79,7 +87,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _replace(folder: Path, scratch: Path, files: Mapping[str, bytes], stale: list[str]) -> None:
-    """Only renames follow the last write. The old files leave before the new arrive, so two runs never mix."""
+    """Only renames follow the last write. The old files leave before results.json turns, so two runs never mix."""
     changed = []
     for name, content in files.items():
         if (folder / name).is_dir():
@@ -87,16 +95,18 @@ def _replace(folder: Path, scratch: Path, files: Mapping[str, bytes], stale: lis
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_durably(scratch / name, content)
             changed.append(name)
-    old = [name for name in (*stale, *reversed(changed)) if (folder / name).exists()]
-    moves = [(folder / name, scratch / f"old-{name}") for name in old]
-    moves += [(scratch / name, folder / name) for name in changed]
-    begun = []
+    old = {name: scratch / f"old-{name}" for name in (*stale, *changed) if (folder / name).exists()}
+    if RESULTS in old:
+        shutil.copy2(folder / RESULTS, old[RESULTS])
     try:
-        for source, target in moves:
-            begun.append((source, target))
-            source.replace(target)
+        for name in old.keys() - {RESULTS}:
+            (folder / name).replace(old[name])
+        for name in sorted(changed, key=lambda name: name != RESULTS):
+            (scratch / name).replace(folder / name)
     except BaseException:
-        for source, target in reversed(begun):
-            if not source.exists():
-                target.replace(source)
+        for name in (*stale, *changed):
+            if name not in old:
+                (folder / name).unlink(missing_ok=True)
+            elif old[name].exists():
+                old[name].replace(folder / name)
         raise

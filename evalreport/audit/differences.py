@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _ABSENT = object()
-_SENTENCES = ("message", "reason")
+_SENTENCES = ("message", "reason", "because", "objection")
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Tolerance:
     sentences: bool = False  # the wording of messages may differ
     added_keys: bool = False  # a later release may give keys that the file lacks
     dropped_keys: bool = False  # or may no longer give some that it has
+    remarks: bool = False  # or may have other notices and limits to state
 
 
 def differences(given: Any, expected: Any, source: str, tolerance: Tolerance, path: str = "") -> Iterator[str]:
@@ -27,6 +28,7 @@ def differences(given: Any, expected: Any, source: str, tolerance: Tolerance, pa
                 (tolerance.added_keys and key not in given)
                 or (tolerance.dropped_keys and key not in expected)
                 or (tolerance.sentences and key in _SENTENCES and isinstance(given.get(key), str))
+                or (tolerance.remarks and _are_remarks(given.get(key)) and _are_remarks(expected.get(key)))
             )
             if not excused:
                 inner = f"{path}.{key}" if path else key
@@ -36,6 +38,10 @@ def differences(given: Any, expected: Any, source: str, tolerance: Tolerance, pa
             yield from differences(*pair, source, tolerance, f"{path}[{index}]")
     elif not _same(given, expected, tolerance):
         yield f"{path} is {_shown(given)}, but {source} {_shown(expected)}"
+
+
+def _are_remarks(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) and "message" in item for item in value)
 
 
 def _same(given: Any, expected: Any, tolerance: Tolerance) -> bool:

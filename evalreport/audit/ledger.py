@@ -80,15 +80,15 @@ class Ledger:
 class OpenLedger(Ledger):
     """The ledger while no other run can add to it."""
 
-    def __init__(self, folder: Path, alone: bool) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__(_read(folder))
-        self._folder, self._alone = folder, alone
+        self._folder = folder
 
     def save(self, entry: Entry) -> Path:
         moment = entry["time"].replace("-", "").replace(":", "")
         path = self._folder / f"{moment}-{entry['kind']}-{entry['sha256'][:_NAMED]}.json"
         text = json.dumps(entry, indent=1, ensure_ascii=False) + "\n"
-        with staging(self._folder, sweep=self._alone) as scratch:
+        with staging(self._folder) as scratch:
             write_durably(scratch / "entry", text.encode(errors="backslashreplace"))
             (scratch / "entry").replace(path)
         return path
@@ -103,7 +103,7 @@ def read_ledger(config: Path) -> Ledger:
     try:
         if not folder.is_dir():
             return Ledger()
-        with locked(folder):
+        with locked(folder, sweep=False):
             return Ledger(_read(folder))
     except OSError as error:
         raise AuditError(Problem(f"the ledger cannot be read: {error.strerror}", str(folder))) from None
@@ -114,8 +114,8 @@ def open_ledger(config: Path) -> Iterator[OpenLedger]:
     folder = config.parent / FOLDER
     try:
         folder.mkdir(exist_ok=True)
-        with locked(folder) as alone:
-            yield OpenLedger(folder, alone)
+        with locked(folder, sweep=True):
+            yield OpenLedger(folder)
     except OSError as error:
         remedy = "Nothing is shown unless it is on record. Free some space, or copy the project to a writable folder."
         raise OutputError(Problem(f"the ledger cannot be written: {error.strerror}", str(folder), remedy)) from None

@@ -6,6 +6,8 @@ from evalreport.audit.ledger import Entry, Json, Ledger
 from evalreport.audit.looks import find_looks
 from evalreport.plan.canonical import changes, deciding
 
+_TEST = ("primary_metric", "baseline", "margin", "target", "candidate", "confidence")
+
 
 class Standing:
     def __init__(self, ledger: Ledger, config: str | None, plan: Json, run: Entry | None = None) -> None:
@@ -73,7 +75,6 @@ def audit_keys(ledger: Ledger, run: Entry) -> Json:
 def _registration(standing: Standing, run: Entry) -> Json:
     declared, looks = standing.declarations, standing.looks
     stamped = [entry for entry in declared if entry["timestamp"]]
-    first_seen = next((entry for entry in standing.seen_under() if entry["config"] == run["config"]), run)
     return {
         "status": standing.status,
         "digest": run["digest"] if declared else None,
@@ -84,7 +85,7 @@ def _registration(standing: Standing, run: Entry) -> Json:
         if stamped
         else None,
         "causes": standing.causes,
-        "plan_changes": changes(first_seen["plan"], run["plan"]),
+        "plan_changes": _plan_changes(standing),
         "changed_outcomes": looks.outcomes,
         "changed_columns": looks.columns,
         "replaced_predictions": looks.predictions,
@@ -93,6 +94,18 @@ def _registration(standing: Standing, run: Entry) -> Json:
         "earlier_datasets": _earlier_datasets(standing),
         "earlier_verdicts": run["earlier_verdicts"],
     }
+
+
+def _plan_changes(standing: Standing) -> list[Json]:
+    """Since results were first seen. Another config spells its data its own way, so only its test is compared."""
+    seen, found = standing.seen_under(), {}
+    if seen and not (standing.declarations and standing.ledger.precedes(standing.declarations[-1], seen[0])):
+        for change in changes(seen[0]["plan"], standing.plan):
+            if change["key"][0] in ("costs", "metrics") or change["key"] in (["decision", key] for key in _TEST):
+                found[tuple(change["key"])] = change
+    own = next((entry["plan"] for entry in seen if entry["config"] == standing.config), standing.plan)
+    found |= {tuple(change["key"]): change for change in changes(own, standing.plan)}
+    return [found[key] for key in sorted(found)]
 
 
 def _earlier_datasets(standing: Standing) -> list[str]:

@@ -143,12 +143,17 @@ class Verification:
 
         run, plan, cases = self._matching_run([self.run_of(claim)] if claim else self._candidates(), load)
         yield f"Inputs: the values that the run of {run['time']} scored."
-        claim = claim or self._default_claim(run)
+        if claim is None and (usual := default_folder(self.config) / RESULTS).is_file():
+            # It may well come from another run or another branch, so it is checked only if it names this run.
+            found_there = Claim.read(usual)
+            claim = found_there if found_there.entry == run["sha256"] else None
+            if found_there.entry not in self.ledger.by_hash:
+                yield f"Note: {usual} comes from a run that is not in this ledger, and was not checked."
         made_by = run["versions"]["evalreport"]
         upgraded = made_by != __version__
         if upgraded:
             yield f"Version: the run was made by evalreport {made_by}, and this is {__version__}."
-        unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded)
+        unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
 
         comparison, source = json.loads(json.dumps(compare(plan, cases))), "recomputing gives"
         earlier = earlier_verdicts(Standing.of(self.ledger.up_to(run), run), plan, cases)
@@ -183,12 +188,6 @@ class Verification:
         if run is None:
             raise AuditError(*_changed_inputs(inputs, runs[0]), Problem("nothing was recomputed"))
         return (run, plan, cases) if run["wording"] == runs[0]["wording"] else self._matching_run([run], load)
-
-    def _default_claim(self, run: Entry) -> Claim | None:
-        """The results in their usual place, unless they plainly belong to another run."""
-        path = default_folder(self.config) / RESULTS
-        claim = Claim.read(path) if path.is_file() else None
-        return claim if claim and claim.entry == run["sha256"] else None
 
     def _against_ledger(self, claim: Claim, run: Entry) -> Iterator[str]:
         tolerance = Tolerance(added_keys=run["versions"]["evalreport"] != __version__)

@@ -91,7 +91,7 @@ def _plan(plan: Json) -> list[tuple[str, str]]:
         "Deciding dataset": decision["dataset"],
         "Baseline": decision.get("baseline"),
         "Margin": decision["margin"] if "baseline" in decision else None,
-        "Target": decision.get("target"),
+        "Target": repr(decision["target"]).removesuffix(".0") if "target" in decision else None,
         "Candidate": decision.get("candidate"),
         "Confidence": f"{100 * decision['confidence']:g}%",
     }
@@ -116,7 +116,7 @@ def _events(audit: Json) -> tuple[list[Event], int]:
 
 def _event(group: list[Json], config: str) -> Event:
     event, kind = group[0], _KINDS[group[0]["kind"]]
-    metric = METRICS[event["primary_metric"]].label
+    metric = METRICS[event["primary_metric"]].term
     if "leader" in event:
         datasets = event["datasets"]
         opened = ", ".join(datasets) if len(datasets) <= 3 else f"{len(datasets)} datasets"

@@ -6,7 +6,7 @@ from typing import Any
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report.answer import Answer
 from evalreport.report.audit_trail import Trail, build_trail
-from evalreport.report.phrases import listing, shorten
+from evalreport.report.phrases import capital, listing, shorten
 
 QUESTION = "Was the metric fixed in advance?"
 
@@ -63,7 +63,7 @@ def _opening(results: Json) -> tuple[str, str]:
         if count := registration["amendments"]:
             registered += f" and amended {'once' if count == 1 else 'twice' if count == 2 else f'{count} times'}"
         if not results["audit"]["is_look"]:
-            return "Yes.", f"{registered}. This is a development run, which leaves the deciding data unopened."
+            return "Yes.", f"{registered}. This is a development run, which did not open the deciding data."
         return "Yes.", f"{registered}, before any recorded run on the deciding data."
     if "registered_after_look" in causes:
         return "No.", "The plan was registered only after the deciding data had been scored."
@@ -102,7 +102,9 @@ def _changes(registration: Json, named: int) -> list[str]:
         parts.append(f"the predictions of {listing(counted, 10)}")
     if not parts:
         return []
-    when = "between runs" if "order_unknown" in registration["causes"] else "since results were seen"
+    causes = set(registration["causes"])
+    when = "since then" if causes == {"amended_after_look"} else "since results were seen"
+    when = "between runs" if "order_unknown" in causes or not named else when
     return [f"Changed {when}: {listing(parts, 30)}."]
 
 
@@ -111,7 +113,7 @@ def _other_tries(registration: Json, named: int) -> list[str]:
     if models := registration["other_models"]:
         listed = f" ({listing(map(_clip, models), 10)})" if len(models) <= named else ""
         sentences.append(
-            f"Another config scored a different set of models{listed}." if named else "Other model sets were tried."
+            f"Another config scored a different set of models{listed}." if named else "Other models were tried."
         )
     if datasets := registration["earlier_datasets"]:
         listed = listing(map(_clip, datasets), 10) if len(datasets) <= named else "other data"
@@ -120,11 +122,12 @@ def _other_tries(registration: Json, named: int) -> list[str]:
 
 
 def _earlier_verdict(results: Json, earlier: Json, named: int) -> str:
-    metric, decision = METRICS[earlier["primary_metric"]].label, earlier["decision"]
+    metric, decision = METRICS[earlier["primary_metric"]].term, earlier["decision"]
     if earlier["primary_metric"] == results["primary_metric"]:
         metric += " with other prices" if earlier["primary_metric"] == "cost" else " with another setting"
+    which = "the earlier metric" if earlier["config"] == results["audit"]["config"] else "another config’s metric"
     if decision is None:
-        return f"The earlier metric, {metric}, cannot be computed on these inputs."
+        return f"{capital(which)}, {metric}, cannot be computed on these inputs."
     leader = _clip(decision["leader"], named)
     findings = {
         "clear": f"{leader} clearly leads",
@@ -136,9 +139,9 @@ def _earlier_verdict(results: Json, earlier: Json, named: int) -> str:
     if decision["qualified"] and (decision["action"] or decision["target"]):
         first = decision["qualified"][0]
         finding += "; it qualifies" if first == decision["leader"] else f"; {_clip(first, named)} qualifies"
-    elif decision["action"] or decision["target"]:
+    elif decision["status"] != "too_few" and (decision["action"] or decision["target"]):
         finding += "; the baseline stays" if decision["action"] else "; no model qualifies"
-    return f"Under the earlier metric, {metric}{'' if earlier['recomputed'] else ', as then scored'}, {finding}."
+    return f"Under {which}, {metric}{'' if earlier['recomputed'] else ', as then scored'}, {finding}."
 
 
 def _evidence(registration: Json, named: int) -> list[str]:
@@ -146,7 +149,7 @@ def _evidence(registration: Json, named: int) -> list[str]:
         return []
     stamp = registration["timestamp"]
     if not named:
-        return [f"Evidence: a local ledger{', a timestamp' if stamp and stamp['covers_plan'] else ''}."]
+        return [f"Evidence: local ledger{', timestamp' if stamp and stamp['covers_plan'] else ''}."]
     if stamp is None:
         return ["The evidence is a local ledger, which cannot show that nobody looked."]
     of = f"of {day(stamp['time'])}" if stamp["covers_plan"] else "on an earlier version"
