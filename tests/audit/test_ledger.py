@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from evalreport import comparison
-from tests.audit.project import orders
+from tests.audit.project import Project, new_project, orders
 
 
 def on_two_branches(project, ours, theirs):
@@ -169,8 +169,6 @@ for step in range(1, 100):
 
 
 def test_a_run_killed_at_any_point_leaves_a_valid_ledger_and_the_files_of_one_run(tmp_path):
-    from tests.audit.project import Project, new_project
-
     (tmp_path / "start").mkdir()
     project = new_project(tmp_path / "start")
     project.run(formats="md")
@@ -184,6 +182,7 @@ def test_a_run_killed_at_any_point_leaves_a_valid_ledger_and_the_files_of_one_ru
         killed = Project(tmp_path / f"killed-{step}", settings=project.settings)
         left, recorded = killed.outputs(), len(killed.entries())
         killed.run(formats="md")
+        assert "results.json" in left
         assert left.items() <= old.items() or (left.items() <= killed.outputs().items() and recorded == 2)
         assert "intact, with 2 entries" in killed.succeed("verify", "--plan-only")
         assert not [*killed.out.glob(".*"), *killed.ledger.glob(".*")]

@@ -67,7 +67,7 @@ CHANGES = [
     ("datasets.d.history.flat", "exclude"),
     ("datasets.e", None),
     ("models.b", None),
-    ("models.title", {}),
+    ("models.c", {}),
     ("models.b.column", "c"),
     ("models.b.where", {"team": "b"}),
     ("models.b.id", "key"),

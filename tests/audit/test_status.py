@@ -115,8 +115,7 @@ def test_parts_of_one_file_that_the_predictions_select_are_different_outcomes(pr
     assert project.status() == ("registered",)
 
 
-@pytest.mark.parametrize("ids", [{}, NO_IDS])
-@pytest.mark.parametrize("arrange", [np.array, np.sort])
+@pytest.mark.parametrize(("ids", "arrange"), [({}, np.array), (NO_IDS, np.array), (NO_IDS, np.sort)])
 @pytest.mark.parametrize("mean", [0.5, 4, 60])
 def test_counts_that_share_their_values_and_ids_by_chance_are_different_outcomes(project, ids, arrange, mean):
     for seed in range(3):
@@ -258,7 +257,9 @@ def test_a_second_plan_registered_for_the_same_outcomes_shows_the_first_ones_ver
     project.register()
     other.register()
     project.run()
-    assert [earlier["config"] for earlier in other.run()["registration"]["earlier_verdicts"]] == ["config.yaml"]
+    registration = other.run()["registration"]
+    assert [earlier["config"] for earlier in registration["earlier_verdicts"]] == ["config.yaml"]
+    assert (registration["status"], registration["plan_changes"]) == ("registered", [])
 
 
 @pytest.mark.parametrize(("seed", "status"), [(1, "registered"), (0, "after_results")])

@@ -36,7 +36,6 @@ def test_verify_reads_the_results_that_the_pdf_carries(project):
     pdf = shutil.move(project.out / "report.pdf", project.folder / "signed.pdf")
     assert "printed pages are not compared" in project.succeed("verify", "--results", pdf)
     project.edit({"title": "Other"}).run()
-    min(project.entries(), key=lambda path: -len(project.entries()[path]["parents"])).unlink()
     project.succeed("verify", "--results", pdf)
     pdf.write_bytes(pdf.read_bytes()[:2000])
     assert "no whole results" in project.refuse("verify", "--results", pdf)
@@ -84,7 +83,7 @@ def test_rounding_between_machines_is_tolerated(project, results):
 def test_another_version_is_mentioned_and_may_add_keys_but_not_change_numbers(project, results, monkeypatch):
     from evalreport import comparison
 
-    compare, later = comparison.compare, {"decision.novelty": 1}
+    compare, later = comparison.compare, {"decision.novelty": 1, "notices": [{"code": "new", "message": "New."}]}
     monkeypatch.setattr(verification, "__version__", "9.0.0")
     monkeypatch.setattr(comparison, "compare", lambda *arguments: edited(compare(*arguments), later))
     assert f"made by evalreport {evalreport.__version__}, and this is 9.0.0" in project.succeed("verify")
@@ -126,6 +125,13 @@ def test_verifying_a_development_run_leaves_the_hold_out_closed(project):
 def test_verify_finds_an_older_run_whose_inputs_have_come_back(project, results):
     project.save(orders(seed=1)).edit({"title": "Second"}).run()
     assert "now after_results" in project.save(orders()).succeed("verify")
+
+
+def test_results_in_the_usual_place_whose_run_is_gone_are_pointed_out(project, results):
+    before = project.entries()
+    project.edit({"title": "Second"}).run()
+    (project.entries().keys() - before.keys()).pop().unlink()
+    assert "not in this ledger" in project.succeed("verify")
 
 
 def test_a_reviewer_without_the_data_can_check_the_plan_and_the_results(project, results):
