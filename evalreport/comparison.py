@@ -33,12 +33,13 @@ def compare(plan: Plan, cases: Sequence[Cases], progress: Callable[[str], None] 
     require_defined(plan, cases)
     studies = {one.dataset: _study(plan, one) for one in cases}
     datasets, remarks = {}, []
+    naive = [name for name, model in plan.models.items() if model.naive in ("mean", "median", "zero")]
     for one in cases:
         progress(f"Scoring {one.dataset}")
         study, decision = studies[one.dataset], _decision_for(plan, one.dataset)
         analysis = analyse(study, _primary(plan, one.dataset, study), decision, one.describe)
         datasets[one.dataset] = _account(plan, one, study, analysis) | analysis
-        found = [*map(asdict, one.notices), *notices(study, analysis, decision.primary_metric)]
+        found = [*map(asdict, one.notices), *notices(study, analysis, decision.primary_metric, naive)]
         remarks += [{"cases": None, **notice, "dataset": one.dataset} for notice in found]
 
     deciding = _deciding(plan, studies)

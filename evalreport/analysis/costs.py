@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalreport.analysis.plain import Json, bounded, number, numbers
+from evalreport.analysis.plain import Json, bounded, named, number, numbers
 from evalreport.analysis.scorer import Scorer
 from evalreport.analysis.study import Study
 from evalreport.analysis.sums import EVERY
@@ -34,7 +34,9 @@ def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> Json:
         gaps = cost.gaps(others, np.full_like(others, study.models.index(baseline)))
         saved = bounded(gaps.value, *gaps.bounds(study.confidence))
         savings = dict(zip(study.names(others), map(with_year, saved), strict=True))
-    return {"models": models, "savings": savings}
+    # With weights, a sum over the cases is not what anyone paid.
+    totals = named(study.models, cost.total.loss[:, 0]) if study.sample.weight is None else None
+    return {"models": models, "savings": savings, "totals": totals}
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,6 @@
 """Things about the models and the outcomes that a reader must be told."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from evalreport.sample import Floats
 _WORSE_BEYOND_ROUNDING = -1e-9
 
 
-def notices(study: Study, analysis: Json, primary: str) -> Iterator[Json]:
+def notices(study: Study, analysis: Json, primary: str, flat_by_design: Collection[str]) -> Iterator[Json]:
     sample, scores = study.sample, analysis["scores"]
     alike: dict[tuple[float, float], list[int]] = {}
     for model, name in enumerate(study.models):
@@ -26,6 +26,8 @@ def notices(study: Study, analysis: Json, primary: str) -> Iterator[Json]:
         else:
             message = f"{study.models[twin]} and {name} make the same prediction on every case."
             yield {"code": "identical_predictions", "message": message, "model": name}
+        if name in flat_by_design:
+            continue
         if own["max_error"]["value"] == 0:
             message = f"{name} equals the outcome on every case. Check that the outcomes did not leak into it."
             yield {"code": "equals_outcomes", "message": message, "model": name}

@@ -51,7 +51,7 @@ def scalable_history(sample: Sample, models: Sequence[str]) -> list[Undefined | 
                 causes.append(f"the history is {fault}")
                 continue
             groups = np.unique(sample.group.codes[cases])
-            first = repr(sample.group.names[int(groups[0])])
+            first = f"“{sample.group.names[int(groups[0])]}”"
             whose = f"group {first}" if len(groups) == 1 else f"{len(groups):,} groups, such as {first},"
             causes.append(f"the history of {whose} is {fault}")
     return [(" and ".join(causes), total) if causes else None] * len(models)

@@ -77,4 +77,4 @@ def percent(share: float) -> str:
 
 
 def level(confidence: float) -> str:
-    return f"{100 * confidence:.5g}%"
+    return f"{100 * confidence:.{max(4, 2 - math.floor(math.log10(1 - confidence)))}g}%"

@@ -47,6 +47,12 @@ def count(number: float, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"
 
 
+def out_of(part: int, whole: int, noun: str) -> str:
+    if part == whole:
+        return f"the only {noun}" if whole == 1 else f"both {noun}s" if whole == 2 else f"all {whole:,} {noun}s"
+    return f"{part:,} of {count(whole, noun)}" if part else f"none of the {count(whole, noun)}"
+
+
 def agree(things: Sequence[object] | int, singular: str, plural: str) -> str:
     return singular if (things if isinstance(things, int) else len(things)) == 1 else plural
 

@@ -129,6 +129,10 @@ class Dataset:
     def score(self, model: str, key: str = "") -> str:
         return self.with_unit(self.figure(model, key), key)
 
+    def reading(self, model: str) -> str:
+        """Such as "misses by 80.0 MPa on average"."""
+        return self.report.metric.words.reading.format(score=self.score(model))
+
     def amount(self, value: float) -> str:
         """Some other quantity in the outcome's unit."""
         return self.with_unit(self.digits("bias").showing_sign(value)(value), "bias")

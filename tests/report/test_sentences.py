@@ -55,18 +55,42 @@ PAGE_ONE = {
     "short of the margin": (
         CLEAR,
         {"baseline": "old", "margin": "30%"},
-        ["Keep old.", "shown to fall short of the 30% gain required: it is at most 23% better", "a margin of 17%"],
+        [
+            "Keep old: new does not beat it by 30%.",
+            "shown to fall short of the 30% gain required: it is at most 23% better",
+            "a margin of 17%",
+        ],
     ),
     "margin not shown": (CLOSE, {"baseline": "old", "margin": "2%"}, ["not shown to be better than old by the 2%"]),
-    "gain not shown": (CLOSE, {"baseline": "old"}, ["Keep old.", "nor shown to be worse", "6.2% worse to 17% better"]),
-    "worse": (CLEAR, {"baseline": "new"}, ["Keep new.", "old is shown to be worse than new, by at least 21%"]),
+    "gain not shown": (
+        CLOSE,
+        {"baseline": "old"},
+        ["Keep old: new is not shown to beat it.", "nor shown to be worse", "6.2% worse to 17% better"],
+    ),
+    "worse": (
+        CLEAR,
+        {"baseline": "new"},
+        ["Keep new: old does not beat it.", "old is shown to be worse than new, by at least 21%"],
+    ),
     "no worse than": (CLEAR, {"baseline": "new", "margin": "-40%"}, ["old can stand in for new.", "at most 29% worse"]),
-    "too much worse": (CLEAR, {"baseline": "new", "margin": "-1%"}, ["shown to be worse", "only 1% was allowed"]),
+    "too much worse": (
+        CLEAR,
+        {"baseline": "new", "margin": "-1%"},
+        ["old does not come within 1% of it.", "shown to be worse", "only 1% was allowed"],
+    ),
     "allowance not shown": (CLOSE, {"baseline": "new", "margin": "-1%"}, ["not shown to be within 1% of new"]),
-    "target met": (CLEAR, {"target": 9}, ["Use new: it meets the target of 9 kg.", "Of the others, old misses it."]),
+    "target met": (CLEAR, {"target": 9}, ["Use new: it meets the target of 9 kg.", "old misses it."]),
     "target missed": (CLEAR, {"target": 5}, ["No model meets the target of 5 kg."]),
-    "target not shown": (CLEAR, {"target": 8}, ["No model is shown to meet the target", "neither to meet nor to miss"]),
-    "better but off target": (CLEAR, {"baseline": "old", "target": 5}, ["Keep old.", "new misses the target"]),
+    "target not shown": (
+        CLEAR,
+        {"target": 8},
+        ["No model is shown to meet the target", "by too little to rule out chance"],
+    ),
+    "better but off target": (
+        CLEAR,
+        {"baseline": "old", "target": 5},
+        ["Keep old: new does not meet the target of 5 kg.", "new misses the target"],
+    ),
     "candidate loses": (CLEAR, {"candidate": "old"}, ["old is not the best model.", "but was not on trial"]),
     "candidate undecided": (CLOSE, {"candidate": "new"}, ["new is not shown to be the best model."]),
     "two qualify": (CLOSE | {"base": misses(30)}, {"baseline": "base"}, ["Replace base with new.", "old also qualif"]),
@@ -93,6 +117,12 @@ PAGE_ONE = {
         ["differently? Yes. If large misses count extra (RMSE), steady leads, with 6.00 kg against 7.07 kg for spiky."],
     ),
     "metrics agree": (CLEAR, {}, ["differently? No. new leads under all 10 metrics"]),
+    "none of several": (CLEAR | {"third": misses(12, 1)}, {"baseline": "new"}, ["Keep new: no other model beats it."]),
+    "one test each": (
+        {"base": misses(10, 9), "steady": misses(9.5), "twin": misses(9.4, 9)},
+        {"baseline": "base", "target": 9.6},
+        ["Keep base: no other model is shown to pass both the margin and the target."],
+    ),
     "worse than the mean": ({"a": misses(700), "b": misses(800)}, {}, ["Caution: By squared error, a is worse than"]),
 }
 
@@ -120,7 +150,7 @@ def test_a_higher_is_better_metric_is_not_told_as_a_percentage_less():
         ({"columns": {"clinic": np.arange(200) % 4}, "dataset": {"group": "clinic"}}, "has 4 clinics, where 5 are"),
         ({"columns": {"g": np.arange(200).clip(0, 9)}, "dataset": {"group": "g"}}, "10 groups so unequal"),
         ({"columns": {"week": np.arange(200) % 11}, "dataset": {"time": "week"}}, "With 1 more week, a verdict"),
-        ({"columns": {"t": np.arange(200) % 20}, "dataset": {"time": "t", "horizon": 4}}, "24 are needed when"),
+        ({"columns": {"t": np.arange(200) % 20}, "dataset": {"time": "t", "horizon": 4}}, "24 are needed because the"),
         ({"cases": 40, "metric": "p95_ae"}, "the data has 40 cases, where 73 are needed"),
     ],
 )
@@ -196,7 +226,45 @@ def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
     assert "Without south, b would lead overall." in page(real, tmp_path)
     chance = scored({"a": np.where(north, misses(7.1, 3), misses(5)), "b": misses(7)}, **options)
     assert "shown to beat" not in words(chance)
-    assert "By region, a leads in 1 of 2 segments In no segment is a rival shown to beat a" in page(chance, tmp_path)
+    assert "Split by region, a leads in 1 of 2 segments In no segment is a rival shown to beat a" in page(
+        chance, tmp_path
+    )
+
+
+def test_page_one_names_the_segments_that_miss_a_target_met_overall():
+    north = np.arange(CASES) < 40
+    options = {"columns": {"region": np.where(north, "north", "south")}, "dataset": {"segments": "region"}}
+    said = words(scored({"a": np.where(north, misses(9), misses(5))}, decision={"target": 7}, **options))
+    assert "On these cases a misses the target where region is north (9.00 kg)." in said
+
+
+def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
+    said = words(scored(CLEAR, columns={"week": np.arange(CASES) // 40}, dataset={"time": "week"}))
+    assert "On these cases new has the best score, and it leads or ties in all 5 weeks." in said
+
+
+def test_a_hair_of_a_gap_gets_no_estimate_of_cases():
+    assert "over 20 times as much data" in words(scored({"a": misses(10, 4), "b": misses(9.95, -4)}))
+
+
+def test_a_run_that_leaves_the_deciding_data_unopened_recommends_nothing():
+    datasets = {name: {"path": "data.csv", "actual": "y"} for name in ("validation", "holdout")}
+    decision = {"primary_metric": "mae", "baseline": "old", "dataset": "holdout"}
+    config = {"decision": decision, "datasets": datasets, "models": list(CLEAR)}
+    said = words(evaluate(config, {"data.csv": pd.DataFrame({"y": ACTUAL, **CLEAR})}, dataset="validation"))
+    assert "On validation, new leads. This is no decision: that needs holdout." in said
+    assert "Replace" not in said
+
+
+@given(st.floats(7, 13), st.floats(0, 6), st.sampled_from(["60%", "-1%", 5]))
+def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declared):
+    models = {"old": misses(10, 1), "new": misses(size, -swing)}
+    said = words(scored(models, decision={"baseline": "old", "margin": declared}))
+    if supported := re.search(r"support only a margin of (−?[\d.]*\d%?)", said):
+        margin = supported[1].replace("−", "-")
+        assert scored(models, decision={"baseline": "old", "margin": margin}).verdict["qualified"] == ["new"]
+    else:
+        assert declared == "-1%"
 
 
 def test_the_sections_state_each_crossover_and_dominance(tmp_path):
@@ -247,7 +315,9 @@ def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
         metrics={"pinball": {"quantile": 0.8}, "within": {"tolerance": unit}},
         costs={"over": 1, "under": [{"per_unit": 2, "fee": 1}], "cases_per_year": 100},
     )
-    assert not re.search(r"\b(None(?!:)|nan|inf)\b|[{}]|\.\.| \.| ,|\b1 cases", words(results) + page(results, tmp_path))
+    assert not re.search(
+        r"\b(None(?!:)|nan|inf)\b|[{}]|\.\.| \.| ,|\b1 cases", words(results) + page(results, tmp_path)
+    )
 
 
 @given(st.lists(st.floats(1e-12, 1e15), min_size=2, max_size=6), st.floats(2e-9, 1e-2))

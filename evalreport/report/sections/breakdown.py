@@ -5,7 +5,7 @@ from collections import Counter
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from evalreport.report.charts import Lines
 from evalreport.report.digits import Digits, percent
-from evalreport.report.phrases import capital, count, listing, sentences, shorten
+from evalreport.report.phrases import capital, listing, out_of, sentences, shorten
 from evalreport.report.sections.parts import estimate_cell, model_line
 from evalreport.report.view import Dataset, Json
 from evalreport.report.words.findings import segment_name
@@ -40,7 +40,7 @@ def _column(dataset: Dataset, column: str, segments: Json) -> list[Block]:
     if not several:
         return [Heading(_range_heading(dataset, column, segments)), table]
     led = sum(dataset.leader in segment["leaders"] for segment in segments.values())
-    heading = f"By {column}, {leader} leads in {_of(led, len(segments), 'segment')}"
+    heading = f"Split by {column}, {leader} leads in {out_of(led, len(segments), 'segment')}"
     return [Heading(heading), Text(sentences(_reversals(dataset, segments, led), _left_out(dataset, segments))), table]
 
 
@@ -53,13 +53,7 @@ def _range_heading(dataset: Dataset, column: str, segments: Json) -> str:
     if len(set(values)) < 2:
         return f"The score by {column}"
     span = Digits.for_values([min(values), max(values)]).span(min(values), max(values))
-    return f"By {column}, the score runs from {dataset.with_unit(span)}"
-
-
-def _of(part: int, whole: int, noun: str) -> str:
-    if part == whole:
-        return f"the only {noun}" if whole == 1 else f"both {noun}s" if whole == 2 else f"all {whole:,} {noun}s"
-    return f"{part:,} of {count(whole, noun)}" if part else f"none of the {count(whole, noun)}"
+    return f"Split by {column}, the score runs from {dataset.with_unit(span)}"
 
 
 def _reversals(dataset: Dataset, segments: Json, led: int) -> str:
@@ -137,7 +131,7 @@ def over_time(dataset: Dataset) -> list[Block]:
         f"Others lead too: {listing(others)}." if others else "No other model ever leads.",
         "A tie counts for each model in it." * any(len(stretch["leaders"]) > 1 for stretch in stretches),
     )
-    heading = f"Over time, {report.name(dataset.leader)} leads in {_of(wins[dataset.leader], len(stretches), noun)}"
+    heading = f"Over time, {report.name(dataset.leader)} leads in {out_of(wins[dataset.leader], len(stretches), noun)}"
     blocks: list[Block] = [Heading(heading), Text(text)]
     if gaps := timeline["cumulative_gap"]:
         unit = dataset.unit(gap=True)
@@ -145,7 +139,7 @@ def over_time(dataset: Dataset) -> list[Block]:
         chart = _chart(dataset, {model: gaps[model] for model in dataset.featured[1:]}, y_label)
         caption = f"How each rival's gap to {report.name(dataset.leader)} builds up over time"
         blocks.append(Figure(caption, chart, f"{caption}. {heading}."))
-    if not gaps or len(stretches) <= _FEW_PERIODS or dataset.period == "origin" or dataset.verdict["shortfalls"]:
+    if not gaps or len(stretches) <= _FEW_PERIODS or dataset.verdict["shortfalls"]:
         blocks.append(_period_table(dataset, stretches, noun))
     return blocks
 

@@ -3,7 +3,7 @@
 import re
 
 from evalreport.report.blocks import Cell, Ruler, Section, Table, Text
-from evalreport.report.digits import exact, percent, rough
+from evalreport.report.digits import Digits, exact, percent, rough
 from evalreport.report.phrases import agree, sentences
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import Dataset, Json
@@ -77,8 +77,19 @@ def section(dataset: Dataset) -> Section:
         heading = f"The errors of {report.names(cheapest)} cost {amount}"
     else:
         heading = f"{report.names(cheapest, 2)} {agree(cheapest, 'makes', 'make')} the cheapest errors, at {amount}"
-    text = sentences(saving_of(dataset, challenger) if challenger else "", split)
+    text = sentences(_totals(dataset, cheapest[0]), saving_of(dataset, challenger) if challenger else "", split)
     return Section("What the errors cost", heading, [*([Text(text)] if text else []), table])
+
+
+def _totals(dataset: Dataset, cheapest: str) -> str:
+    report, totals = dataset.report, dataset.data["costs"]["totals"]
+    if not totals or dataset.cases == 1:
+        return ""
+    shown = [model for model in dict.fromkeys((cheapest, report.baseline)) if model]
+    digits = Digits.for_values(totals[model] for model in shown)
+    sums = [f"{dataset.with_unit(digits(totals[model]), 'cost')} for {report.name(model)}" for model in shown]
+    repeats = " An outcome counts once for each origin that forecast it." * (dataset.period == "origin")
+    return f"Over these {dataset.cases:,} cases the errors cost {', and '.join(sums)}.{repeats}"
 
 
 def _yearly(saved: Json) -> Cell:

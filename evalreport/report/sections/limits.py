@@ -17,22 +17,32 @@ def section(report: Report) -> Section:
     ]
     if hidden := len(particular[_MOST_DATASET_LIMITS:]):
         particular[_MOST_DATASET_LIMITS:] = [f"results.json holds {hidden:,} more limits of single datasets."]
-    fewest = min(dataset.cases for dataset in report.deciding)
+    has_intervals = not report.verdict["shortfalls"]
     general = [
-        "The scores and intervals cover these predictions. They do not cover retraining a model, or a future that "
-        "differs from these cases.",
+        independence(report.main) if report.main and has_intervals else "",
+        _for_these_periods(report.main) if report.main else "",
+        "The findings cover these predictions. They do not cover retraining a model, or a future that differs from "
+        "these cases.",
         "Nothing here can tell whether a model saw these outcomes while it was being built.",
+        "A kind of miss too rare to have occurred here (rarer than about 3 in the number of independent cases) is "
+        "allowed for by no method.",
     ]
-    if fewest >= 20:
-        general.append(
-            f"A kind of miss rarer than about 3 in {fewest:,} may not be in the data, and no method allows for it."
-        )
-    if any("time" in dataset.data["design"]["dependence"] for dataset in report.deciding):
+    if has_intervals and any("time" in dataset.data["design"]["dependence"] for dataset in report.deciding):
         general.append("If the gap between models drifts slowly under noise, the intervals are somewhat too narrow.")
-    if report.main and not report.verdict["shortfalls"]:
-        general.insert(0, independence(report.main))
     heading = "The findings cover these predictions, not future ones"
-    return Section("Limits and sign-off", heading, bullets(particular + general), "sections/sign_off.html.j2")
+    return Section(
+        "Limits and sign-off", heading, bullets([*particular, *filter(None, general)]), "sections/sign_off.html.j2"
+    )
+
+
+def _for_these_periods(dataset: Dataset) -> str:
+    design, verdict = dataset.data["design"], dataset.verdict
+    if design["dependence"] != ["time", "group"] or verdict["status"] not in ("too_few", "too_close"):
+        return ""
+    return (
+        f"The verdict is about future {dataset.period}s, which is the harder question. A config with "
+        f"“dependence: group” asks only which model was better in these {dataset.period}s, across {dataset.groups}."
+    )
 
 
 def independence(dataset: Dataset) -> str:

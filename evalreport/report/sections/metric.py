@@ -24,7 +24,8 @@ def section(report: Report) -> Section:
     if choice["objection"]:
         blocks.append(Text(objection(report)))
     words = metric.words
-    meaning = f"{metric.label}, the {words.name}, is {words.meaning}. It rewards {words.rewards}. {words.caution}"
+    spelled_out = f", the {words.name}," * (metric.term == metric.label)
+    meaning = f"{metric.label}{spelled_out} is {words.meaning}. It rewards {words.rewards}. {words.caution}"
     blocks += [Text(sentences(meaning, setting(dataset, metric.key))), Text(_on_this_data(dataset)), *_penalty(dataset)]
     return Section("Why this metric", heading, [*blocks, *_alternatives(dataset)])
 
@@ -115,7 +116,9 @@ def _penalty(dataset: Dataset) -> list[Block]:
         else f"How {report.metric.term} penalises one miss" + ", against its declared cost" * bool(cost)
     )
     alternative = f"{caption}, for misses of up to {dataset.amount(x[-1])} either way."
-    return [Figure(f"{caption}, on a case with the median outcome", chart.svg(), alternative)]
+    by_column = cost and any(isinstance(report.costs.get(key), dict) for key in ("over", "under"))
+    case = "at the average prices" if by_column else "on a case with the median outcome"
+    return [Figure(f"{caption}, {case}", chart.svg(), alternative)]
 
 
 def _same_area(curve: list[float | None]) -> list[float | None]:

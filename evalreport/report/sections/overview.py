@@ -1,7 +1,7 @@
 """With several datasets: who leads in each, and the verdict across them."""
 
 from evalreport.report.blocks import Block, Cell, Section, Table, Text, cells
-from evalreport.report.phrases import count, listing, sentences
+from evalreport.report.phrases import listing, out_of, sentences
 from evalreport.report.sections.scores import verdict_table
 from evalreport.report.view import Report
 from evalreport.report.words.questions import without_a_dataset
@@ -44,5 +44,5 @@ def section(report: Report, detailed: int) -> Section:
     if across and several:
         blocks.append(verdict_table(report, report.verdict, None))
     led = sum(leader in dataset.sensitivity["leaders"][report.metric.key] for dataset in report.datasets.values())
-    heading = f"{report.name(leader)} leads in {led} of the" if several else f"{report.name(leader)} was scored on"
-    return Section("Overview", f"{heading} {count(len(rows), 'dataset')}", blocks)
+    finding = f"leads in {out_of(led, len(rows), 'dataset')}" if several else f"was scored on {len(rows)} datasets"
+    return Section("Overview", f"{report.name(leader)} {finding}", blocks)

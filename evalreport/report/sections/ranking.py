@@ -78,7 +78,7 @@ def _by_direction(dataset: Dataset) -> list[Block]:
     if not changes:
         ahead = dataset.sensitivity["leaders"]["mae"]
         text = (
-            f"With a fixed price for each unit of error, {report.names(ahead)} {agree(ahead, 'is', 'are')} cheapest "
+            f"At one price per unit for all cases, {report.names(ahead)} {agree(ahead, 'is', 'are')} cheapest "
             "whether too low costs a tenth as much as too high, or ten times as much."
         )
         return [
@@ -89,8 +89,8 @@ def _by_direction(dataset: Dataset) -> list[Block]:
     steps = [f"{report.name(c['before'])} up to {rough(c['at'], 3)} times" for c in changes[:_MOST_CHANGES]]
     last = "others" if changes[_MOST_CHANGES:] else report.name(changes[-1]["after"])
     text = (
-        "Give each unit of error a fixed price, and let too low cost from 0.1 to 10 times as much as too high. The "
-        f"cheapest model is then {', '.join(steps)}, and {last} beyond that."
+        "Give a unit of error one price for all cases, and let too low cost from 0.1 to 10 times as much as too "
+        f"high. The cheapest model is then {', '.join(steps)}, and {last} beyond that."
     )
     x = sorted({*(step / 20 for step in range(-20, 21)), *(math.log10(change["at"]) for change in changes)})
     costs = {m: [10**at * direction["too_low"][m] + direction["too_high"][m] for at in x] for m in dataset.ranking}
@@ -171,7 +171,7 @@ def _by_size(dataset: Dataset) -> list[Block]:
         dataset, curves["powers"], curves["models"], "Power to which each miss is raised", ticks, flags
     )
     return [
-        Heading(f"{report.name(changes[0]['after'])} leads once large misses count enough"),
+        Heading(f"{report.name(changes[-1]['after'])} leads once large misses count enough"),
         Text(f"{scale} {text}"),
         Figure("Size of the errors as large misses count for more", chart, text),
     ]

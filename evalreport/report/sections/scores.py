@@ -63,6 +63,7 @@ def verdict_table(report: Report, verdict: Json, dataset: Dataset | None) -> Tab
     if baseline and several:
         tests = {model: test for model, test in baseline["models"].items() if model in on_trial}
         column("n", Cell("Ahead of the baseline", unit), gap_cells(tests))
+    if baseline and several and not verdict["shortfalls"]:
         column("t", Cell("Margin"), {model: Cell(_OUTCOMES[test["outcome"]]) for model, test in tests.items()})
     if target:
         tests = target["models"]

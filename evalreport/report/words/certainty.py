@@ -3,8 +3,10 @@
 import math
 
 from evalreport.report.digits import exact, rough
-from evalreport.report.phrases import agree, count, listing, sentences
+from evalreport.report.phrases import agree, count, listing, out_of, sentences
 from evalreport.report.view import Dataset, Json, Report
+
+_OUT_OF_REACH = 20
 
 
 def certainty(report: Report, verdict: Json, dataset: Dataset | None) -> str:
@@ -37,6 +39,23 @@ def too_few(report: Report, verdict: Json, dataset: Dataset | None) -> str:
     return sentences(f"Nothing can be said beyond these cases, since the data has {missed}.", lift)
 
 
+def record(dataset: Dataset) -> str:
+    """With no verdict to give, how steadily the leader led is the next best thing."""
+    report, timeline = dataset.report, dataset.data["timeline"]
+    tallies = []
+    if timeline and 1 < timeline["periods"] == len(timeline["stretches"]):
+        tallies.append((timeline["stretches"], dataset.period))
+    if dataset.period == "origin" and len(leads := dataset.data["segments"].get("lead time", {})) > 1:
+        tallies.append((list(leads.values()), "lead time"))
+    led = [
+        out_of(sum(dataset.leader in part["leaders"] for part in parts), len(parts), noun) for parts, noun in tallies
+    ]
+    if dataset.verdict["tied"] or not (led or report.baseline or report.candidate):
+        return ""
+    steadiness = f", and it leads or ties in {' and in '.join(led)}" if led else ""
+    return f"On these cases {report.name(dataset.leader)} has the best score{steadiness}."
+
+
 def scope(dataset: Dataset) -> str:
     """Says so where the intervals do not reach to other groups or other periods."""
     design = dataset.data["design"]
@@ -58,8 +77,13 @@ def scope(dataset: Dataset) -> str:
 def _shortfall(limit: Json, dataset: Dataset) -> str:
     have, need, design = limit["have"], f"where {limit['need']:,} are needed", dataset.data["design"]
     if limit["of"] == "periods":
-        spans = "overlap" if dataset.period == "origin" else "reach"
-        overlap = f" when forecasts {spans} {count(design['horizon'], dataset.period)}" * (limit["need"] > 12)
+        reach = count(design["horizon"], dataset.period)
+        because = (
+            f"each outcome is forecast from up to {reach}"
+            if dataset.period == "origin"
+            else f"the forecasts reach {reach} ahead"
+        )
+        overlap = f" because {because}" * (limit["need"] > 12)
         return f"{count(have, dataset.period)}, {need}{overlap}"
     if limit["of"] == "cases":
         return f"{count(have, 'case')}, {need}"
@@ -95,11 +119,12 @@ def _more_data(verdict: Json, dataset: Dataset | None) -> str:
     factor = verdict["data_needed"]
     if factor is None or dataset is None:
         return ""
-    design = dataset.data["design"]
+    design, gaps = dataset.data["design"], agree(verdict["too_close_to_call"], "the gap", "the gaps")
+    if factor > _OUT_OF_REACH:
+        return f"Even if {gaps} held, settling it would take over {_OUT_OF_REACH} times as much data."
     units = {"time": (design["periods"], f"{dataset.period}s"), "group": (design["groups"], dataset.groups)}
     used = [units[axis] for axis in design["dependence"]] or [(dataset.cases, "cases")]
     more = " and ".join(
-        f"{rough(math.ceil(have * (factor - 1)), toward=1).split('.')[0]} more {noun}" for have, noun in used
+        f"{rough(math.ceil(max(have * (factor - 1), 2)), toward=1).split('.')[0]} more {noun}" for have, noun in used
     )
-    gaps = agree(verdict["too_close_to_call"], "the gap", "the gaps")
     return f"If {gaps} held, about {more} would settle it."

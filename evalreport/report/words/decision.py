@@ -1,22 +1,12 @@
-"""The answer: what to do, in a headline and a few sentences."""
+"""The sentences that explain a verdict."""
 
 from evalreport.report.digits import percent, rough
-from evalreport.report.phrases import agree, count, sentences, shorten
+from evalreport.report.phrases import agree, count, sentences
 from evalreport.report.view import Dataset, Json, Report
-from evalreport.report.words.certainty import certainty, scope, too_few
-from evalreport.report.words.thresholds import Margin, others_against_target, target_amount, target_sentence
+from evalreport.report.words.certainty import certainty, record, scope, too_few
+from evalreport.report.words.thresholds import Margin, others_against_target, segments_off_target, target_sentence
 
-_LONGEST_QUESTION = 240
 _MANY_TIMES = 3
-
-
-def question(report: Report) -> str:
-    if asked := " ".join((report.declared["question"] or "").split()):
-        return asked if len(asked) <= _LONGEST_QUESTION else f"{asked[: _LONGEST_QUESTION - 1]}…"
-    outcome = shorten(report.main.outcome, 80) if report.main else "the outcomes"
-    if report.verdict["status"] == "single_model":
-        return f"How well does {report.name(report.verdict['leader'])} predict {outcome}?"
-    return f"Which model should predict {outcome}?"
 
 
 class Decision:
@@ -32,39 +22,25 @@ class Decision:
         # The model that the words are about: the chosen one, or else the one that came nearest.
         self.subject: str = (self.qualified or self.on_trial)[0]
 
-    def headline(self) -> str:
-        name = self.report.name(self.subject)
-        if self.status == "single_model":
-            return self._alone(name)
-        if self.qualified:
-            return self._chosen(name)
-        in_use = self.margin.baseline if self.margin and not self.report.baseline_is_naive else None
-        if self.status == "too_few":
-            return f"{f'Keep {in_use} for now: there' if in_use else 'There'} is too little data for a verdict."
-        return f"Keep {in_use}." if in_use else self._none_chosen(name)
-
     def explanation(self) -> list[str]:
         """The result, and then how sure it is."""
         report, verdict, dataset = self.report, self.verdict, self.dataset
-        reach = scope(dataset) if dataset else ""
+        reach = sentences(segments_off_target(dataset, self.subject), scope(dataset)) if dataset else ""
         if self.status == "single_model":
             return [sentences(*self._alone_explained()), sentences(too_few(report, verdict, dataset), reach)]
-        tests = "" if self.status == "too_few" else self.tests(self.subject)
-        return [sentences(self._scores(), tests, self._others()), sentences(certainty(report, verdict, dataset), reach)]
+        if self.status == "too_few":
+            result = sentences(self._scores(), record(dataset) if dataset else self._others())
+        else:
+            result = sentences(self._scores(), self.tests(self.subject), self._others())
+        stands_in = self.status == "clear" and self.qualified and verdict["leader"] == report.baseline
+        allowed = f"Against {report.name(self.subject)}, that lead is within the margin." if stands_in else ""
+        return [result, sentences(certainty(report, verdict, dataset), allowed, reach)]
 
     def tests(self, model: str) -> str:
         """How a model did in each declared test."""
         against_baseline = self.margin.sentence(model) if self.margin and model != self.report.baseline else ""
         against_target = target_sentence(self.dataset, model) if self.dataset and self.verdict["target"] else ""
         return sentences(against_baseline, against_target)
-
-    def _alone(self, name: str) -> str:
-        if self.dataset is None:
-            return f"{name} is the only model, so nothing is ranked."
-        if self.verdict["target"]:
-            verb = {"met": "meets", "missed": "misses", "not_shown": "is not shown to meet"}
-            return f"{name} {verb[self.verdict['target'][self.subject]]} the target of {target_amount(self.dataset)}."
-        return f"{name} {self._reading(self.dataset, self.subject)}."
 
     def _alone_explained(self) -> list[str]:
         dataset = self.dataset
@@ -77,55 +53,12 @@ class Decision:
         interval = span and f", with a {self.report.confidence} interval of {dataset.with_unit(span)}"
         return [f"That is on {count(dataset.cases, 'case')}{interval}.", alone]
 
-    def _chosen(self, name: str) -> str:
-        if self.margin is None:
-            meets = (
-                f": it meets the target of {target_amount(self.dataset)}"
-                if self.dataset and self.verdict["target"]
-                else ""
-            )
-            return f"Use {name}{meets}."
-        better = self.margin.is_better(self.subject)
-        if self.report.baseline_is_naive:
-            return f"{name} {'beats' if better else 'is within the allowed margin of'} the naive forecast."
-        return (
-            f"Replace {self.margin.baseline} with {name}."
-            if better
-            else f"{name} can stand in for {self.margin.baseline}."
-        )
-
-    def _none_chosen(self, name: str) -> str:
-        """No model qualifies, and there is no model in use to keep."""
-        if self.margin and all(self.margin.outcome(model) != "passed" for model in self.on_trial):
-            shown = all(self.margin.outcome(model) == "falls_short" for model in self.on_trial)
-            verb = "match" if self.margin.amount < 0 else "beat"
-            aim = "the naive forecast" + (f" by {self.margin.declared}" if self.margin.amount > 0 else "")
-            return self._nobody(name, verb, aim, shown)
-        if self.dataset and self.verdict["target"]:
-            outcomes = [self.verdict["target"][model] for model in self.on_trial]
-            if "met" in outcomes:
-                return "No model is shown both to beat the naive forecast and to meet the target."
-            shown = all(outcome == "missed" for outcome in outcomes)
-            return self._nobody(name, "meet", f"the target of {target_amount(self.dataset)}", shown)
-        if self.report.candidate:
-            return f"{name} is not {'the best model' if self.status == 'clear' else 'shown to be the best model'}."
-        return "There is no clear winner."
-
-    def _nobody(self, name: str, verb: str, aim: str, shown: bool) -> str:
-        if len(self.on_trial) == 1:
-            return f"{name} {'does not' if shown else 'is not shown to'} {verb} {aim}."
-        does = verb + ("es" if verb.endswith("h") else "s")
-        return f"No model {does if shown else f'is shown to {verb}'} {aim}."
-
-    def _reading(self, dataset: Dataset, model: str) -> str:
-        return self.report.metric.words.reading.format(score=dataset.score(model))
-
     def _scores(self) -> str:
         report, dataset, name = self.report, self.dataset, self.report.name(self.subject)
         other = report.baseline or next((model for model in self.verdict["ranking"] if model != self.subject), None)
         if dataset is None:
             return self._scores_across(other or self.subject)
-        opening = f"On {count(dataset.cases, 'case')} {name} {self._reading(dataset, self.subject)}"
+        opening = f"On {count(dataset.cases, 'case')} {name} {dataset.reading(self.subject)}"
         if other in (None, self.subject):
             return f"{opening}."
         own, theirs = dataset.value(self.subject), dataset.value(other)
@@ -159,13 +92,11 @@ class Decision:
         if leader not in (self.subject, report.baseline) and self.subject not in self.verdict["tied"]:
             best = f"{report.name(leader)} has the best score" + (f" ({dataset.score(leader)})" if dataset else "")
             why = "was not on trial" if report.candidate else "its results vary too much to be shown to pass"
-            parts.append(f"{best}, but {why}.")
+            parts.append(f"{best}." if self.status == "too_few" else f"{best}, but {why}.")
         if also and self.margin:
             parts.append(f"{report.names(also)} also {agree(also, 'qualifies', 'qualify')}.")
-        elif dataset and self.verdict["target"] and self.status != "too_few" and not report.candidate:
+        elif dataset and self.verdict["target"]:
             parts.append(others_against_target(dataset, self.subject))
-        elif self.margin and not self.qualified and len(self.on_trial) > 1 and self.status != "too_few":
-            parts.append("No other model passes either.")
         return sentences(*parts)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from evalreport.report.answer import Answer
 from evalreport.report.phrases import sentences
 from evalreport.report.view import Report
-from evalreport.report.words.decision import Decision, question
+from evalreport.report.words.decision import Decision
+from evalreport.report.words.headline import headline, question
 from evalreport.report.words.questions import cautions, questions, saving
 
 
@@ -20,8 +21,6 @@ class Front:
     @classmethod
     def of(cls, report: Report) -> "Front":
         decision = Decision(report, report.verdict, report.main)
-        headline, (result, sureness) = decision.headline(), decision.explanation()
-        if not report.results["is_final"]:
-            headline = f"Not the decision, but on {report.deciding[0].name} alone: {headline}"
+        result, sureness = decision.explanation()
         paragraphs = list(filter(None, (sentences(result, saving(report)), sureness)))
-        return cls(question(report), headline, paragraphs, questions(report), cautions(report))
+        return cls(question(report), headline(decision), paragraphs, questions(report), cautions(report))

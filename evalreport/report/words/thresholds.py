@@ -1,8 +1,9 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
 from evalreport.report.digits import exact, rough
-from evalreport.report.phrases import agree, sentences
+from evalreport.report.phrases import agree, count, shorten
 from evalreport.report.view import Dataset, Json, Report
+from evalreport.report.words.findings import segment_name
 
 
 class Margin:
@@ -54,18 +55,26 @@ class Margin:
                 if self.amount < 0
                 else f"better than {self.baseline}, nor shown to be worse"
             )
-            finding = (
-                f"{name} is not shown to be {aim}: it could be from {self._gain(low, -1)} to {self._gain(high, 1)}."
-            )
-        supported = f"The data would support a margin of {self._with_unit(rough(low, toward=-1))}."
-        return sentences(finding, supported)
+            # No error falls by more than all of it, so such a bound says nothing.
+            unbounded = self.in_percent and not self.report.metric.higher_is_better and high >= 100
+            best = "far better" if unbounded else self._gain(high, 1)
+            if unbounded and low <= -100:
+                return (
+                    f"{name} is not shown to be {aim}: the data is too little, or too uneven, to bound the difference."
+                )
+            finding = f"{name} is not shown to be {aim}: it could be from {self._gain(low, -1)} to {best}."
+        if self.report.baseline_is_naive and not self.amount:
+            return finding
+        margin = self._with_unit(rough(low, toward=-1))
+        meaning = f", which means accepting a model up to {margin.lstrip('−')} worse" if low < 0 else ""
+        return f"{finding} The data would support only a margin of {margin}{meaning}."
 
     def _gain(self, value: float, toward: int) -> str:
         return f"{self._size(value, toward)} {'better' if value > 0 else 'worse'}"
 
     def _size(self, value: float, toward: int) -> str:
         # Two digits, unless they would round the bound to the wrong side of the margin.
-        digits = 2 if abs(value - self.amount) > abs(value) / 10 else 4
+        digits = next((n for n in range(2, 8) if abs(value - self.amount) > abs(value) * 10.0 ** (1 - n)), 8)
         return self._with_unit(rough(value, digits, toward).lstrip("−"))
 
     def _with_unit(self, number: str) -> str:
@@ -82,8 +91,34 @@ def target_sentence(dataset: Dataset, model: str) -> str:
     if test["low"] is None or test["high"] is None:
         return f"With no interval, {name} cannot be shown to meet {target}."
     span = dataset.with_unit(dataset.digits().span(test["low"], test["high"]))
-    finding = {"met": "meets", "missed": "misses", "not_shown": "is shown neither to meet nor to miss"}[test["outcome"]]
-    return f"{name} {finding} {target}: allowing for chance, its score lies in the range {span}."
+    if test["outcome"] == "not_shown":
+        verb = "misses" if _is_off_target(dataset, dataset.value(model)) else "meets"
+        return (
+            f"{name} {verb} {target} on these cases, but by too little to rule out chance: its score could be {span}."
+        )
+    verb = "meets" if test["outcome"] == "met" else "misses"
+    return f"{name} {verb} {target} even allowing for chance, which puts its score at {span}."
+
+
+def segments_off_target(dataset: Dataset, model: str) -> str:
+    """Where a model that reaches the target overall does not."""
+    if not dataset.verdict["target"] or _is_off_target(dataset, dataset.value(model)):
+        return ""
+    off = [
+        f"{shorten(column, 30)} is {segment_name(name)} ({dataset.with_unit(dataset.digits()(value))})"
+        for column, segments in dataset.data["segments"].items()
+        for name, segment in segments.items()
+        if (value := segment["scores"][model]["value"]) is not None and _is_off_target(dataset, value)
+    ]
+    if not off:
+        return ""
+    more = f", and in {count(len(off) - 2, 'more segment')}" if off[2:] else ""
+    return f"On these cases {dataset.report.name(model)} misses the target where {' and where '.join(off[:2])}{more}."
+
+
+def _is_off_target(dataset: Dataset, score: float) -> bool:
+    target = dataset.verdict["target_test"]["target"]
+    return score < target if dataset.report.metric.higher_is_better else score > target
 
 
 def others_against_target(dataset: Dataset, model: str) -> str:
@@ -95,4 +130,4 @@ def others_against_target(dataset: Dataset, model: str) -> str:
     }
     found = {key: [other for other in dataset.ranking if other != model and outcomes[other] == key] for key in verbs}
     parts = [f"{report.names(models, 2)} {agree(models, *verbs[key])}" for key, models in found.items() if models]
-    return f"Of the others, {'; '.join(parts)}." if parts else ""
+    return f"{'; '.join(parts)}." if parts else ""
