@@ -72,7 +72,7 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
         "timeline": done["timeline"],
         "costs": done["costs"],
         "design": _design(study),
-        "limits": limits(primary, done["verdict"] or {}),
+        "limits": limits(primary, study.models, done["verdict"] or {}),
         "actuals": outcome,
         "penalty": costs.penalty_curves(study, primary.metric, outcome["median"], reach),
         "misses": misses.where_they_miss(study, featured, outcome, describe),

@@ -1,35 +1,45 @@
 """The signs that a dataset is of a kind on which the calibration study finds the intervals too narrow."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from evalreport.analysis import blocks
 from evalreport.analysis.plain import Json
-from evalreport.analysis.ranking import best_first
 from evalreport.analysis.scorer import Scorer
-from evalreport.sample import Ints
+from evalreport.analysis.sums import Sums
+from evalreport.sample import Floats
 
-_SKEW = 0.3  # as when about ten units make up a score's whole uncertainty
-_FEW_MISSES = 15
-_FEW_GROUPS = 20
 _STRETCHES = 24
 _DRIFT = 0.3
+_SKEW = 0.35  # as when about eight units make up a score's whole uncertainty
+_FEW_MISSES = 15
+_FEW_GROUPS = 20
 _MANY_CLOSE = 3
 
 
-def limits(primary: Scorer, verdict: Json) -> list[Json]:
+def limits(primary: Scorer, models: Sequence[str], verdict: Json) -> list[Json]:
     """A sentence for each limit that applies to the primary metric's intervals."""
     if primary.shortfalls:
         return []
-    design, best = primary.design, best_first(primary.losses)[:2]
-    close = len(verdict["too_close_to_call"])
+    leader, *rivals = map(models.index, verdict["ranking"][:2])
+    if verdict["baseline_test"]:
+        rivals.append(models.index(verdict["baseline_test"]["baseline"]))
+    design, close = primary.design, len(verdict["too_close_to_call"])
+    narrowly = _narrowly_on_target(primary, models, verdict)
     found = {
-        "drift": _drifts(primary, best)
-        and "The errors stay high or low for long stretches of time, so the intervals may be too narrow, and a lead "
-        "may belong to this period only.",
-        "few_misses": _has_few_misses(primary, best[0])
+        "drift": design.periods is not None
+        and _drifts(primary, leader, rivals)
+        and "The errors, or the gaps between models, stay high or low for long stretches of time, so the intervals "
+        "may be too narrow and may describe this period only.",
+        "near_target": narrowly
+        and f"{narrowly} meets the target only narrowly, and a score's interval tends to err on the hopeful side.",
+        "few_misses": primary.metric.is_share
+        and min(primary.losses[leader], 1 - primary.losses[leader]) * design.effective_cases < _FEW_MISSES
         and "Few or no cases fall on one side of the tolerance, so the true share within it may lie outside its "
         "interval.",
-        "large_misses": _is_skewed(primary, best)
+        "large_misses": _is_skewed(primary, leader, rivals)
         and "A small part of the data holds much of the error, so the true scores may be worse than their intervals "
         "suggest.",
         "few_groups": design.periods is None
@@ -44,26 +54,52 @@ def limits(primary: Scorer, verdict: Json) -> list[Json]:
     return [{"code": code, "message": message} for code, message in found.items() if message]
 
 
-def _drifts(primary: Scorer, best: Ints) -> bool:
-    """Whether the leader's loss, or its gap to the runner-up, is alike in neighbouring stretches of periods."""
-    if primary.design.periods is None:
-        return False
+def _drifts(primary: Scorer, leader: int, rivals: list[int]) -> bool:
+    """Whether the leader's loss, or its gap to a rival, is alike in neighbouring stretches of periods."""
     periods = primary.sums_by_unit(time=True)
     count = len(periods.weight)
-    stretches = periods.pooled(blocks.block_starts(count, min(count, _STRETCHES)))
-    leader, runner_up = stretches.loss[best[[0, -1]]] / stretches.weight
-    return bool(blocks.autocorrelation(np.array([leader, runner_up - leader])).max() > _DRIFT)
+    stretches = periods.pooled(blocks.block_starts(count, min(count // primary.design.horizon, _STRETCHES)))
+    means = stretches.loss / stretches.weight
+    # A rival that is far behind in every stretch may drift as it likes.
+    near = [
+        rival for rival in rivals if not _far_behind(primary, leader, rival) or (means[rival] < means[leader]).any()
+    ]
+    return bool(blocks.autocorrelation(np.vstack([means[leader], means[near] - means[leader]])).max() > _DRIFT)
 
 
-def _has_few_misses(primary: Scorer, leader: int) -> bool:
-    share = primary.losses[leader]
-    return primary.metric.is_share and min(share, 1 - share) * primary.design.effective_cases < _FEW_MISSES
+def _far_behind(primary: Scorer, leader: int, rival: int) -> bool:
+    return bool(primary.losses[rival] > primary.hopeless_ratio * primary.losses[leader])
 
 
-def _is_skewed(primary: Scorer, best: Ints) -> bool:
-    """A rival that is far behind cannot put the leader's score in doubt, so only one that is near counts."""
+def _narrowly_on_target(primary: Scorer, models: Sequence[str], verdict: Json) -> str | None:
+    """The best model that meets the target, if an interval twice as wide would not show it."""
+    tests = verdict["target_test"]
+    met = tests and next((model for model in verdict["qualified"] if tests["models"][model]["outcome"] == "met"), None)
+    if not met:
+        return None
+    value, bound = primary.values[models.index(met)], "low" if primary.metric.higher_is_better else "high"
+    return met if abs(tests["target"] - value) < 2 * abs(tests["models"][met][bound] - value) else None
+
+
+def _is_skewed(primary: Scorer, leader: int, rivals: list[int]) -> bool:
+    """Whether a few units make up the uncertainty of the leader's score, or that of a rival near it."""
     if primary.metric.quantile or primary.metric.is_share:
         return False
-    near = best[primary.losses[best] <= 2 * primary.losses[best[0]]]
-    worse = -1 if primary.metric.higher_is_better else 1
-    return any((worse * spread.skew[near] > _SKEW).any() for spread in primary.own().spreads)
+    if primary.metric.higher_is_better:  # R² hides the skew of its errors behind that of the outcomes
+        mean_loss = replace(primary.metric, score=lambda loss, *references: loss, higher_is_better=False)
+        primary = Scorer(mean_loss, primary.columns, primary.design, primary.confidence)
+    near = [leader, *(rival for rival in rivals if not _far_behind(primary, leader, rival))]
+    errors, skews = np.array([(spread.error[near], spread.skew[near]) for spread in primary.own().spreads]).swapaxes(
+        0, 1
+    )
+    if primary.design.periods is not None:  # a dozen blocks are too few to tell
+        skews[0] = _skews(primary.sums_by_unit(time=True), primary.losses, near)
+    with np.errstate(all="ignore"):
+        return bool(((skews * (errors / np.hypot.reduce(errors)) ** 3).sum(axis=0) > _SKEW).any())
+
+
+@np.errstate(all="ignore")
+def _skews(units: Sums, means: Floats, models: list[int]) -> Floats:
+    excess = units.loss[models] / means[models, None] - units.weight
+    squares = excess * excess
+    return np.einsum("ij,ij->i", squares, excess) / squares.sum(axis=1) ** 1.5

@@ -133,6 +133,11 @@ class Scorer:
         high[chosen] += unseen
 
     @property
+    def hopeless_ratio(self) -> float:
+        """Of the mean losses."""
+        return _HOPELESS_RATIO ** (2 if self.metric.loss in (losses.squared, losses.squared_log) else 1)
+
+    @property
     def _sign(self) -> int:
         return -1 if self.metric.higher_is_better else 1
 
@@ -142,8 +147,7 @@ class Scorer:
         If the two models were equal, their gap would have about the memory of the winner's own loss, so that sets
         the blocks. The bound is on the ratio of the losses, since the loser's may vary widely but not below 0.
         """
-        ratio = _HOPELESS_RATIO ** (2 if self.metric.loss in (losses.squared, losses.squared_log) else 1)
-        pairs = np.flatnonzero(self.losses[losers] > ratio * self.losses[winners])
+        pairs = np.flatnonzero(self.losses[losers] > self.hopeless_ratio * self.losses[winners])
         counts = self._block_counts(_themselves, winners[pairs])
         starved = counts > self._block_counts(_differences(winners, losers), pairs)
         if not starved.any():
@@ -163,7 +167,7 @@ class Scorer:
         @np.errstate(all="ignore")
         def lift(level: float, low: Floats, high: Floats) -> None:
             least = self.losses[hopeless] * np.exp(ratios.bounds(level)[0])
-            least[least <= ratio * self.losses[ahead]] = np.nan
+            least[least <= self.hopeless_ratio * self.losses[ahead]] = np.nan
             scores = self.metric.score(least, *(self.total.references / self.total.weight))
             low[pairs] = np.fmax(low[pairs], self._sign * (scores - self.values[ahead]))
 

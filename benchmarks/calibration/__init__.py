@@ -1,0 +1,1 @@
+"""How often the intervals and verdicts are wrong on simulated data whose truth is known."""

@@ -1,0 +1,131 @@
+"""Simulated outcomes and predictions, and their true scores by numerical integration."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from benchmarks.calibration.layouts import Layout, labels
+from evalreport.analysis.study import Study
+from evalreport.metrics.batch import Settings
+from evalreport.sample import Floats, Sample
+
+SETTINGS = Settings(quantile=0.9, tolerance=2.0)
+CONFIDENCE = 0.95
+
+# From a standard normal value and a model's scale to its error.
+Shape = Callable[[Floats, Floats], Floats]
+
+_GRID = np.linspace(-8, 8, 64_001)
+_STUDENT = -np.sign(_GRID) * stdtrit(3, ndtr(-np.abs(_GRID)))
+
+SHAPES: dict[str, Shape] = {
+    "normal": lambda z, scale: scale * z,
+    "heavy": lambda z, scale: scale * np.interp(z, _GRID, _STUDENT),
+    "skewed": lambda z, scale: scale * np.expm1(0.8 * z),
+    "lognormal": lambda z, scale: scale * np.exp(0.5 * z),
+    "small": lambda z, scale: 0.8 * scale * z,  # 98.8% are within the tolerance
+    "integer": lambda z, scale: np.round(2.3 * scale * z),  # 48.6% are at most 1, so the median is on an edge
+    "rounded": lambda z, scale: np.round(30 * scale * z),
+    "zero-heavy": lambda z, scale: np.floor(scale * np.exp(z - 0.25)),  # 60% are 0, and 94.9% at most 3
+}
+
+
+@dataclass(frozen=True)
+class World:
+    layout: Layout
+    errors: str = "normal"
+    metric: str = "mae"
+    models: int = 2
+    families: int | None = None  # the models are near copies of this many originals
+    tied: int | None = None  # only this many are best, and the rest have errors 1.5 times as large
+    sized: bool = False  # errors grow with the outcome, which is lognormal
+    weights: str | None = None  # "outcome", "random" or "per_group"
+
+    def scales(self) -> Floats:
+        return np.where(np.arange(self.models) < (self.tied or self.models), 1.0, 1.5)
+
+    def draw(self, rng: np.random.Generator) -> Callable[[Floats], Study]:
+        """One sample, for any scales of the models' errors."""
+        layout, originals = self.layout, self.families or self.models
+        group, period = layout.place(rng)
+        noise = layout.noise(rng, 2 + originals, group, period)
+        actual, latent = _outcome(noise[0]), (noise[1] + noise[2:]) / np.sqrt(2)
+        if self.families:
+            own = layout.noise(rng, self.models, group, period)
+            latent = np.sqrt(0.99) * latent[np.arange(self.models) % originals] + np.sqrt(0.01) * own
+        weight = {
+            None: None,
+            "outcome": actual,
+            "random": rng.lognormal(0, 1, len(actual)),
+            "per_group": 1 / np.bincount(group)[group],
+        }[self.weights]
+        units = labels(group, layout.groups), labels(period, layout.periods)
+
+        def study(scales: Floats) -> Study:
+            predictions = actual - self._errors(latent, scales[:, None], actual)
+            return study_of(Sample(actual, predictions, weight, *units, layout.horizon), layout)
+
+        return study
+
+    def _errors(self, latent: Floats, scale: Floats, actual: Floats) -> Floats:
+        return SHAPES[self.errors](latent, scale) * (actual / 10 if self.sized else 1)
+
+    @cache  # noqa: B019
+    def truth(self, scale: float) -> float:
+        """The score on endlessly many cases, computed without evalreport."""
+        nodes, node_weights = np.polynomial.hermite_e.hermegauss(15)
+        actual = _outcome(nodes)[:, None]
+        mass = node_weights[:, None] * np.exp(-(_GRID**2) / 2) * (actual if self.weights == "outcome" else 1)
+        error = np.broadcast_to(self._errors(_GRID, np.array(scale), actual), mass.shape)
+        size = np.abs(error)
+
+        def mean(values: Floats) -> float:
+            return float((values * mass).sum() / mass.sum())
+
+        def quantile(level: float) -> float:
+            return float(np.quantile(size, level, weights=mass, method="inverted_cdf"))
+
+        return {
+            "mae": lambda: mean(size),
+            "rmse": lambda: mean(size**2) ** 0.5,
+            "r2": lambda: 1 - mean(size**2) / mean((actual - mean(actual)) ** 2),
+            "wape": lambda: 100 * mean(size) / mean(actual),
+            "mape": lambda: 100 * mean(size / actual),
+            "pinball": lambda: mean(np.where(error > 0, 0.9, 0.1) * size),
+            "within": lambda: 100 * mean(size <= 2),
+            "median_ae": lambda: quantile(0.5),
+            "p95_ae": lambda: quantile(0.95),
+        }[self.metric]()
+
+
+def _outcome(z: Floats) -> Floats:
+    return 10 * np.exp(0.6 * z)
+
+
+def study_of(sample: Sample, layout: Layout) -> Study:
+    return Study.of(sample, [str(model) for model in range(len(sample.predictions))], SETTINGS, layout.axes, CONFIDENCE)
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Model 0 follows a rising outcome, and the others are flat forecasts."""
+
+    layout: Layout
+    metric: str = "mae"
+    rise: float = 20  # over the whole test, in standard deviations of model 0's error
+    flat_at: tuple[float, ...] = (0,)  # each flat forecast, as a share of the rise
+    ordinary: int = 0  # further rivals that follow the trend, with errors twice as large
+
+    def draw(self, rng: np.random.Generator) -> Study:
+        layout = self.layout
+        group, period = layout.place(rng)
+        noise = layout.noise(rng, 1 + self.ordinary, group, period)
+        trend = self.rise * (period + 1) / layout.periods
+        flat = [np.full_like(trend, share * self.rise) for share in self.flat_at]
+        actual = trend + noise[0]
+        predictions = np.array([trend, *flat, *(trend + np.sqrt(3) * noise[1:])])
+        units = labels(group, layout.groups), labels(period, layout.periods)
+        return study_of(Sample(actual, predictions, None, *units, layout.horizon), layout)
