@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.stats import gmean
+
+from evalreport import evaluate
+from evalreport.errors import DataError
+from tests.analysis.reference import SETTINGS, bounds, half_widths, random_case
+
+
+def frame(seed, scales, unit=1, cases=80):
+    y, models, _ = random_case(seed, cases, scales)
+    return unit * pd.DataFrame({"y": y, **models})
+
+
+def across(frames, metric="mae", **decision):
+    config = {
+        "decision": {"primary_metric": metric, "dataset": "all", **decision},
+        "metrics": SETTINGS,
+        "datasets": {name: {"path": f"{name}.csv", "actual": "y"} for name in frames},
+        "models": ["m0", "m1"],
+    }
+    return evaluate(config, frames={f"{name}.csv": table for name, table in frames.items()}).data
+
+
+FRAMES = {"a": frame(0, (1, 2.5)), "b": frame(1, (1, 1.1)), "c": frame(2, (1.3, 1))}
+
+
+@pytest.mark.parametrize(
+    ("metric", "loss", "power"),
+    [("mae", abs, 1), ("rmse", np.square, 0.5), ("r2", np.square, 1), ("within", lambda e: abs(e) > 2, 1)],
+)
+def test_the_gap_averages_each_datasets_log_ratio_and_its_bounds(metric, loss, power):
+    def log_ratio_with_bounds(table):
+        ahead, behind = (loss((table.y - table[name]).to_numpy()) for name in ("m0", "m1"))
+
+        def log_ratio(kept):
+            return power * np.log(behind[kept].mean() / ahead[kept].mean())
+
+        below, above = half_widths(log_ratio, np.arange(80), np.ones(80))
+        return log_ratio(slice(None)) + np.array([0, -below, above])
+
+    expected = 100 * np.expm1(np.mean([log_ratio_with_bounds(table) for table in FRAMES.values()], axis=0))
+    gap = across(FRAMES, metric)["decision"]["gaps"]["m1"]
+    assert (gap["value"], *bounds(gap)) == approx(expected)
+
+
+def test_neither_a_datasets_unit_nor_their_order_changes_the_verdict():
+    changed = {"c": FRAMES["c"] * 1e6, "b": FRAMES["b"], "a": FRAMES["a"] / 1e3}
+    before, after = across(FRAMES)["decision"], across(changed)["decision"]
+    assert after["gaps"]["m1"] == approx(before["gaps"]["m1"])
+    assert (after["status"], after["contenders"]) == (before["status"], before["contenders"])
+
+
+def test_the_ranking_without_each_dataset_is_by_the_geometric_mean_of_the_rest():
+    without = across(FRAMES)["across"]["without"]
+    for left_out in FRAMES:
+        rest = [table for name, table in FRAMES.items() if name != left_out]
+        means = {model: gmean([abs(table.y - table[model]).mean() for table in rest]) for model in ("m0", "m1")}
+        assert without[left_out]["ranking"] == sorted(means, key=means.get)
+    assert {entry["ranking"][0] for entry in without.values()} == {"m0", "m1"}
+
+
+@pytest.mark.parametrize(("margin", "action"), [("19%", "adopt"), ("21%", "keep")])
+def test_the_margin_is_a_percentage_of_the_baselines_score(margin, action):
+    frames = {name: table.assign(m0=table.y + 0.8 * (table.m1 - table.y)) for name, table in FRAMES.items()}
+    decision = across(frames, baseline="m1", margin=margin)["decision"]
+    assert decision["gaps"]["m1"]["value"] == approx(25)
+    assert decision["baseline_test"]["models"]["m0"]["percent"]["value"] == approx(20)
+    assert decision["action"] == action
+
+
+def test_one_small_dataset_makes_the_cases_too_few():
+    decision = across({"a": FRAMES["a"], "small": frame(3, (1, 3), cases=10)}, baseline="m1")["decision"]
+    assert (decision["status"], decision["action"]) == ("too_few", "keep")
+    assert decision["shortfalls"] == [{"of": "cases", "have": 10, "need": 20, "dataset": "small"}]
+
+
+def test_a_perfect_score_needs_a_named_dataset():
+    with pytest.raises(DataError, match="m0 has a perfect score"):
+        across({"a": FRAMES["a"], "b": frame(1, (0, 1))})
+
+
+def test_medians_on_either_side_of_a_step_are_too_close_across_datasets_too():
+    table = pd.DataFrame({"y": 0, "m0": np.repeat([1, 2], [102, 98]), "m1": np.repeat([1, 2], [98, 102])})
+    assert across({"a": table, "b": table}, "median_ae")["decision"]["status"] == "too_close"

@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from pytest import approx
+from scipy import signal, stats
+
+from tests.analysis import reference
+from tests.analysis.reference import SETTINGS, analysis, bounds, of_errors, random_case, score
+
+LOSSES = {
+    "mae": np.abs,
+    "wape": np.abs,
+    "rmse": np.square,
+    "r2": np.square,
+    "pinball": lambda e: np.where(e > 0, 0.8 * e, -0.2 * e),
+    "within": lambda e: 1.0 * (abs(e) > 2),
+}
+
+
+def mirrored(values):
+    """With no skew, so that the interval is a plain t interval."""
+    return np.concatenate([values, -values])
+
+
+def test_without_skew_the_mae_gap_has_the_paired_t_interval():
+    rng = np.random.default_rng(0)
+    a = rng.uniform(5, 9, 40)
+    b = a + 0.3 + mirrored(rng.normal(size=20))
+    gap = of_errors({"A": a, "B": b}, decision={"confidence": 0.9})["verdict"]["gaps"]["B"]
+    assert bounds(gap) == approx(tuple(stats.ttest_rel(b, a).confidence_interval(0.9)))
+
+
+def test_skew_widens_the_paired_t_interval_on_its_own_side_only():
+    rng = np.random.default_rng(0)
+    a = rng.uniform(5, 9, 40)
+    b = a + rng.lognormal(size=40)
+    low, high = bounds(of_errors({"A": a, "B": b})["verdict"]["gaps"]["B"])
+    plain = stats.ttest_rel(b, a).confidence_interval()
+    assert low == approx(plain.low)
+    assert high > plain.high * 1.01
+
+
+def test_without_skew_the_gap_by_groups_has_the_cluster_jackknife_interval_of_statsmodels():
+    rng = np.random.default_rng(1)
+    group = np.repeat(np.arange(12), 5)
+    gains = 0.5 + mirrored(rng.normal(size=6)[group[:30]] + rng.normal(size=30))
+    fit = sm.OLS(gains, np.ones(60)).fit(cov_type="cluster-jk", cov_kwds={"groups": group}, use_t=True)
+    gap = of_errors({"A": np.full(60, 10), "B": 10 + gains}, group=group)["verdict"]["gaps"]["B"]
+    assert bounds(gap) == approx(tuple(fit.conf_int()[0]))
+
+
+def panel(seed):
+    """Unbalanced, with memory over time."""
+    rng = np.random.default_rng(seed)
+    group, time = np.divmod(np.flatnonzero(rng.random(9 * 50) < 0.4 + 0.6 * (np.arange(450) < 50)), 50)
+    y, models, weight = random_case(seed, len(time), (1, 1.3))
+    shocks = signal.lfilter([1], [1, -0.8], rng.normal(size=(2, 50)))
+    return (
+        y,
+        {name: p + shock[time] for (name, p), shock in zip(models.items(), shocks, strict=True)},
+        weight,
+        group,
+        time,
+    )
+
+
+def kinds_of_unit(axes, group, time, loss, weight, horizon):
+    units = [group] * ("group" in axes) + [reference.blocks(time, loss, weight, horizon)] * ("time" in axes)
+    return units or [np.arange(len(loss))]
+
+
+@pytest.mark.parametrize("metric", LOSSES)
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    ("axes", "horizon"), [([], 1), (["group"], 1), (["time"], 1), (["time"], 8), (["time", "group"], 1)]
+)
+def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weighted, axes, horizon):
+    y, models, weight, group, time = panel(len(metric) + horizon)
+    w = weight if weighted else np.ones(len(y))
+    layout = {"dataset": {"dependence": axes, "horizon": horizon}, "group": group, "time": time}
+    found = analysis(y, models, metric, weight=weight if weighted else None, metrics=SETTINGS, **layout)
+
+    def expected(statistic, loss):
+        widths = [
+            reference.half_widths(statistic, units, w) for units in kinds_of_unit(axes, group, time, loss, w, horizon)
+        ]
+        below, above = np.sqrt(np.sum(np.square(widths), axis=0))
+        value = statistic(np.ones(len(y), bool))
+        return value - below, value + above
+
+    def own(name):
+        return lambda kept: score(metric, y[kept], models[name][kept], w[kept])
+
+    leader, rival = found["verdict"]["ranking"]
+    loss = {name: LOSSES[metric](y - p) for name, p in models.items()}
+    sign = -1 if metric in ("r2", "within") else 1
+    gap = expected(lambda kept: sign * (own(rival)(kept) - own(leader)(kept)), loss[rival] - loss[leader])
+    assert bounds(found["verdict"]["gaps"][rival]) == approx(gap)
+    limits = {"r2": (-np.inf, 1), "within": (0, 100)}.get(metric, (0, np.inf))
+    assert bounds(found["scores"][leader][metric]) == approx(np.clip(expected(own(leader), loss[leader]), *limits))
+
+
+@pytest.mark.parametrize(("metric", "level"), [("median_ae", 0.5), ("p95_ae", 0.95)])
+@pytest.mark.parametrize("grouped", [False, True])
+def test_quantile_gaps_follow_woodruffs_linearisation(metric, level, grouped):
+    y, models, _ = random_case(0, 200, (1, 2))
+    units = np.arange(200) // (10 if grouped else 1)
+    reach = stats.norm.ppf(0.975) * np.sqrt(level * (1 - level) / 200)
+    quantiles, columns = [], []
+    for p in models.values():
+        below, value, above = np.quantile(abs(y - p), [level - reach, level, level + reach])
+        quantiles.append(value)
+        columns.append((above - below) / (2 * reach) * (abs(y - p) > value))
+    below, above = reference.half_widths(lambda kept: np.mean((columns[1] - columns[0])[kept]), units, np.ones(200))
+    gap = quantiles[1] - quantiles[0]
+    found = analysis(y, models, metric, group=units if grouped else None)
+    assert bounds(found["verdict"]["gaps"]["m1"]) == approx((gap - below, gap + above))
+
+
+@pytest.mark.parametrize("unit", [1, 0.1])
+def test_medians_that_a_few_cases_put_on_either_side_of_a_step_are_too_close_to_call(unit):
+    a, b = unit * np.repeat([1, 2], [102, 98]), unit * np.repeat([1, 2], [98, 102])
+    found = of_errors({"A": a, "B": b}, "median_ae")
+    assert found["verdict"]["status"] == "too_close"
+    assert found["verdict"]["data_needed"] is None
+    assert found["scores"]["A"]["median_ae"]["high"] >= 2 * unit
+    assert found["scores"]["B"]["median_ae"]["low"] <= unit
+
+
+def test_medians_deep_inside_different_steps_are_clear():
+    found = of_errors({"A": np.repeat([1, 2], [160, 40]), "B": np.repeat([1, 2], [40, 160])}, "median_ae")
+    assert found["verdict"]["gaps"]["B"] == approx({"value": 1, "low": 1, "high": 1})
+
+
+def test_a_step_that_few_groups_decide_is_not_trusted():
+    group = np.arange(1000) // 100
+    errors = {"A": 1 + (group < 4), "B": 1 + (group < 6)}
+    assert of_errors(errors, "median_ae")["verdict"]["status"] == "clear"
+    assert of_errors(errors, "median_ae", group=group)["verdict"]["status"] == "too_close"
+
+
+@pytest.mark.parametrize(("cases", "given"), [(72, False), (73, True)])
+def test_the_95_percent_error_needs_73_cases_for_an_interval(cases, given):
+    y, models, _ = random_case(0, cases)
+    found = analysis(y, models, "p95_ae")
+    assert (found["scores"]["m0"]["p95_ae"]["low"] is not None) is given
+    assert found["verdict"]["shortfalls"] == ([] if given else [{"of": "cases", "have": 72, "need": 73}])
+
+
+def test_a_share_of_all_or_none_has_the_exact_binomial_interval():
+    found = of_errors({"all": np.ones(40), "none": np.full(40, 9)}, "within", metrics=SETTINGS)["scores"]
+    for name, inside in (("all", 40), ("none", 0)):
+        assert bounds(found[name]["within"]) == approx(100 * np.array(stats.binomtest(inside, 40).proportion_ci()))
+
+
+def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one_percent_worse():
+    options = {"metrics": SETTINGS, "decision": {"baseline": "A", "margin": "-1%"}}
+    for cases, action in ((20, "keep"), (400, "adopt")):
+        assert (
+            of_errors({"A": np.ones(cases), "B": np.full(cases, 1.5)}, "within", **options)["verdict"]["action"]
+            == action
+        )
+
+
+def test_a_scores_interval_stays_within_what_the_metric_can_be():
+    found = of_errors({"A": [0] * 29 + [50]}, metrics=SETTINGS)["scores"]["A"]
+    assert found["mae"]["low"] == found["rmse"]["low"] == 0
+    assert found["within"]["high"] == 100
+
+
+def test_a_model_that_diverged_leaves_the_others_intervals_alone():
+    y, models, _ = random_case(0, scales=(1, 1.05))
+    alone, beside = (analysis(y, entered, "mse") for entered in (models, models | {"wild": np.append(y[1:], 1e97)}))
+    assert beside["scores"]["m0"]["mse"] == approx(alone["scores"]["m0"]["mse"])
+    (rival,) = alone["verdict"]["gaps"]
+    assert beside["verdict"]["gaps"][rival] == approx(alone["verdict"]["gaps"][rival])
+
+
+def test_under_five_groups_a_panel_is_judged_by_time_alone():
+    y, models, _ = random_case(0, 120)
+    time, group = np.divmod(np.arange(120), 4)
+    both, time_alone = analysis(y, models, time=time, group=group), analysis(y, models, time=time)
+    assert both["design"]["dependence"] == ["time"]
+    assert bounds(both["verdict"]["gaps"]["m2"]) == approx(bounds(time_alone["verdict"]["gaps"]["m2"]))
