@@ -48,7 +48,7 @@ PAGE_ONE = {
     "close": (
         CLOSE,
         {},
-        ["There is no clear winner.", "old (10.00 kg) is too close to new to call", "would settle it"],
+        ["There is no clear winner.", "old (10.00 kg) is too close to new to call", "more cases would settle which is better"],
     ),
     "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
     "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["at least 1.7 kg better", "1 kg was required"]),

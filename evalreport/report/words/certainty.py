@@ -127,4 +127,4 @@ def _more_data(verdict: Json, dataset: Dataset | None) -> str:
     more = " and ".join(
         f"{rough(math.ceil(max(have * (factor - 1), 2)), toward=1).split('.')[0]} more {noun}" for have, noun in used
     )
-    return f"If {gaps} held, about {more} would settle it."
+    return f"If {gaps} held, about {more} would settle which is better."
