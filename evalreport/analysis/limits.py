@@ -13,6 +13,7 @@ from evalreport.sample import Floats
 
 _STRETCHES = 24
 _DRIFT = 0.3
+_FEW_BLOCKS = 3
 _SKEW = 0.35  # as when about eight units make up a score's whole uncertainty
 _FEW_MISSES = 15
 _FEW_GROUPS = 20
@@ -29,10 +30,7 @@ def limits(primary: Scorer, models: Sequence[str], verdict: Json) -> list[Json]:
     design, close = primary.design, len(verdict["too_close_to_call"])
     narrowly = _narrowly_on_target(primary, models, verdict)
     found = {
-        "drift": design.periods is not None
-        and _drifts(primary, leader, rivals)
-        and "The errors, or the gaps between models, stay high or low for long stretches of time, so the intervals "
-        "may be too narrow and may describe this period only.",
+        "drift": design.periods is not None and _drift(primary, leader, rivals),
         "near_target": narrowly
         and f"{narrowly} meets the target only narrowly, and a score's interval tends to err on the hopeful side.",
         "few_misses": primary.metric.is_share
@@ -54,8 +52,8 @@ def limits(primary: Scorer, models: Sequence[str], verdict: Json) -> list[Json]:
     return [{"code": code, "message": message} for code, message in found.items() if message]
 
 
-def _drifts(primary: Scorer, leader: int, rivals: list[int]) -> bool:
-    """Whether the leader's loss, or its gap to a rival, is alike in neighbouring stretches of periods."""
+def _drift(primary: Scorer, leader: int, rivals: list[int]) -> str | None:
+    """Looks for memory in the leader's loss, and in its gap to each rival."""
     periods = primary.sums_by_unit(time=True)
     count = len(periods.weight)
     stretches = periods.pooled(blocks.block_starts(count, min(count // primary.design.horizon, _STRETCHES)))
@@ -64,7 +62,23 @@ def _drifts(primary: Scorer, leader: int, rivals: list[int]) -> bool:
     near = [
         rival for rival in rivals if not _far_behind(primary, leader, rival) or (means[rival] < means[leader]).any()
     ]
-    return bool(blocks.autocorrelation(np.vstack([means[leader], means[near] - means[leader]])).max() > _DRIFT)
+
+    def series(values: Floats) -> Floats:
+        return np.vstack([values[leader], values[near] - values[leader]])
+
+    horizon = primary.design.horizon
+    fewest = blocks.block_counts(series(periods.loss) / periods.weight, horizon).min()
+    if fewest <= _FEW_BLOCKS and fewest < blocks.most_blocks(count, horizon):
+        return (
+            f"The errors change so slowly that the time covered counts as only {fewest} independent stretches, so "
+            "the intervals are wide, and even so are only a rough guide to other periods."
+        )
+    if blocks.autocorrelation(series(means)).max() > _DRIFT:
+        return (
+            "The errors, or the gaps between models, stay high or low for long stretches of time, so the intervals "
+            "may be too narrow as a guide to other periods."
+        )
+    return None
 
 
 def _far_behind(primary: Scorer, leader: int, rival: int) -> bool:

@@ -33,6 +33,12 @@ def test_drift_in_the_gap_to_the_runner_up_or_the_baseline_is_stated():
     assert codes({name: errors[name] for name in ("A", "drifting")}, time=CASES) == ["drift"]
 
 
+def test_a_year_with_one_smooth_season_is_said_to_count_as_two_stretches():
+    season = 3 + np.sin(np.arange(52) / 52 * 2 * np.pi)
+    (limit,) = of_errors({"A": season, "B": 1.1 * season}, time=np.arange(52))["limits"]
+    assert "only 2 independent stretches" in limit["message"]
+
+
 def test_the_drift_of_a_rival_that_is_always_far_behind_is_no_limit():
     assert codes({"A": noise(0), "flat": 3 + CASES / 10}, time=CASES) == []
 
