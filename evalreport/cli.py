@@ -10,9 +10,11 @@ from typing import NoReturn
 
 from evalreport import __version__
 from evalreport.errors import EvalreportError
+from evalreport.starter.options import add_options
 
 _OVERVIEW = """\
 examples:
+  evalreport init outcomes.csv predictions/*.csv     write a config from your files
   evalreport check config.yaml                       is everything in order? Shows no score
   evalreport register config.yaml --seen-results no  fix the plan before looking
   evalreport run config.yaml                         compare the models and write the report
@@ -61,6 +63,9 @@ def _parser() -> argparse.ArgumentParser:
         if config:
             added.add_argument("config", type=Path, metavar="CONFIG", help="the YAML config")
         return added
+
+    examples = ("backtest.csv", "outcomes.csv predictions/*.csv --actual minutes --out delivery.yaml")
+    add_options(command("init", "write a config from your files, and show no score", *examples, config=False))
 
     run = command(
         "run",

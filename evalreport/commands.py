@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from evalreport.cases.model import Cases
 
 
+def init(arguments: Namespace) -> int:
+    from evalreport.starter.command import start
+
+    start(arguments)
+    return 0
+
+
 def run(arguments: Namespace) -> int:
     formats = output.parse_formats(",".join(arguments.format or ["html,pdf"]))
     config = pipeline.open_config(arguments.config)
@@ -153,5 +160,5 @@ def _object_to_metric(plan: Plan) -> None:
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    command.__name__: command for command in (run, check, register, amend, verify, metrics, schema)
+    command.__name__: command for command in (init, run, check, register, amend, verify, metrics, schema)
 }

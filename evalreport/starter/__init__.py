@@ -1,0 +1,1 @@
+"""`evalreport init`: from the user's own files to a first config."""

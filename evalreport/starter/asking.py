@@ -1,0 +1,67 @@
+"""Questions for the user. Enter alone never answers one, so nothing is chosen unread."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from evalreport.cases.wording import listing, quoted
+from evalreport.console import complain
+from evalreport.errors import ConfigError, Problem
+
+T = TypeVar("T")
+
+
+def ask(question: str, hint: str, read: Callable[[str], T]) -> T | None:
+    """Asks until `read` raises no ValueError. None where there is nobody to ask."""
+    if sys.stdin is None or not sys.stdin.isatty():
+        return None
+    complain(f"\n{question}")
+    while True:
+        print(f"{hint}: ", end="", file=sys.stderr, flush=True)
+        if not (answer := sys.stdin.readline()):
+            complain("")
+            return None
+        try:
+            return read(answer.strip())
+        except ValueError:
+            continue
+
+
+def choose(question: str, choices: Sequence[str]) -> int | None:
+    """The position of the choice."""
+    return ask(_menu(question, choices), f"Type 1 to {len(choices)}", lambda answer: _position(answer, choices))
+
+
+def settle(question: str, choices: Sequence[str], option: str) -> str:
+    """Where a guess would be a coin toss: asks, or else stops and names the option that answers."""
+    position = choose(question, [quoted(choice) for choice in choices])
+    if position is None:
+        raise undecided(question, f"Say which with {option}. The choices are {_listed(choices)}.")
+    return choices[position]
+
+
+def settle_several(question: str, choices: Sequence[str], option: str) -> list[str]:
+    def read(answer: str) -> list[str]:
+        parts = answer.replace(",", " ").split() or [""]
+        return list(dict.fromkeys(choices[_position(part, choices)] for part in parts))
+
+    chosen = ask(_menu(question, [quoted(choice) for choice in choices]), "Type their numbers, as in 1 2", read)
+    if chosen is None:
+        raise undecided(question, f"Give {option} once for each. The choices are {_listed(choices)}.")
+    return chosen
+
+
+def undecided(question: str, remedy: str) -> ConfigError:
+    return ConfigError(Problem(f"the files leave a question open, so nothing was written. {question}", "", remedy))
+
+
+def _listed(choices: Sequence[str]) -> str:
+    return listing(map(quoted, choices), len(choices), 30)
+
+
+def _menu(question: str, choices: Sequence[str]) -> str:
+    return "\n".join([question, *(f"  {number}. {choice}" for number, choice in enumerate(choices, 1))])
+
+
+def _position(answer: str, choices: Sequence[str]) -> int:
+    return range(1, len(choices) + 1).index(int(answer))

@@ -1,0 +1,143 @@
+"""One of the user's files, and what kind of thing each of its columns holds."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from evalreport.cases.arrays import from_strings
+from evalreport.cases.files import Wanted, open_grid, read_bytes, read_table
+from evalreport.cases.formats.grid import HEAD_ROWS, positions_of
+from evalreport.cases.numbers import read_numbers
+from evalreport.cases.table import Rows, Table, at_rows
+from evalreport.cases.times import looks_like_dates
+from evalreport.errors import ConfigError, DataError, Problem
+from evalreport.plan.model import Format
+from evalreport.plan.rules import nearest
+from evalreport.sample import Floats, Ints
+from evalreport.starter import names
+
+_LONG_RUN = 10
+
+
+class File:
+    """Kinds are told from the first rows, so a file of predictions is seldom read further."""
+
+    def __init__(self, path: Path, written: Format) -> None:
+        self.path, self.written = path, written
+        self.stem = Path(path.name[:-3] if path.suffix.lower() == ".gz" else path.name).stem
+        self.grid = open_grid(read_bytes(path, str(path)), str(path), written, ())
+        # A heading that wraps in a spreadsheet is found under its name with spaces, which a config can hold.
+        spelled = [name if name.isprintable() else " ".join(name.split()) for name in self.grid.header]
+        self._first_cells = {
+            name: [cell for cell in cells if cell.strip()]
+            for name, cells in zip(spelled, self.grid.preview(), strict=False)
+            if name
+        }
+        if not any(self._first_cells.values()):
+            remedy = "It needs a row of column names, and a row for each case."
+            raise DataError(Problem("there is no data under a named column", str(path), remedy))
+
+    @cached_property
+    def table(self) -> Table:
+        return read_table(self.grid, str(self.path), self.written, Wanted(optional=set(self.grid.header)))
+
+    @cached_property
+    def cells(self) -> dict[str, list[str]]:
+        """Some filled cells of each column that has any."""
+
+        def further_down(name: str) -> list[str]:
+            return [cell for cell in self.table.categories(name).names[:HEAD_ROWS].to_pylist() if cell]
+
+        return {name: filled for name, first in self._first_cells.items() if (filled := first or further_down(name))}
+
+    @cached_property
+    def dates(self) -> list[str]:
+        return [name for name, cells in self.cells.items() if looks_like_dates(name, cells)]
+
+    @cached_property
+    def numbers(self) -> dict[str, Floats]:
+        """A stray word does not make a column text: `check` will name it."""
+        found = {}
+        for name, cells in self.cells.items():
+            read = read_numbers(from_strings(cells), self.written, self.grid.delimiter)
+            values = read.values[~np.isnan(read.values)]
+            unread = sum(int(np.isnan(read.values[fault.rows]).sum()) for fault in read.faults)
+            if name not in self.dates and len(values) >= 3 * unread:
+                found[name] = values
+        return found
+
+    @cached_property
+    def whole_numbers(self) -> list[str]:
+        return [name for name, values in self.numbers.items() if (values == np.round(values)).all()]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [name for name in self.cells if name not in self.numbers and name not in self.dates]
+
+    @cached_property
+    def amounts(self) -> list[str]:
+        """The numeric columns that could be outcomes or predictions, being no id, period or fold."""
+        counters = "|".join((names.ID, names.GROUP, names.FOLD, names.LEAD, names.TIME, names.ORIGIN, names.MODEL))
+        return without(self.numbers, [*names.named(counters, self.whole_numbers), *self.serials, *self.row_numbers])
+
+    @cached_property
+    def row_numbers(self) -> list[str]:
+        """Such as a saved pandas index. It may have been reset, so it is no id to match files by."""
+        return names.named(names.ROW_NUMBER, self.whole_numbers)
+
+    @cached_property
+    def serials(self) -> list[str]:
+        """The first column, if it counts upward."""
+        name = next(iter(self.cells))
+        values = self.numbers[name] if name in self.whole_numbers else np.zeros(0)
+        return [name] if len(values) >= _LONG_RUN and (np.diff(values) == 1).all() else []
+
+    def find(self, name: str) -> str | None:
+        """The column that a config would get by this name."""
+        columns = list(self.cells)
+        return next((columns[at] for at in positions_of(name, columns)), None)
+
+    def require(self, name: str, option: str) -> str:
+        if (found := self.find(name)) is None:
+            raise ConfigError(Problem(f"{self.path} has no column {name!r}", option, nearest(name, self.cells)))
+        return found
+
+    def values(self, column: str) -> list[str]:
+        return [value for value in self.table.categories(column).names.to_pylist() if value]
+
+    def variety(self, column: str) -> int:
+        """How many different values the column has."""
+        return len(self.table.categories(column).names)
+
+    def combinations(self, columns: Sequence[str], rows: Rows = None) -> tuple[Ints, int]:
+        """For each row, the number of its combination of values; and how many combinations there are."""
+        codes, size = np.zeros(len(self.table if rows is None else rows), np.int64), 1
+        for column in columns:
+            codes = codes * self.variety(column) + at_rows(self.table.categories(column).codes, rows)
+            size *= self.variety(column)
+            if size > 4 * len(codes):
+                distinct, codes = np.unique(codes, return_inverse=True)
+                size = len(distinct)
+        return codes, int(np.count_nonzero(np.bincount(codes)))
+
+    def key(self, candidates: Sequence[str], rows: Rows = None, beside: Sequence[str] = ()) -> list[str]:
+        """Candidates that, with `beside`, tell all rows apart, and none to spare. The earlier are preferred."""
+
+        def suffices(columns: Sequence[str]) -> bool:
+            codes, distinct = self.combinations([*beside, *columns], rows)
+            return distinct == len(codes)
+
+        for length in range(1, len(candidates) + 1):
+            if suffices(key := list(candidates[:length])):
+                for column in reversed(key[:-1]):
+                    if suffices(fewer := without(key, [column])):
+                        key = fewer
+                return [column for column in self.cells if column in key]
+        return []
+
+
+def without(columns: Iterable[str], others: Iterable[str | None]) -> list[str]:
+    taken = set(others)
+    return [column for column in dict.fromkeys(columns) if column not in taken]

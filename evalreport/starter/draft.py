@@ -1,0 +1,25 @@
+"""The config, as far as it is known."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Setting(NamedTuple):
+    value: Any
+    why: str = ""
+
+
+@dataclass
+class Draft:
+    name: str = ""  # of the dataset
+    dataset: dict[str, Setting] = field(default_factory=dict)
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    layout: str = ""
+    remarks: list[str] = field(default_factory=list)
+    metric: str | None = None
+    sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # `costs` and `metrics`
+
+    def set(self, key: str, value: Any, why: str = "") -> None:
+        """Nothing is set to an empty value, and a list of one is written as its item."""
+        if value:
+            self.dataset[key] = Setting(value[0] if isinstance(value, list) and len(value) == 1 else value, why)

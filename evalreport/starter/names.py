@@ -1,0 +1,58 @@
+"""What the names of columns and files say about them. Each pattern is searched for in a name's `words`."""
+
+import re
+from collections.abc import Iterable
+
+
+def words(name: str) -> str:
+    """`SalePrice`, `sale-price` and `Sale price` all give `sale_price`."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).strip("_").lower()
+
+
+def named(pattern: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if re.search(pattern, words(name))]
+
+
+def unnamed(pattern: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if not re.search(pattern, words(name))]
+
+
+def _word(choices: str) -> str:
+    return rf"(^|_)({choices})\d*($|_)"
+
+
+def _whole(choices: str) -> str:
+    return rf"^({choices})$"
+
+
+# From the surest to the least sure.
+ACTUAL = (
+    _whole("actuals?|observed|y_true|y_test|truth|ground_truth"),
+    _word("actuals?|observed|true|truth|real|measured"),
+    _whole("y|target|outcome|label|obs"),
+)
+PREDICTION = _word(r"pred\w*|forecasts?|fcst|y_?hat|model|estimated?|oof")
+ALGORITHM = _word(
+    r"baseline|current|production|candidate|champion|challenger|naive|ensemble|linear|ols|ridge|lasso|rf|forest"
+    r"|xgb\w*|lgb\w*|light_?gbm|gbm|\w*boost\w*|svr|knn|mlp|nn|lstm|\w*arima|ets|theta|prophet"
+)
+INTERVAL = r"_(lo|hi)(_\d+)*$|" + _word("lower|upper")
+WEIGHT = _whole("(sample_|case_)?weights?")
+BYPRODUCT = _word("costs?|errors?|residuals?|std|sd")
+
+ID = r"(^|_)(id|uuid|key)$|^id_|" + _whole("case")
+ROW_NUMBER = _whole(r"row|unnamed_\d+|index|index_level_\d+|level_\d+")
+MODEL = _whole(r"(model|method|team|algorithm|algo|forecaster|estimator)(_name|_id)?")
+GROUP = r"._id$|" + _whole(
+    "(series|item|sku|store|shop|product|patient|customer|user|subject|site|clinic|hospital|location|station|sensor"
+    "|restaurant|group)(_name|_nbr|_no|_number|_code)?"
+)
+FOLD = _whole("k?fold|cv_fold|split")
+LEAD = _whole("horizon|h|step|lead|lead_time")
+TIME = _whole("ds|t|time|timestamp|date|datetime|day|week|period|time_idx|target_(end_)?date")
+ORIGIN = _word("cutoff|cut_off|origin|as_of|issued") + "|" + _whole("forecast_date|reference_date")
+
+OUTCOMES_FILE = _word(
+    "actuals?|outcomes?|truth|solutions?|labels?|observed|observations|answers|targets?|y_test|y_true"
+)
+HISTORY_FILE = _whole("(y_)?train(ing)?|history|past")

@@ -1,0 +1,44 @@
+"""The options of `init`, each of which answers a question that the files may leave open."""
+
+from argparse import ArgumentParser
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Given:
+    """The command's options. `none` as a column says that there is no such column."""
+
+    files: list[Path]
+    out: Path
+    outcomes: Path | None
+    history: Path | None
+    actual: str | None
+    model: list[str] | None
+    model_column: str | None
+    id: list[str] | None
+    time: str | None
+    group: str | None
+    match: str | None
+    missing: str | None
+    encoding: str | None
+    sheet: str | None
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="the files of outcomes and predictions")
+    add("--out", type=Path, default=Path("config.yaml"), metavar="FILE", help="the new config (default: config.yaml)")
+    add = parser.add_argument_group("to settle or correct a guess").add_argument
+    add("--outcomes", type=Path, metavar="FILE", help="the file of outcomes")
+    add("--history", type=Path, metavar="FILE", help="the file of past outcomes, for MASE and naive models")
+    add("--actual", metavar="COLUMN", help="the column of outcomes")
+    add("--model", action="append", metavar="COLUMN", help="a column of predictions; repeat it for each")
+    add("--model-column", metavar="COLUMN", help="in a long table, the column that names the model, or none")
+    add("--id", action="append", metavar="COLUMN", help="a column that identifies a case; repeat it for each")
+    add("--time", metavar="COLUMN", help="the time that each prediction is for, or none")
+    add("--group", metavar="COLUMN", help="the series, store or patient, or none")
+    add("--match", type=str.lower, choices=("id", "position"), help="position: no ids, and rows in the same order")
+    add("--missing", type=str.lower, choices=("error", "common"), help="common: score only the cases that all have")
+    add("--encoding", metavar="NAME", help="the files' text encoding (default: UTF-8)")
+    add("--sheet", metavar="NAME", help="the workbooks' sheet")

@@ -1,0 +1,133 @@
+"""Which file and which columns hold the outcomes and the predictions.
+
+Only names and structure are used. How close a column comes to the outcomes is a score, and is never looked at.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evalreport.errors import ConfigError, DataError, Problem
+from evalreport.starter import names
+from evalreport.starter.asking import settle, settle_several
+from evalreport.starter.columns import File, without
+from evalreport.starter.draft import Setting
+from evalreport.starter.names import named, unnamed
+from evalreport.starter.options import Given
+
+AS_GIVEN = "as you said"
+
+
+class Files(NamedTuple):
+    outcomes: File
+    predictions: list[File]  # empty when they are all in the file of outcomes
+    history: File | None
+
+
+def sort_files(files: list[File], given: Given) -> Files:
+    by_path = {file.path.resolve(): file for file in files}
+    own = by_path[given.outcomes.resolve()] if given.outcomes else None
+    history = by_path[given.history.resolve()] if given.history else None
+    if not history and len(files) > 1:
+        past = [file for file in files if file is not own and named(names.HISTORY_FILE, [file.stem])]
+        history = past[0] if len(past) == 1 else None
+    if not (files := [file for file in files if file is not history]):
+        raise ConfigError(
+            Problem("the only file is the history", "--history", "Give the outcomes and predictions too.")
+        )
+    own = own or _outcomes_file(files, given)
+    others = [file for file in files if file is not own]
+    if not history and len(others) == 1 and _is_fitted_table(others[0], own):
+        return Files(own, [], others[0])
+    return Files(own, others, history)
+
+
+def _is_fitted_table(file: File, backtest: File) -> bool:
+    """The table that a statsforecast backtest was made from."""
+    return is_backtest(backtest) and not file.find("cutoff") and all(map(file.find, ("unique_id", "ds", "y")))
+
+
+def is_backtest(file: File) -> bool:
+    return all(map(file.find, ("unique_id", "ds", "cutoff")))
+
+
+def _outcomes_file(files: list[File], given: Given) -> File:
+    holders = [file for file in files if (file.find(given.actual) if given.actual else _named_actual(file))]
+    headers = Counter(frozenset(file.cells) for file in files)
+    clues = (
+        files,
+        holders,
+        [file for file in files if named(names.OUTCOMES_FILE, [file.stem])],
+        [file for file in holders if is_backtest(file)],
+        [file for file in files if headers[frozenset(file.cells)] == 1 and len(headers) == 2],
+    )
+    for found in clues:
+        if len(found) == 1:
+            return found[0]
+    if len(holders) == len(files) and all(len(file.amounts) > 1 for file in files):
+        return files[0]  # each has a copy of the outcomes beside its predictions, and the copies must agree
+    paths = [str(file.path) for file in files]
+    return files[paths.index(settle("Which file holds the actual outcomes?", paths, "--outcomes"))]
+
+
+def _named_actual(file: File) -> list[str]:
+    columns = unnamed(names.PREDICTION, file.amounts)
+    if file.find("x"):  # then y may be a coordinate
+        columns = without(columns, [file.find("y")])
+    return next(filter(None, (named(pattern, columns) for pattern in names.ACTUAL)), [])
+
+
+def actual_column(files: Files, given: Given) -> Setting:
+    own, others = files.outcomes, files.predictions
+    if given.actual:
+        return Setting(own.require(given.actual, "--actual"), AS_GIVEN)
+    if not own.numbers:
+        raise DataError(Problem("no column holds numbers", str(own.path), "Outcomes must be plain numbers."))
+    submitted = [name for name in own.amounts if all(file.amounts == [file.find(name)] for file in others)]
+    plain = unnamed(names.PREDICTION, own.amounts)
+    clues = (
+        (_named_actual(own), "guessed from its name"),
+        (submitted if others else [], "guessed: the column that the other files predict"),
+        (plain if others or len(own.amounts) > 1 else [], "guessed: the only amount not named like a prediction"),
+    )
+    for found, why in clues:
+        if len(found) == 1:
+            return Setting(found[0], why)
+    question = f"Which column of {own.path} holds the actual outcomes?"
+    return Setting(settle(question, own.amounts or list(own.numbers), "--actual"), AS_GIVEN)
+
+
+def prediction_columns(file: File, taken: Sequence[str | None]) -> list[str]:
+    """The columns that could hold predictions."""
+    columns = unnamed(f"{names.INTERVAL}|{names.WEIGHT}", without(file.amounts, taken))
+    # `cost_forecast` is a prediction and `holding_cost` is not. Where nothing else is left, the outcome is a cost.
+    return without(columns, named(names.BYPRODUCT, unnamed(names.PREDICTION, columns))) or columns
+
+
+def model_columns(file: File, columns: list[str], given: Given) -> list[str]:
+    """Tells predictions from features."""
+    if given.model:
+        return without([file.require(name, "--model") for name in given.model], [])
+    if not columns:
+        remedy = "Give the files of predictions too, or name their columns with --model."
+        raise DataError(Problem("no column looks like predictions", str(file.path), remedy))
+    marked = named(names.PREDICTION, columns)
+    unknown = unnamed(names.ALGORITHM, without(columns, marked))
+    if len(columns) == 1 or not unknown or is_backtest(file):
+        return columns
+    if len(marked) > 1:
+        return without(columns, unknown)
+    counts = [name for name in unknown if name in file.whole_numbers]
+    if marked or (counts and without(columns, file.whole_numbers)):
+        return settle_several(f"Which columns of {file.path} hold predictions?", columns, "--model")
+    return columns
+
+
+def one_prediction_column(file: File, columns: list[str], given: Given) -> str:
+    """In a long table."""
+    for found in (columns, named(names.PREDICTION, columns)):
+        if len(found) == 1 and not given.model:
+            return found[0]
+    if given.model or not columns:
+        return model_columns(file, columns, given)[0]
+    return settle(f"Which column of {file.path} holds the predictions?", columns, "--model")

@@ -1,0 +1,141 @@
+"""How the cases are laid out: their ids, time, origin, group and segments, and a long table's column of models."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evalreport.cases.table import Rows
+from evalreport.plan.model import MAX_MODELS
+from evalreport.starter import names
+from evalreport.starter.asking import settle, undecided
+from evalreport.starter.columns import File, without
+from evalreport.starter.draft import Setting
+from evalreport.starter.names import named
+from evalreport.starter.options import Given
+from evalreport.starter.roles import AS_GIVEN
+
+NONE = "none"
+_FEWEST_GROUPS = 5  # fewer are kinds of case, not a sample of them
+_MOST_SEGMENT_VALUES = 20
+_MOST_SEGMENTS = 4
+_NEARLY_ALL = 0.75
+_MOST_ID_COLUMNS = 12  # that are tried
+
+
+class Clock(NamedTuple):
+    time: str | None
+    origin: str | None
+
+
+def stated(file: File, name: str, option: str) -> str | None:
+    return None if name == NONE and not file.find(name) else file.require(name, option)
+
+
+def clock(file: File, actual: str, given: Given) -> Clock:
+    periods = without([*file.dates, *file.whole_numbers], [actual])
+    origins = named(names.ORIGIN, periods)
+    if given.time:
+        time = stated(file, given.time, "--time")
+    else:
+        dates = without(file.dates, origins)
+        found = dates or named(names.TIME, periods) or [name for name in origins if name in file.dates]
+        # One date on every row is the day of the export, unless there are origins to count from.
+        found = [name for name in found if origins or len(set(file.cells[name])) > 1 or file.variety(name) > 1]
+        if len(found) > 1 and len(plainly := named(names.TIME, found)) == 1:
+            found = plainly
+        if len(found) > 1:
+            question = f"Which column of {file.path} is the time that each prediction is for?"
+            found = [settle(question, [*found, NONE], "--time")]
+        time = stated(file, found[0], "--time") if found else None
+    alike = [name for name in without(origins, [time]) if time and (name in file.dates) == (time in file.dates)]
+    return Clock(time, alike[0] if alike else None)
+
+
+def id_candidates(file: File, when: Clock, taken: Sequence[str | None]) -> list[str]:
+    """The likeliest first. A number with no telling name may be a prediction, so it is not among them."""
+    discrete = without(file.cells, without(file.numbers, file.whole_numbers))
+    ordered = (
+        *named(names.ID, discrete),
+        *named(names.GROUP, discrete),
+        *filter(None, when),
+        *named(names.LEAD, discrete),
+        *file.serials,
+        *file.labels,
+        *file.dates,
+        *named(names.FOLD, discrete),
+    )
+    return without(ordered, [*taken, *file.row_numbers])[:_MOST_ID_COLUMNS]
+
+
+def nearly_a_key(file: File, when: Clock) -> list[str]:
+    """An id with a few repeats is still the id: left out, its repeated rows would be scored twice."""
+    ids = named(names.ID, without(file.cells, file.amounts))
+    key = without([*ids, *filter(None, when)], [])
+    return key if ids and file.combinations(key)[1] >= _NEARLY_ALL * len(file.table) else []
+
+
+def horizon(file: File) -> int | None:
+    """The furthest step ahead, where a column counts the steps."""
+    for name in named(names.LEAD, file.whole_numbers):
+        furthest = np.nanmax(file.table.numbers(name).values, initial=0)
+        if furthest > 1 and file.variety(name) < len(file.table):
+            return int(furthest)
+    return None
+
+
+def filled_rows(file: File, column: str | None) -> Rows:
+    blank = file.table.categories(column).blank if column else np.zeros(0, bool)
+    return np.flatnonzero(~blank) if blank.any() else None
+
+
+def long_table(file: File, actual: str, candidates: list[str], given: Given) -> str | None:
+    """The column that names the model: the one whose values repeat each case with the same outcome."""
+    if given.model_column:
+        return stated(file, given.model_column, "--model-column")
+    telling = named(names.MODEL, file.cells)
+    for column in without([*telling, *file.labels], [])[:_MOST_ID_COLUMNS]:
+        if not 1 < file.variety(column) <= MAX_MODELS + 1:
+            continue
+        rows = filled_rows(file, column)
+        if key := file.key(without(candidates, [column]), rows, beside=[column]):
+            codes, cases = file.combinations(key, rows)
+            # Outcomes that disagree under a column called `model` are a fault, which `check` will name.
+            if cases <= 0.75 * len(codes) and (
+                column in telling or file.combinations([*key, actual], rows)[1] == cases
+            ):
+                return column
+        elif column in telling and len(file.amounts) == 2:
+            question = f"Does {column!r} name the model on each row? No columns were found that identify a case."
+            raise undecided(question, "If so, give --model-column and --id. If not, give --model-column none.")
+    return None
+
+
+def group(file: File, ids: list[str], when: Clock, taken: Sequence[str | None], given: Given) -> Setting:
+    if given.group:
+        return Setting(stated(file, given.group, "--group"), AS_GIVEN)
+    free = without(file.cells, [*when, *taken, *file.dates, *without(file.numbers, file.whole_numbers)])
+    if len(ids) > 1:
+        parts = names.unnamed(f"{names.LEAD}|{names.FOLD}", [name for name in ids if name in free])
+        if parts := named(names.GROUP, parts) or sorted(parts, key=file.variety, reverse=True):
+            return Setting(parts[0], "guessed: part of the id, so its cases are not independent")
+    fewest = 2 if when.time else _FEWEST_GROUPS
+    for name in named(names.GROUP, without(free, ids)):
+        if fewest <= file.variety(name) < len(file.table):
+            return Setting(name, "guessed from its name; cases in one group are not independent")
+    return Setting(None)
+
+
+def segments(file: File, ids: list[str], taken: Sequence[str | None]) -> list[str]:
+    found: list[str] = []
+    for name in without(
+        [*file.labels, *named(names.FOLD, file.whole_numbers)], [*taken, *(ids if len(ids) == 1 else ())]
+    ):
+        if len(found) == _MOST_SEGMENTS or len(set(file.cells[name])) > _MOST_SEGMENT_VALUES:
+            continue
+        values = file.variety(name)
+        if 1 < values <= min(_MOST_SEGMENT_VALUES, len(file.table) / 2):
+            # A code and its name would give the same table twice.
+            twin = any(file.variety(other) == values == file.combinations([other, name])[1] for other in found)
+            found += [] if twin else [name]
+    return found
