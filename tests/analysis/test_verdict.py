@@ -172,3 +172,10 @@ def test_a_rival_that_fails_in_one_long_spell_is_not_hopeless():
     y, models, _ = random_case(0, 120, (1, 1))
     models["m1"][:50] += 40
     assert analysis(y, models, time=np.arange(120))["verdict"]["status"] == "too_close"
+
+
+@pytest.mark.parametrize(("rise", "status"), [(2.5, "too_close"), (5, "clear")])
+def test_a_drifting_rival_is_hopeless_only_if_shown_to_have_twice_the_error(rise, status):
+    steady = 1 + WOBBLE / 10
+    found = of_errors({"steady": steady, "drifting": steady + np.linspace(0, rise, 100)}, time=range(100))
+    assert found["verdict"]["status"] == status
