@@ -94,6 +94,13 @@ def encode(column: Column) -> tuple[Ints, Column]:
     return to_numpy(codes, np.int32), parts[-1].dictionary if parts else whole(column)
 
 
+def ranked(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values in order, and each value's rank. Hashing first spares sorting the repeats."""
+    codes, found = encode(from_numpy(values.astype(np.int64, copy=False)))
+    distinct, ranks = np.unique(to_numpy(found, np.int64), return_inverse=True)
+    return distinct, ranks[codes]
+
+
 def in_batches(work: Callable[[slice], T], rows: int) -> list[T]:
     return each(work, [slice(start, stop) for start, stop in pairwise([*range(0, rows, BATCH), rows])], rows)
 

@@ -1,6 +1,7 @@
 """From a dataset's outcomes and aligned predictions to the cases that are scored, and the account of the rest."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from evalreport.cases.periods import lead_times, overlapping_origins
 from evalreport.cases.table import Rows, at_rows
 from evalreport.cases.text import Categories, natural_order
 from evalreport.cases.times import Times, spell
-from evalreport.cases.wording import count, listing
+from evalreport.cases.wording import count, listing, quoted
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints, Labels, Sample
@@ -34,7 +35,8 @@ class Selection:
         cases = cases & self.scored
         if number := int(np.count_nonzero(cases)):
             self.scored = self.scored & ~cases
-            message = f"{count(number, 'case')} {'was' if number == 1 else 'were'} left out {reason}: {self.outcomes.examples(cases)}."
+            message = f"{count(number, 'case')} {'was' if number == 1 else 'were'} left out {reason}"
+            message += f": {self.outcomes.examples(cases)}."
             self.notes.append(Note(code, message, cases=number))
         return cases
 
@@ -67,8 +69,12 @@ def sample_of(
     for column, found in outcomes.segments.items():
         segments[column] = _segment(found, kept)
         if blank := int(np.count_nonzero(keep(found.blank))):
-            message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {segments[column].names[-1]}."
+            shown = segments[column].names[-1]
+            message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {shown}."
             notices.append(Note("blank_segment", message, cases=blank))
+        if twins := _near_twins(segments[column].names):
+            message = f"The column {column} has values that may be one, but count as different segments: {twins}."
+            notices.append(Note("similar_segments", message))
     group = period = None
     if outcomes.group:
         codes, used = _in_use(keep(outcomes.group.codes))
@@ -96,6 +102,15 @@ def sample_of(
     return Sample(
         keep(outcomes.actual), predictions, weight, group, period, horizon, segments, keep(scale), *costs
     ), notices
+
+
+def _near_twins(names: Sequence[str]) -> str | None:
+    """The first two names that differ only in letter case, the letters' width or a closing full stop."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (twin := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            return f"{quoted(twin)} and {quoted(name)}"
+    return None
 
 
 def _compacted(predictions: Floats, kept: Ints) -> Floats:

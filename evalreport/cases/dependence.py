@@ -10,9 +10,7 @@ from evalreport.plan.model import Dataset
 
 
 def date_columns(table: Table) -> list[str]:
-    return table.cached(
-        ("dates",), lambda: [name for name, cells in table.preview if looks_like_dates(name, list(cells))]
-    )
+    return table.cached(("dates",), lambda: [name for name, cells in table.preview if looks_like_dates(name, cells)])
 
 
 def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> Iterator[Problem]:
@@ -32,8 +30,9 @@ def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> It
         )
     elif len(dataset.id) > 1 and not dataset.group:
         yield Problem(
-            f"the id has several columns ({', '.join(dataset.id)}), but the dataset has no `time` or `group`. Cases that "
-            "share a series or a period are seldom independent, and treating them so can show a winner that is not one",
+            f"the id has several columns ({', '.join(dataset.id)}), but the dataset has no `time` or `group`. "
+            "Cases that share a series or a period are seldom independent, and treating them so can show a winner "
+            "that is not one",
             where,
             "Add `group: COLUMN`, `time: COLUMN` or both, or `dependence: none` if they are.",
         )

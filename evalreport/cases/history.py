@@ -1,5 +1,6 @@
 """Past outcomes, and MASE's scale."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,12 +8,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
-from evalreport.cases.arrays import to_numpy
+from evalreport.cases.arrays import Column, Names, from_strings, pick, ranked, to_numpy
+from evalreport.cases.model import Note
 from evalreport.cases.needs import Needs
 from evalreport.cases.outcomes import Outcomes
+from evalreport.cases.periods import period_numbers
 from evalreport.cases.table import Rows, Table, at_rows
 from evalreport.cases.times import UNKNOWN, Kind
-from evalreport.cases.wording import count, quoted
+from evalreport.cases.wording import count, listing, quoted
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints
@@ -26,12 +29,13 @@ class History:
     time: Ints
     value: Floats  # NaN where blank
     kind: Kind | None  # None without a time column
-    repeat: Problem | None = None  # two rows for one period, so that the rows are not a series
+    repeat: Problem | None  # two rows for one period, so that the rows are not a series
+    strangers: Column  # the names of groups that were not used
 
     @cached_property
     def _ranked(self) -> tuple[Ints, Ints]:
-        times = np.unique(self.time)
-        return times, self.group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, self.time)
+        times, ranks = ranked(self.time)
+        return times, self.group.astype(np.int64) * (len(times) + 1) + ranks
 
     def before(self, group: Ints, time: Ints) -> tuple[Ints, Ints]:
         """Where each group's rows from before each time start and stop."""
@@ -44,8 +48,8 @@ class History:
 
 def in_order(group: Ints, time: Ints) -> Ints:
     """The stable order by group and time, which takes one pass where the rows already stand in it."""
-    times = np.unique(time)
-    return np.argsort(group.astype(np.int64) * len(times) + np.searchsorted(times, time), kind="stable")
+    times, ranks = ranked(time)
+    return np.argsort(group.astype(np.int64) * len(times) + ranks, kind="stable")
 
 
 def group_codes(outcomes: Outcomes) -> Ints:
@@ -71,12 +75,11 @@ def read_history(dataset: Dataset, needs: Needs, table: Table, outcomes: Outcome
         raise DataError(Problem(message, table.place, "Add `time: COLUMN`, or put the history in a file of its own."))
     times = table.times(column) if column else None
     if times and outcomes.history_time and times.kind != outcomes.history_time.kind:
-        message = f"the history's column {quoted(column or '')} holds {times.kind}, but the dataset's holds {outcomes.history_time.kind}"
+        message = f"the history's times are {times.kind}, but the dataset's are {outcomes.history_time.kind}"
         raise DataError(Problem(message, table.place, "Write the times the same way in both files."))
     time = times.values if times else np.arange(len(table))
-    group = _groups(dataset, table, outcomes)
+    group, strangers = _groups(dataset, table, outcomes)
     first = first_times(outcomes)
-    group = np.where(group < len(first), group, -1)
     earlier = (group >= 0) & (time < first[group])
     selected = _filtered(needs, table, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
@@ -92,7 +95,8 @@ def read_history(dataset: Dataset, needs: Needs, table: Table, outcomes: Outcome
         problems += table.blank(column, rows[time[rows] == UNKNOWN], "Give every row its time.", times.faults)
     if not len(rows) and dataset.group and outcomes.group:
         ours = quoted(outcomes.group.names[int(outcomes.group.codes[0])].as_py())
-        message = f"the history has none of the dataset's groups: it has {table.cell(dataset.group, 0)}, and the dataset {ours}"
+        theirs = table.cell(dataset.group, 0)
+        message = f"the history has none of the dataset's groups: it has {theirs}, and the dataset {ours}"
         problems.append(Problem(message, table.place, "Write the groups the same way in both files."))
     rows = rows[in_order(group[rows], time[rows])]
     value = unlogged(numbers.values[rows], dataset.transform, table, dataset.actual, rows, problems)
@@ -104,16 +108,17 @@ def read_history(dataset: Dataset, needs: Needs, table: Table, outcomes: Outcome
         once = ~(again & (value == np.roll(value, 1)))
         rows, value, again = rows[once], value[once], again[once]
     repeat = _repeat(table, column, rows, again) if column and again.any() else None
-    return History(group[rows], time[rows], value, times.kind if times else None, repeat)
+    return History(group[rows], time[rows], value, times.kind if times else None, repeat, strangers)
 
 
-def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> Ints:
-    """Each row's group among the dataset's, or -1."""
+def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, Column]:
+    """Each row's group among the cases' groups or -1, and the groups that the dataset's file has never heard of."""
     if not (dataset.group and outcomes.group):
-        return np.zeros(len(table), np.int32)
+        return np.zeros(len(table), np.int32), from_strings([])
     own = table.categories(dataset.group)
     codes = to_numpy(pc.index_in(own.names, value_set=outcomes.group.names), np.int32, -1)
-    return np.where(np.isin(codes, outcomes.group.codes, kind="table"), codes, -1)[own.codes]
+    in_use = np.isin(codes, outcomes.group.codes, kind="table")
+    return np.where(in_use, codes, -1)[own.codes], pick(own.names, np.flatnonzero(codes < 0))
 
 
 def _filtered(needs: Needs, table: Table, earlier: Flags) -> Rows:
@@ -125,12 +130,42 @@ def _filtered(needs: Needs, table: Table, earlier: Flags) -> Rows:
 def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
     at = int(again.argmax())
     message = (
-        f"the history repeats the time {table.cell(column, rows[at])} within one series, in {table.row_name(rows[at - 1])} "
-        f"and {table.row_name(rows[at])} ({count(int(again.sum()), 'repeat')} in all)"
+        f"the history repeats the time {table.cell(column, rows[at])} within one series, in "
+        f"{table.row_name(rows[at - 1])} and {table.row_name(rows[at])} ({count(int(again.sum()), 'repeat')} in all)"
     )
     return Problem(
         message, table.where(rows[at]), "Keep one row for each period. If there are several series, name their `group`."
     )
+
+
+def series_periods(history: History, times: Ints, season: int) -> tuple[Ints, Ints]:
+    """The number of the period of each of the history's rows, and of these other times."""
+    assert history.kind is not None
+    distinct, ranks = ranked(np.append(history.time, times))
+    within = np.diff(history.group) == 0
+    numbers = period_numbers(distinct, np.unique(np.diff(history.time)[within]), history.kind, season)
+    own, others = np.split(numbers[ranks], [len(history.time)])
+    step = int(np.gcd.reduce(np.unique(np.diff(own)[within]), initial=0)) or 1
+    return own // step, others // step
+
+
+def history_notices(history: History, season: int) -> Iterator[Note]:
+    if history.repeat:
+        yield Note("history_repeats", "The history has several rows for one period, so there is no MASE.")
+    elif history.kind is None:
+        message = "The history has no time column, so MASE and any last value take its rows to be in time order."
+        yield Note("history_order", message)
+    elif season > 1 and len(history.time):
+        periods = series_periods(history, history.time[:0], season)[0]
+        if gaps := int(np.count_nonzero((np.diff(periods) > 1) & (np.diff(history.group) == 0))):
+            message = f"The history has {count(gaps, 'gap')}. MASE's scale compares rows {season:,} apart all the same."
+            yield Note("history_gaps", message)
+    if blank := int(np.count_nonzero(np.isnan(history.value))):
+        yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
+    if strangers := len(history.strangers):
+        names = listing(map(quoted, Names(history.strangers[:3])), strangers)
+        message = f"The history has {count(strangers, 'group')} that the dataset lacks, which went unused: {names}."
+        yield Note("history_extra", message)
 
 
 def mase_scale(history: History, outcomes: Outcomes, season: int) -> Floats:

@@ -82,11 +82,13 @@ class Index:
     def __init__(self, keys: Column) -> None:
         keys = whole(keys)
         order, hashed = _order_by_hash(keys)
+        keys = _packed(keys)
         is_first = _settle_ties(keys, order, hashed)
         self.of_row: Ints = np.empty(len(keys), np.int32)
         self.of_row[order] = np.cumsum(is_first, dtype=np.int32) - 1
         self.first_row: Ints = order[is_first]
-        self.keys = pick(keys, self.first_row)
+        self._packed = pick(keys, self.first_row)
+        self.keys = self._packed.cast(KEY)
         # The last entry stops a search that runs off the end.
         self._hashes = np.append(hashed[is_first], np.uint32(0xFFFFFFFF))
         self._shift = np.uint32(32 - min(len(self.keys).bit_length(), 31))
@@ -119,7 +121,7 @@ class Index:
             at[behind] += 1
             behind = behind[self._hashes.take(at[behind]) < wanted[behind]]
         np.minimum(at, len(self) - 1, out=at)
-        unsure = np.flatnonzero(to_flags(pc.not_equal(self.keys.take(from_numpy(at)), keys)))
+        unsure = np.flatnonzero(to_flags(pc.not_equal(self._packed.take(from_numpy(at)).cast(KEY), keys)))
         while len(unsure):  # an unknown id, or another id with the same hash
             at[unsure] += 1
             possible = (at[unsure] < len(self)) & (self._hashes[at[unsure]] == wanted[unsure])
@@ -127,6 +129,15 @@ class Index:
             unsure = unsure[possible]
             unsure = unsure[to_flags(pc.not_equal(pick(self.keys, at[unsure]), pick(keys, unsure)))]
         return at
+
+
+def _packed(keys: Column) -> Column:
+    """Keys of one length need no offsets, which halves the cache misses of fetching them out of order."""
+    bounds, data = text_buffers(keys)
+    width = len(data) // len(keys)
+    if width and all(in_batches(lambda rows: (np.diff(bounds[rows.start : rows.stop + 1]) == width).all(), len(keys))):
+        return pa.Array.from_buffers(pa.binary(width), len(keys), [None, keys.buffers()[2][bounds[0] :]])
+    return keys
 
 
 def _order_by_hash(keys: Column) -> tuple[Ints, NDArray[np.uint32]]:

@@ -15,7 +15,7 @@ from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_fl
 from evalreport.cases.arrays import pick
 from evalreport.cases.assembly import Selection, sample_of
 from evalreport.cases.dependence import dependence_questions
-from evalreport.cases.history import History, group_codes, mase_scale, read_history
+from evalreport.cases.history import History, group_codes, history_notices, mase_scale, read_history
 from evalreport.cases.ids import Roster
 from evalreport.cases.keys import fingerprint, spelled
 from evalreport.cases.library import Library
@@ -25,7 +25,6 @@ from evalreport.cases.needs import Need
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
 from evalreport.cases.predictions import Placement
 from evalreport.cases.table import Rows, Table, rows_at
-from evalreport.cases.units import unit_findings
 from evalreport.cases.wording import count
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Plan
@@ -50,7 +49,8 @@ def load_cases(
         progress(f"Reading {name}")
         loader = _Loader(plan, name, library)
         with _collecting(problems):
-            loaded.append(loader.load())
+            if cases := loader.load():
+                loaded.append(cases)
         questions += loader.questions
     del library, loader
     pa.default_memory_pool().release_unused()
@@ -98,12 +98,14 @@ class _Loader:
         self.by_model = {model: _Findings() for model in plan.models}
         self.row_of = {model: row for row, model in enumerate(plan.models)}
 
-    def load(self) -> Cases:
+    def load(self) -> Cases | None:
+        """None where the config must first answer a question."""
         ground = self._read_files()
         findings = [self.own, *self.by_model.values()]
         if (problems := [problem for found in findings for problem in found.problems]) or ground is None:
             raise DataError(*problems)
-        return self._assemble(ground, [notice for found in findings for notice in found.notices])
+        notices = [notice for found in findings for notice in found.notices]
+        return None if self.questions else self._assemble(ground, notices)
 
     def _read_files(self) -> _Groundwork | None:
         by_path = defaultdict(list)
@@ -139,8 +141,8 @@ class _Loader:
     def _table(self, need: Need, findings: _Findings) -> Table | None:
         with _collecting(findings.problems):
             table = self.library.table(need)
-            if skipped := len(table.skipped_totals):
-                message = f"{count(skipped, 'row')} of totals in {Path(need.path).name} {'was' if skipped == 1 else 'were'} skipped."
+            if skipped := table.skipped_totals:
+                message = f"The rows of totals in {Path(need.path).name} were skipped ({count(skipped, 'row')})."
                 findings.notices.append(Note("totals_skipped", message))
             return table
         return None
@@ -172,22 +174,13 @@ class _Loader:
     def _scale(self, ground: _Groundwork, history: History) -> None:
         assert self.dataset.history is not None
         excludes = self.dataset.history.flat == "exclude"
+        self.own.notices += history_notices(history, self.season)
         if history.repeat:
-            kinds = {model.naive for model in self.plan.models.values()}
-            if (
-                excludes
-                or self.plan.decision.primary_metric == "mase"
-                or not kinds & {"mean", "median"}
-                or kinds & {"last", "seasonal"}
-            ):
-                raise DataError(history.repeat)
-            self.own.notices.append(
-                Note("history_repeats", "The history has several rows for one period, so there is no MASE.")
-            )
-            return
-        if history.kind is None:
-            message = "The history has no `time`, so MASE and any last value take its rows to be in time order."
-            self.own.notices.append(Note("history_order", message))
+            # Training rows may share a date, and still have a mean.
+            kinds = {model.naive for model in self.plan.models.values()} - {None, "zero"}
+            if kinds and kinds <= {"mean", "median"} and not excludes and self.plan.decision.primary_metric != "mase":
+                return
+            raise DataError(history.repeat)
         ground.scale = mase_scale(history, ground.outcomes, self.season)
         if excludes:
             unscaled = ~(ground.scale > 0) & ground.selection.scored
@@ -202,13 +195,8 @@ class _Loader:
                 continue
             problems, where = self.by_model[name].problems, self.needs.history.path if self.needs.history else ""
             if model.naive == "seasonal" and not ground.outcomes.history_time:
-                problems.append(
-                    Problem(
-                        f"the seasonal naive model {name!r} needs each case's time",
-                        f"dataset {self.name!r}",
-                        "Add `time: COLUMN`.",
-                    )
-                )
+                message = f"the seasonal naive model {name!r} needs each case's time"
+                self.questions.append(Problem(message, f"dataset {self.name!r}", "Add `time: COLUMN`."))
                 continue
             forecast = naive_forecast(model.naive, history, ground.outcomes, self.season) * (model.scale or 1)
             ground.predictions[self.row_of[name]] = forecast
@@ -258,7 +246,8 @@ class _Loader:
         adjustments = list(dataset_notes(self.dataset, size))
         for (name, model), row in zip(models.items(), predictions, strict=True):
             if model.naive:
-                message = f"{name} is a naive forecast, made for {count(size, 'case')}: {naive_rule(model.naive, outcomes, self.season)}."
+                rule = naive_rule(model.naive, outcomes, self.season)
+                message = f"{name} is a naive forecast, made for {count(size, 'case')}: {rule}."
                 adjustments.append(Note("naive", message, name, size))
             adjustments += model_notes(name, model, size)
             if model.floor is not None:
@@ -266,10 +255,6 @@ class _Loader:
         set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
         sample, more_notices = sample_of(self.dataset, outcomes, predictions, ground.scale, kept)
 
-        places = {model: need.path for model, need in self.needs.models.items()}
-        found = list(unit_findings(sample.actual, sample.predictions, models, places, bool(self.dataset.transform)))
-        if wrong := [finding for finding in found if isinstance(finding, Problem)]:
-            raise DataError(*wrong)
         describe, ids_sha256 = _identity(outcomes.roster, outcomes.row_name, kept)
         return Cases(
             dataset=self.name,
@@ -285,11 +270,7 @@ class _Loader:
             incomplete=set_aside,
             exclusions=selection.notes,
             adjustments=adjustments,
-            notices=[
-                *dict.fromkeys(notices),
-                *more_notices,
-                *(finding for finding in found if isinstance(finding, Note)),
-            ],
+            notices=[*dict.fromkeys(notices), *more_notices],
         )
 
 

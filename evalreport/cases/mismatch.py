@@ -6,18 +6,25 @@ from collections.abc import Callable, Sequence
 
 import pyarrow.compute as pc
 
-from evalreport.cases.arrays import TEXT, Column, to_flags
+from evalreport.cases.arrays import TEXT, Column, text_scalar, to_flags
 from evalreport.cases.keys import spelled, split
 from evalreport.cases.times import Kind, looks_like_dates
 from evalreport.cases.wording import quoted
 
 SAMPLE = 200
 _NOT_DIGITS = string.ascii_letters + string.punctuation + " "
+
+
+def _without_inner_zeros(ids: Column) -> Column:
+    digits = pc.ascii_ltrim(pc.ascii_ltrim(ids, _NOT_DIGITS), "0")
+    return pc.binary_join_element_wise(pc.ascii_rtrim(ids, string.digits), digits, text_scalar("/"))
+
+
 _REWRITES: tuple[tuple[str, Callable[[Column], Column]], ...] = (
     ("leading zeros, which spreadsheets and some readers drop", lambda ids: pc.ascii_ltrim(ids, "0")),
     ("letter case", pc.utf8_lower),
+    ("leading zeros after a prefix", _without_inner_zeros),
     ("a prefix or a suffix", lambda ids: pc.ascii_ltrim(pc.ascii_trim(ids, _NOT_DIGITS), "0")),
-    ("leading zeros", lambda ids: pc.replace_substring_regex(ids, r"(^|\D)0+(\d)", r"\1\2")),
     ("spaces or punctuation", lambda ids: pc.replace_substring_regex(pc.utf8_lower(ids), r"[^\pL\pN]", "")),
 )
 
@@ -31,10 +38,10 @@ def likely_cause(
     missing: Column, extra: Column, names: Sequence[str], kinds: Sequence[tuple[Kind | None, Kind | None]]
 ) -> str | None:
     """`missing` are the keys that only the outcomes have, and `extra` those that only the predictions have."""
-    for name, (ours, theirs) in zip(names, kinds, strict=True):
-        if ours != theirs:
-            cause = "another date spelling" if "whole numbers" in (ours, theirs) else "a time zone on one side only"
-            return f"{cause}: the column {quoted(name)} holds {theirs} here, and {ours} in the outcomes"
+    for name, (there, here) in zip(names, kinds, strict=True):
+        if there != here:
+            reason = "another date spelling" if "whole numbers" in (there, here) else "a time zone on one side only"
+            return f"{reason}: the column {quoted(name)} holds {here} here, and {there} in the outcomes"
     ours, theirs = split(missing, len(names)), split(extra[:SAMPLE], len(names))
     for position, name in enumerate(names):
         unknown = pc.unique(
@@ -58,7 +65,7 @@ def _spelling(ours: Column, theirs: Column, temporal: bool) -> str | None:
     example = f"as in {quoted(here[0])} here and {quoted(there[0])} in the outcomes"
     if temporal:
         return (
-            f"other dates, another time of day or another `date_format`, {example}"
+            f"other dates, another time of day or another date format, {example}"
             if len(here[0]) != len(there[0])
             else None
         )

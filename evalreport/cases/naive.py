@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalreport.cases.history import History, first_times, group_codes, in_order
+from evalreport.cases.arrays import ranked
+from evalreport.cases.history import History, first_times, group_codes, in_order, series_periods
 from evalreport.cases.outcomes import Outcomes
-from evalreport.cases.periods import period_numbers
 from evalreport.sample import Floats, Ints
 
 _RULES = {
@@ -76,17 +76,10 @@ def _known(history: History, outcomes: Outcomes) -> History:
 
 def _by_phase(known: History, outcomes: Outcomes, season: int) -> tuple[History, Ints]:
     """Splits each series by the point of the season, so that the seasonal forecast is the last value of its part."""
-    assert outcomes.history_time is not None and known.kind is not None
-    targets = outcomes.history_time.values
-    times = np.unique(np.append(known.time, targets))
-    within = np.diff(known.group) == 0
-    numbers = period_numbers(times, np.unique(np.diff(known.time)[within]), known.kind, season)
-    past, future = numbers[np.searchsorted(times, known.time)], numbers[np.searchsorted(times, targets)]
-    step = int(np.gcd.reduce(np.unique(np.diff(past)[within]), initial=0)) or 1
-    phases = np.append(past, future) // step % season
-    parts = np.unique(
-        np.append(known.group, group_codes(outcomes)).astype(np.int64) * season + phases, return_inverse=True
-    )[1]
+    assert outcomes.history_time is not None
+    past, future = series_periods(known, outcomes.history_time.values, season)
+    groups = np.append(known.group, group_codes(outcomes)).astype(np.int64)
+    parts = ranked(groups * season + np.append(past, future) % season)[1]
     order = np.argsort(parts[: len(past)], kind="stable")
     return replace(known, group=parts[order], time=known.time[order], value=known.value[order]), parts[len(past) :]
 
@@ -107,7 +100,7 @@ def _means(known: History, starts: Ints, stops: Ints) -> Floats:
 
 
 def _medians(values: Floats, starts: Ints, stops: Ints) -> Floats:
-    """The medians of many ranges at once, by a wavelet matrix: each pass settles one bit of the middle values' ranks."""
+    """The medians of many ranges at once, by a wavelet matrix: each pass settles one bit of their ranks."""
     distinct, ranks = np.unique(values, return_inverse=True)
     low, high = np.tile(starts, 2), np.tile(stops, 2)
     wanted = np.append((stops - starts - 1) // 2, (stops - starts) // 2)

@@ -41,7 +41,7 @@ def needs_of(plan: Plan, name: str) -> Needs:
     dataset = plan.datasets[name]
     where = [(column, tuple(fill(value, name) for value in values)) for column, values in dataset.where.items()]
     filters = tuple(dataset.where)
-    history_time = dataset.history and (dataset.history.time or dataset.time)
+    history_time = (dataset.history.time or dataset.time) if dataset.history else None
     outcomes = Need(
         fill(dataset.path, name),
         format_of(plan, name),
@@ -50,13 +50,10 @@ def needs_of(plan: Plan, name: str) -> Needs:
         optional_textual=tuple(_given(history_time)),
         preview=dataset.time is None and dataset.dependence is None,
     )
-    history = dataset.history and Need(
-        fill(dataset.history.path, name),
-        format_of(plan, name, dataset.history.format),
-        _given(dataset.group, history_time),
-        [dataset.actual],
-        optional_textual=filters,
-    )
+    history = None
+    if past := dataset.history:
+        path, written = fill(past.path, name), format_of(plan, name, past.format)
+        history = Need(path, written, _given(dataset.group, history_time), [dataset.actual], filters)
     sources = {model: source_of(plan, name, model) for model, settings in plan.models.items() if not settings.naive}
     models, inline = {}, set()
     for model, source in sources.items():

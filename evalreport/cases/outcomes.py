@@ -52,7 +52,7 @@ class Outcomes:
         """The first few in canonical order, so that the words do not depend on the order of the rows."""
         cases = np.flatnonzero(chosen)
         name = str if self.roster.keys is None else quoted
-        return listing((name(self.describe(case)) for case in cases), len(cases))
+        return listing((name(self.describe(int(case))) for case in cases), len(cases))
 
 
 def read_outcomes(plan: Plan, name: str, needs: Needs, table: Table, problems: list[Problem]) -> Outcomes:
@@ -180,7 +180,7 @@ def disagreements(table: Table, roster: Roster, cases: Ints, column: str, values
         earlier = rows_at(roster.rows, np.array([case]))[0]
         message = (
             f"the case {quoted(spelled(roster.keys, case))} has two values in the column {quoted(column)}: "
-            f"{table.cell(column, earlier)} ({table.row_name(earlier)}) and {table.cell(column, row)} ({table.row_name(row)})"
+            + " and ".join(f"{table.cell(column, at)} ({table.row_name(at)})" for at in (earlier, row))
         )
         if (affected := len(np.unique(cases[differing]))) > 1:
             message += f". The same goes for {count(affected - 1, 'more case')}"

@@ -14,6 +14,7 @@ from evalreport.cases.model import Note
 from evalreport.cases.needs import Needs
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, disagreements
 from evalreport.cases.table import Rows, Table, at_rows, rows_at
+from evalreport.cases.units import unit_finding
 from evalreport.cases.wording import count, listing, quoted
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset, Model
@@ -66,6 +67,17 @@ class Placement:
             self.notices.append(Note("extra_ids", message, self.name, self.extra))
         if lacking.any():
             self._explain(lacking, rows, np.arange(len(lacking)) if cases is None else cases, extra)
+        if not self.problems:
+            self._check_unit(predictions, self.needed & ~lacking)
+
+    def _check_unit(self, predictions: Floats, usable: Flags) -> None:
+        cases = None if usable.all() else np.flatnonzero(usable)
+        actual, predicted = at_rows(self.outcomes.actual, cases), at_rows(predictions, cases)
+        finding = unit_finding(self.name, self.model, actual, predicted, bool(self.dataset.transform), self.table.place)
+        if isinstance(finding, Problem):
+            self.problems.append(finding)
+        elif finding:
+            self.notices.append(finding)
 
     def _match(self) -> tuple[Rows, Ints | None, Ints]:
         """The model's rows, the case of each (None where they are in order), and its rows for unknown ids."""
@@ -192,7 +204,7 @@ class Placement:
         if strict or few:
             self.problems.append(Problem(message, table.place, remedy))
         elif cause:
-            words = f"Some ids of {self.name} may have failed to match only because of {cause}."
+            words = f"Some ids of {self.name} may have failed to match only because of {cause.partition('. Name')[0]}."
             self.notices.append(Note("ids_differ", words, self.name))
 
     def _mismatch(self, absent: Flags, extra: Ints, matched: int) -> tuple[bool, str | None]:

@@ -44,7 +44,7 @@ class Table:
         self.columns = columns
         self.preview = list(zip(grid.header, grid.preview(), strict=False)) if preview else []
         self.totals: Ints = np.zeros(0, np.intp)  # rows that look like totals, and are still in the table
-        self.skipped_totals: list[str] = []
+        self.skipped_totals = 0
         self._row_word, self._delimiter, self._numbers = grid.row_word, grid.delimiter, numbers
         self._cache: dict[Hashable, Any] = {}
 
@@ -61,7 +61,7 @@ class Table:
         if self.written.totals != "skip":
             self.totals = np.flatnonzero(totals)
         elif totals.any():
-            self.skipped_totals = [self.row_name(row) for row in np.flatnonzero(totals)]
+            self.skipped_totals = int(totals.sum())
             self.keep_rows(~totals)
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:

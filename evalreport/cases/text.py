@@ -71,7 +71,7 @@ def is_blank(column: Column) -> Flags:
 
 
 def normalised(column: Column) -> Column:
-    """Trimmed and composed, with `12.0` as `12` and one form of ISO timestamp."""
+    """Trimmed and composed, with no-break spaces as spaces, `12.0` as `12` and one form of ISO timestamp."""
     return pa.chunked_array([_normalise(chunk) for chunk in chunks(as_text(column))], TEXT)
 
 
@@ -85,12 +85,20 @@ def _normalise(text: Column) -> Column:
     # Python's own test is quick, and Arrow's utf8_normalize does not compose in every build.
     if beyond_ascii and not unicodedata.is_normalized("NFC", data.tobytes().decode()):
         text = from_strings([unicodedata.normalize("NFC", value) for value in text.to_pylist()])
+    if beyond_ascii:
+        text = rewritten(text, "[\u00a0\u202f]", " ")
     if (data == ord(".")).any():
-        text = pc.replace_substring_regex(text, r"^(-?\d+)\.0+$", r"\1")
+        text = rewritten(text, r"^(-?\d+)\.0+$", r"\1")
     if (data == ord(":")).any():
         for pattern, replacement in _MOMENT_RULES:
-            text = pc.replace_substring_regex(text, pattern, replacement)
+            text = rewritten(text, pattern, replacement)
     return text
+
+
+def rewritten(text: Column, pattern: str, replacement: str) -> Column:
+    """Matching is far quicker than replacing, and usually finds nothing."""
+    found = to_flags(pc.match_substring_regex(text, pattern)).any()
+    return pc.replace_substring_regex(text, pattern, replacement) if found else text
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Cells to points in time: whole numbers, or dates in the spellings that people use."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -10,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.cases.arrays import TEXT, Column, encode, from_numpy, matches, text_scalar, to_numpy, whole
+from evalreport.cases.arrays import TEXT, Column, encode, from_numpy, holds, matches, text_scalar, to_numpy, whole
 from evalreport.cases.numbers import Fault
-from evalreport.cases.text import is_blank, normalised, trimmed
+from evalreport.cases.text import as_text, normalised, rewritten, trimmed
 from evalreport.sample import Ints
 
 Kind: TypeAlias = Literal["whole numbers", "dates", "dates with a time zone"]
@@ -28,6 +29,7 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
 _CLOCK = re.compile(
     r"(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
 )
+_NUMBER = re.compile(r"-?\d*[.,]?\d*")
 _UNREADABLE = (
     "is not a date or a whole number like the rest of the column",
     'Correct it, or say how dates are written, as in `format: {date_format: "%d/%m/%Y"}`.',
@@ -41,7 +43,7 @@ _NO_ZONE = ("has no time zone, while other rows have one", "Give every row a tim
 
 @dataclass(frozen=True)
 class Times:
-    """A column as indices into its distinct times, which ascend. Dates are microseconds since 1970, zoned ones in UTC."""
+    """A column as indices into its distinct times, which ascend. Dates are microseconds since 1970, in UTC."""
 
     codes: Ints
     distinct: Ints  # UNKNOWN stands for cells that are blank or at fault
@@ -54,7 +56,12 @@ class Times:
 
     def spellings(self) -> Column:
         """The text that stands for each distinct time in an id."""
-        return whole(normalised(spell(self.distinct, self.kind)))
+        text = spell(self.distinct, self.kind)
+        if holds(text, "."):
+            return whole(normalised(text))
+        # What `normalised` would give, without its patterns: a column of times may hold millions of distinct ones.
+        midnight = from_numpy((self.distinct % DAY == 0) & (self.kind == "dates"))
+        return as_text(pc.if_else(midnight, pc.utf8_slice_codeunits(text, 0, 10), text))
 
 
 def spell(values: Ints, kind: Kind) -> Column:
@@ -76,7 +83,7 @@ def spell(values: Ints, kind: Kind) -> Column:
 def read_times(column: Column, date_format: str | None = None) -> Times:
     codes, cells = encode(column)
     text = trimmed(cells)
-    present = ~is_blank(text)
+    present = to_numpy(pc.binary_length(text), np.int64) > 0
     values = np.full(len(text), UNKNOWN)
     written = None if pa.types.is_temporal(column.type) else date_format
     values[present], kind, faults = _parse(text.filter(from_numpy(present)), written)
@@ -86,23 +93,26 @@ def read_times(column: Column, date_format: str | None = None) -> Times:
     return Times(ranks.astype(np.int32)[codes], distinct, kind, faults)
 
 
-def looks_like_dates(name: str, cells: list[str]) -> bool:
+def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
     """Whether nearly all the filled cells of a column's first rows are dates."""
-    filled = [cell.strip() for cell in cells if cell.strip().lower() not in ("", "na", "n/a", "nat", "null")]
-    if not filled or (filled[0].isdigit() and not re.search(r"date|day|time|^ds$|dt", name.lower())):
-        return False
-    allowed = len(filled) // 10
-    for cell in filled:
-        allowed -= not any(_moment(cell, order) for order in ("dmy", "mdy"))
-        if allowed < 0:
+    blanks = ("", "na", "n/a", "nat", "null")
+    allowed, seen = len(cells) // 10, 0
+    named_so = re.search(r"date|day|time|^ds$|dt", name.lower())
+    for cell in (cell.strip() for cell in cells):
+        if cell.lower() in blanks:
+            continue
+        is_number = _NUMBER.fullmatch(cell) and not (named_so and len(cell) == 8)
+        if not is_number and any(_moment(cell, order) for order in ("dmy", "mdy")):
+            seen += 1
+        elif (allowed := allowed - 1) < 0:
             return False
-    return True
+    return seen > 9 * (len(cells) // 10 - allowed)
 
 
 def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
     is_number = matches(text, r"^-?\d{1,18}([.,]0{1,2}|\.0{4,})?$")
     if is_number.sum() * 2 > len(text):
-        digits = pc.replace_substring_regex(text.filter(from_numpy(is_number)), r"[.,]0+$", "")
+        digits = rewritten(text.filter(from_numpy(is_number)), r"[.,]0+$", "")
         compact = matches(digits, r"^(19|20|21)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$").all()
         if not compact and not (date_format and _formatted(digits[0].as_py(), date_format)):
             values = np.full(len(text), UNKNOWN)

@@ -1,6 +1,6 @@
 """Tells predictions in the wrong unit, or on a log scale, from those of a model that is merely bad."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,28 +27,30 @@ class _Repair:
     drastic: bool
 
 
-def unit_findings(
-    actual: Floats, predictions: Floats, models: Mapping[str, Model], places: Mapping[str, str], unlogged: bool
-) -> Iterator[Problem | Note]:
-    if len(actual) < FEWEST_CASES or actual.min() == actual.max():
-        return
+def unit_finding(
+    name: str, model: Model, actual: Floats, predicted: Floats, unlogged: bool, place: str
+) -> Problem | Note | None:
+    """`predicted` has the model's transform and scale applied."""
+    if model.scale == 1 or len(actual) < FEWEST_CASES:
+        return None
+    if model.floor is not None:
+        predicted = np.maximum(predicted, model.floor)
     spread = _squared_error(actual, np.broadcast_to(actual.mean(), actual.shape))
-    for (name, model), predicted in zip(models.items(), predictions, strict=True):
-        if model.naive or model.scale == 1 or not spread:
-            continue
-        unexplained = _squared_error(actual, predicted) / spread
-        repairs = list(_rescaling(actual, predicted, spread, model.scale or 1.0))
-        if unexplained > 1 and not (unlogged or model.transform or model.scale):
-            repairs += _unlogging(actual, predicted, spread)
-        best = min(repairs, key=lambda repair: repair.unexplained, default=None)
-        if best is None or best.unexplained > 0.5:
-            continue
-        if best.drastic and unexplained > 2:
-            remedy = f"Give the model {best.setting}, or `scale: 1` if its predictions are meant as they are."
-            yield Problem(f"the predictions of {name!r} {best.symptom}", places[name], remedy)
-        elif unexplained > 4 * best.unexplained or (best.drastic and unexplained > 1):
-            message = f"The predictions of {name} {best.symptom}. They were scored as given; {best.setting} would convert them."
-            yield Note("looks_scaled", message, name)
+    if not spread or actual.min() == actual.max():
+        return None
+    unexplained = _squared_error(actual, predicted) / spread
+    repairs = list(_rescaling(actual, predicted, spread, model.scale or 1.0))
+    if unexplained > 1 and not (unlogged or model.transform or model.scale):
+        repairs += _unlogging(actual, predicted, spread)
+    best = min(repairs, key=lambda repair: repair.unexplained, default=None)
+    if best is None or best.unexplained > 0.5:
+        return None
+    if best.drastic and unexplained > 2:
+        remedy = f"Give the model {best.setting}, or `scale: 1` if its predictions are meant as they are."
+        return Problem(f"the predictions of {name!r} {best.symptom}", place, remedy)
+    if unexplained > 4 * best.unexplained or (best.drastic and unexplained > 1):
+        return Note("looks_scaled", f"The predictions of {name} {best.symptom}. They were scored as given.", name)
+    return None
 
 
 def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float) -> Iterator[_Repair]:
@@ -56,8 +58,8 @@ def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float
     factor = float(np.einsum("i,i", actual, predicted)) / power if power else 1.0
     if 1 / SMALL_FACTOR < factor < SMALL_FACTOR or not 1e-100 < abs(factor) < 1e100:
         return
-    # A wrong unit is wrong in most cases, whereas a few wild predictions can set the fitted factor alone. A small factor
-    # is also what a model's plain bias looks like, so it must hold closely.
+    # A wrong unit is wrong in most cases, whereas a few wild predictions can set the fitted factor alone. A small
+    # factor is also what a model's plain bias looks like, so it must hold closely.
     drastic = not 1 / LARGE_FACTOR <= factor <= LARGE_FACTOR
     both = (actual != 0) & (predicted != 0)
     with np.errstate(over="ignore"):
@@ -66,15 +68,12 @@ def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float
     if np.mean((1 / slack < ratios) & (ratios < slack)) < share:
         return
     size = _rounded(max(abs(factor), 1 / abs(factor)))
-    symptom = f"look as if they are in another unit: about {size:g} times too {'small' if abs(factor) > 1 else 'large'}"
+    direction = "small" if abs(factor) > 1 else "large"
+    symptom = f"look as if they are in another unit: about {size:g} times too {direction}"
     if factor < 0:
         symptom = "look as if they have the wrong sign" + (" and another unit" if size > SMALL_FACTOR else "")
     scale = np.sign(factor) * declared * (size if abs(factor) > 1 else 1 / size)
-    setting = (
-        f"the `scale` that converts them (about `scale: {scale:.10g}`)"
-        if drastic
-        else f"a `scale` of about {scale:.2g}"
-    )
+    setting = f"the `scale` that converts them (about `scale: {scale:.10g}`)"
     yield _Repair(_squared_error(actual, predicted * factor) / spread, symptom, setting, drastic)
 
 

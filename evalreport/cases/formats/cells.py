@@ -24,6 +24,6 @@ def column_of(cells: Sequence[Any], numeric: bool) -> Column:
 
 
 def _number_text(cell: Any) -> str:
-    """An exponent keeps the point of a true number from being taken for a thousands mark among numbers typed as text."""
+    """Among numbers typed as text, an exponent keeps a true number's point from being taken for a thousands mark."""
     text = cell_text(cell)
     return f"{text}e0" if isinstance(cell, float) and "." in text and "e" not in text else text

@@ -58,7 +58,7 @@ class _Head:
     """The top of the file, as one delimiter splits it."""
 
     delimiter: str
-    rating: tuple[int, int]
+    rating: tuple[int, ...]
     header: list[str]
     lines_taken: int  # by the header and all above it
     rows: list[list[str]]
@@ -122,7 +122,7 @@ class _Body:
                 check_utf8=False,
             ),
         )
-        one_line_each = any(occurrences(self.content, end) + 1 == len(table) for end in "\n\r")
+        one_line_each = len(table) == 1 + (occurrences(self.content, "\n") or occurrences(self.content, "\r"))
         if not one_line_each or not all(is_blank(table[str(at)]).all() for at in surplus):
             raise pa.ArrowInvalid("the lines are not regular")
         return [table[str(at)] for at in positions]
@@ -178,5 +178,6 @@ class _Body:
                 "few",
                 "Complete the row, or delete it if it is a note. Check that the file is not cut short.",
             )
-        message = f"the row {quoted(delimiter.join(fields))} has too {amount} fields: {len(fields)}, under a header of {expected}"
+        row = quoted(delimiter.join(fields))
+        message = f"the row {row} has too {amount} fields: {len(fields)}, under a header of {expected}"
         return Problem(message, f"{self.path}, line {line}", remedy)

@@ -46,10 +46,11 @@ def positions_of(name: str, header: Sequence[str]) -> list[int]:
     return exact or [position for position, found in enumerate(header) if loose_name(found) == loose]
 
 
-def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[int, tuple[int, int]]:
+def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[int, tuple[int, ...]]:
     """The first row with the most of the names, and a rating by which to choose among delimiters or sheets.
 
-    With none of the names to go by, it is the first row that fills over half of the table's usual width.
+    With none of the names to go by, it is the first row about as full as the rest. Decimal commas also split the
+    rows evenly, but not the header, so the higher header rates better.
     """
     wanted = {loose_name(name) for name in names}
     best, most = 0, 0
@@ -65,4 +66,4 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[
     usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2] if any(filled) else 0
     # A header may leave one column unnamed, as pandas does its index.
     best = next((position for position, width in enumerate(filled) if width >= max(usual - 1, min(usual, 2))), 0)
-    return best, (0, usual * (best < len(rows) / 2))
+    return best, (0, usual > 1, -best, usual)

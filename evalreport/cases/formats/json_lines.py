@@ -56,7 +56,7 @@ def _type_of(head: list[dict[str, Any]], field: str, numeric: bool) -> pa.DataTy
         return TEXT
     if bool in kinds:
         return pa.bool_()
-    return pa.float64() if numeric or float in kinds else pa.int64()
+    return pa.float64() if numeric else pa.int64()
 
 
 def _records(content: pa.Buffer, path: str) -> Iterator[tuple[int, dict[str, Any]]]:

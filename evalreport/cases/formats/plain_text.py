@@ -23,7 +23,7 @@ def as_utf8(content: pa.Buffer, encoding: str | None, path: str) -> pa.Buffer:
             Problem(f"the text is not in the encoding {encoding or 'UTF-8'}", f"{path}, line {line}", _ASK)
         ) from None
     if b"\0" in content[:1000].to_pybytes():
-        raise DataError(Problem(f"the file is not text in the encoding {encoding or 'UTF-8'}", path, _ASK))
+        raise DataError(Problem("the file holds NUL bytes, as UTF-16 text or a binary file does", path, _ASK))
     start = 3 * (content[:3].to_pybytes() == b"\xef\xbb\xbf")
     tail = content[max(start, len(content) - 4096) :].to_pybytes()
     return content[start : len(content) - len(tail) + len(tail.rstrip(b"\r\n \x1a"))]

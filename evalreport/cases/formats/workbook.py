@@ -56,7 +56,7 @@ def _chosen_sheet(book: "_Workbook", named: str | None, names: Collection[str]) 
         return book.sheets[found[0]], book.rows(book.sheets[found[0]])
     sheets = {sheet: book.rows(sheet) for sheet in book.visible or book.sheets}
     ratings = {sheet: find_header(_top(rows), names)[1] for sheet, rows in sheets.items()}
-    best = max(ratings, key=lambda sheet: ratings[sheet])
+    best = max(ratings, key=lambda sheet: ratings[sheet][:2])
     rivals = [quoted(sheet) for sheet in sheets if ratings[sheet][0] == ratings[best][0] > 0]
     if len(rivals) > 1:
         message = f"the sheets {listing(rivals, len(rivals))} all have these columns"
@@ -77,7 +77,8 @@ class _Workbook:
 
     def rows(self, sheet: str) -> list[list[Any]]:
         errors = self._inspect(sheet)
-        rows: list[list[Any]] = self._book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
+        rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
         for row, column, text in errors:
             rows[row][column] = text
         return rows
