@@ -44,7 +44,7 @@ def start(arguments: Namespace) -> None:
 
 
 def _open(given: Given) -> list[File]:
-    written = Format(encoding=given.encoding or None, sheet=given.sheet or None)
+    written = Format.model_construct(encoding=given.encoding or None, sheet=given.sheet or None)
     paths = {path.resolve(): path for path in (*given.files, given.outcomes, given.history) if path}
     files: list[File] = []
     problems: list[Problem] = []
@@ -70,7 +70,12 @@ def _load(draft: Draft, folder: Path) -> Cases:
     """As `check` would. The metric is only there to make the plan whole."""
     dataset = {key: setting.value for key, setting in draft.dataset.items()} | {"missing": "common"}
     config = {"decision": {"primary_metric": "mae"}, "datasets": {draft.name: dataset}, "models": draft.models}
-    plan = plan_from_mapping(config)
+    try:
+        plan = plan_from_mapping(config)
+    except ConfigError as error:
+        remedy = "Check the options given, or rename the file, column or model."
+        refused = (Problem(f"no config can say this: {problem.message}", "", remedy) for problem in error.problems)
+        raise ConfigError(*refused) from None
     # The config's folder may not exist yet, and `..` cannot be followed out of a folder that does not.
     _make_folder(folder)
     with progress() as step:

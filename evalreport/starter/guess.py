@@ -32,7 +32,7 @@ class _Guess:
         self.draft.dataset["actual"] = roles.actual_column(files, given)
         self.actual: str = self.draft.dataset["actual"].value
         self.when = structure.clock(self.own, self.actual, given)
-        self.ids = [self.own.require(name, "--id") for name in given.id or ()]
+        self.ids = without([self.own.require(name, "--id") for name in given.id or ()], [])
         self.candidates = self.ids or structure.id_candidates(self.own, self.when, [self.actual])
         self.model_column: str | None = None
         self.sources: list[tuple[str, Source]] = []
@@ -98,11 +98,23 @@ class _Guess:
         for file in [own, *others] if peer else others:
             self._add_file(file)
         if not peer:
-            beside = roles.prediction_columns(own, [self.actual, *self.ids])
-            beside = named(f"{names.PREDICTION}|{names.ALGORITHM}", beside)
-            self.sources += [(name, {"path": self._path(own), "column": name}) for name in beside]
+            self._add_columns_beside_the_outcomes()
         per_file = len(self.sources) == len(others) + peer
         self.draft.layout = "a file per model" if per_file else "predictions in other files"
+
+    def _add_columns_beside_the_outcomes(self) -> None:
+        """Among features, even a name such as `model_year` is taken for a feature."""
+        own = self.own
+        columns = roles.prediction_columns(own, [self.actual, *self.ids, *self.when, self.given.group])
+        if roles.is_backtest(own) or not names.unnamed(f"{names.PREDICTION}|{names.ALGORITHM}", columns):
+            self.sources += [(name, {"path": self._path(own), "column": name}) for name in columns]
+        else:
+            self._remark_unused(columns)
+
+    def _remark_unused(self, columns: list[str]) -> None:
+        remark = f"Not taken for models: {listing(map(quoted, columns), len(columns), 12)}."
+        if columns and remark not in self.draft.remarks:
+            self.draft.remarks.append(remark)
 
     def _id_under_another_name(self) -> list[str]:
         key = self.own.key(self.candidates)
@@ -118,7 +130,7 @@ class _Guess:
     def _add_file(self, file: File) -> None:
         ids = [found for name in self.ids if (found := file.find(name))]
         source: Source = {"path": self._path(file)}
-        if len(ids) < len(self.ids) == 1 and (lone := _lone_id(file)):
+        if "match" not in self.draft.dataset and len(ids) < len(self.ids) == 1 and (lone := _lone_id(file)):
             ids, source["id"] = [lone], lone
         if self.given.model_column:
             column = file.find(self.given.model_column)
@@ -144,9 +156,7 @@ class _Guess:
             column = roles.one_prediction_column(file, candidates, self.given)
             return [(name, {"column": column, "where": {model_column: name}}) for name in file.values(model_column)]
         columns = roles.model_columns(file, candidates, self.given)
-        if unused := without(file.amounts, [*columns, *taken, *self.when]):
-            remark = f"Not taken for models: {listing(map(quoted, unused), len(unused), 12)}."
-            self.draft.remarks += [] if remark in self.draft.remarks else [remark]
+        self._remark_unused(without(file.amounts, [*columns, *taken, *self.when]))
         return [(column, {"column": column}) for column in columns]
 
     def _name_models(self) -> None:

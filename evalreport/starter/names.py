@@ -55,4 +55,5 @@ ORIGIN = _word("cutoff|cut_off|origin|as_of|issued") + "|" + _whole("forecast_da
 OUTCOMES_FILE = _word(
     "actuals?|outcomes?|truth|solutions?|labels?|observed|observations|answers|targets?|y_test|y_true"
 )
-HISTORY_FILE = _whole("(y_)?train(ing)?|history|past")
+HISTORY_FILE = _word("history|past")
+TRAINING_FILE = _word("train|training")

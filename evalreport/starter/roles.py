@@ -28,23 +28,31 @@ def sort_files(files: list[File], given: Given) -> Files:
     by_path = {file.path.resolve(): file for file in files}
     own = by_path[given.outcomes.resolve()] if given.outcomes else None
     history = by_path[given.history.resolve()] if given.history else None
-    if not history and len(files) > 1:
-        past = [file for file in files if file is not own and named(names.HISTORY_FILE, [file.stem])]
+    if not history:
+        past = [file for file in files if file is not own and _is_history(file, files, own)]
         history = past[0] if len(past) == 1 else None
     if not (files := [file for file in files if file is not history]):
         raise ConfigError(
             Problem("the only file is the history", "--history", "Give the outcomes and predictions too.")
         )
     own = own or _outcomes_file(files, given)
-    others = [file for file in files if file is not own]
-    if not history and len(others) == 1 and _is_fitted_table(others[0], own):
-        return Files(own, [], others[0])
-    return Files(own, others, history)
+    return Files(own, [file for file in files if file is not own], history)
 
 
-def _is_fitted_table(file: File, backtest: File) -> bool:
-    """The table that a statsforecast backtest was made from."""
-    return is_backtest(backtest) and not file.find("cutoff") and all(map(file.find, ("unique_id", "ds", "y")))
+def _is_history(file: File, files: list[File], own: File | None) -> bool:
+    """A training set is history only beside other outcomes. Beside out-of-fold predictions, it is the outcomes."""
+    others = [other for other in files if other is not file]
+    if not others or named(f"{names.PREDICTION}|{names.ALGORITHM}", [file.stem]):
+        return False
+    if any(map(is_backtest, others)) and not is_backtest(file) and all(map(file.find, ("unique_id", "ds", "y"))):
+        return True  # the table that a statsforecast backtest was made from
+    has_outcomes = (
+        other is own
+        or named(names.OUTCOMES_FILE, [other.stem])
+        or (len(other.amounts) > 1 and any(map(file.find, other.amounts)))
+        for other in others
+    )
+    return bool(named(f"{names.HISTORY_FILE}|{names.TRAINING_FILE}", [file.stem])) and any(has_outcomes)
 
 
 def is_backtest(file: File) -> bool:
@@ -58,6 +66,7 @@ def _outcomes_file(files: list[File], given: Given) -> File:
         files,
         holders,
         [file for file in files if named(names.OUTCOMES_FILE, [file.stem])],
+        [file for file in files if named(names.TRAINING_FILE, [file.stem])],
         [file for file in holders if is_backtest(file)],
         [file for file in files if headers[frozenset(file.cells)] == 1 and len(headers) == 2],
     )
@@ -91,7 +100,7 @@ def actual_column(files: Files, given: Given) -> Setting:
         (plain if others or len(own.amounts) > 1 else [], "guessed: the only amount not named like a prediction"),
     )
     for found, why in clues:
-        if len(found) == 1:
+        if len(found) == 1 and (others or found[0] not in map(own.find, given.model or ())):
             return Setting(found[0], why)
     question = f"Which column of {own.path} holds the actual outcomes?"
     return Setting(settle(question, own.amounts or list(own.numbers), "--actual"), AS_GIVEN)
