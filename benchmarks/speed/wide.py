@@ -34,7 +34,8 @@ def _verify(label: str, space: Workspace) -> Job:
 
 
 def _init(label: str, space: Workspace) -> Job:
-    return Job(label, space, [EVALREPORT, "init", "outcomes.csv", *(f"{model}.csv" for model in space.scores)])
+    files = ["outcomes.csv", *(f"{model}.csv" for model in space.scores)]
+    return Job(label, space, [EVALREPORT, "init", *files, "--out", "new.yaml"])
 
 
 def _frames(label: str, space: Workspace, library: str) -> Job:

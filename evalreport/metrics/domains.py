@@ -42,7 +42,7 @@ def no_negative_value(sample: Sample, models: Sequence[str]) -> list[Undefined |
 
 def scalable_history(sample: Sample, models: Sequence[str]) -> list[Undefined | None]:
     if sample.mase_scale is None:
-        return [("there is no history", len(sample))] * len(models)
+        return [("the history has no time column to put it in order", len(sample))] * len(models)
     causes, total = [], 0
     for fault, cases in (("flat", sample.mase_scale == 0), ("too short", np.isnan(sample.mase_scale))):
         if count := _count(cases):

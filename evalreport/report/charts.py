@@ -135,6 +135,8 @@ def clouds(panels: Sequence[Cloud], least: float, most: float, x_label: str, y_l
     """Predicted against actual, side by side on one scale."""
     height, side = 2.45, 1.62
     labels, ticks = short_names((panel.label for panel in panels), 26), _ticks(least, most, 4)
+    if sum(map(len, ticks.values())) > 16:
+        ticks = dict(list(ticks.items())[::2])
     fullest = max(max(panel.shares) for panel in panels)
     with _canvas(height) as (figure, output):
         for place, panel in enumerate(panels):
@@ -174,7 +176,8 @@ def _ticks(low: float, high: float, most: int) -> dict[float, str]:
     places = [place for place in MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= place <= high]
     size = max(abs(low), abs(high))
     divisor, suffix = next(
-        ((10.0**power, name) for power, name in ((9, "bn"), (6, "m")) if size >= 10.0**power), (1, "")
+        ((10.0**power, name) for power, name in ((9, "bn"), (6, "m"), (3, "k")) if size >= max(10.0**power, 1e5)),
+        (1, ""),
     )
     style = "z,.8g" if 1e-4 < size < 1e12 else "z.3g"
     divisor, suffix = (divisor, suffix) if size < 1e12 else (1, "")

@@ -48,7 +48,11 @@ PAGE_ONE = {
     "close": (
         CLOSE,
         {},
-        ["There is no clear winner.", "old (10.00 kg) is too close to new to call", "more cases would settle which is better"],
+        [
+            "There is no clear winner.",
+            "old (10.00 kg) is too close to new to call",
+            "more cases would settle which is better",
+        ],
     ),
     "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
     "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["at least 1.7 kg better", "1 kg was required"]),
@@ -240,7 +244,7 @@ def test_page_one_names_the_segments_that_miss_a_target_met_overall():
 
 def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
     said = words(scored(CLEAR, columns={"week": np.arange(CASES) // 40}, dataset={"time": "week"}))
-    assert "On these cases new has the best score, and it leads or ties in all 5 weeks." in said
+    assert "On these cases new has the best score, and it leads in all 5 weeks." in said
 
 
 def test_a_hair_of_a_gap_gets_no_estimate_of_cases():

@@ -15,13 +15,13 @@ _INTERVALS = Text(
 )
 _TIME = Text(
     "Periods are cut into 2 to 12 contiguous blocks: fewer when the series is short, the horizon long or the lag-1 "
-    "autocorrelation high. With groups as well, the two half-widths on each side combine as √(a² + b²). Against a far "
-    "worse rival the lower bound may come from gaps capped case by case, which can only understate the lead.",
+    "autocorrelation high. With groups as well, the two half-widths on each side combine as √(a² + b²). Against a "
+    "rival shown to have over twice the error, the lower bound may come from the ratio of the losses.",
     "Time.",
 )
 _QUANTILES = Text(
     "Quantiles of the error are interpolated between the midpoints of the cumulative weights, and their intervals use "
-    "Woodruff's linearisation.",
+    "Woodruff's linearisation. Where errors come in steps, the bounds are also read off the quantile function.",
     "Quantiles.",
 )
 _VERDICT = Text(

@@ -24,11 +24,14 @@ def section(report: Report) -> Section:
         "The findings cover these predictions. They do not cover retraining a model, or a future that differs from "
         "these cases.",
         "Nothing here can tell whether a model saw these outcomes while it was being built.",
-        "A kind of miss too rare to have occurred here (rarer than about 3 in the number of independent cases) is "
-        "allowed for by no method.",
+        "No method allows for a kind of miss that is too rare to have occurred here: among n independent cases, "
+        "rarer than about 3 in n.",
     ]
     if has_intervals and any("time" in dataset.data["design"]["dependence"] for dataset in report.deciding):
-        general.append("If the gap between models drifts slowly under noise, the intervals are somewhat too narrow.")
+        general.append(
+            "If the gap between models drifts slowly under noise, "
+            "the intervals can be far too narrow, and the data may not show it."
+        )
     heading = "The findings cover these predictions, not future ones"
     return Section(
         "Limits and sign-off", heading, bullets([*particular, *filter(None, general)]), "sections/sign_off.html.j2"

@@ -185,7 +185,10 @@ def _dominance(dataset: Dataset) -> list[Block]:
 
     beaten, beating, same = ranked("leader_dominates"), ranked("dominate_leader"), ranked("same_errors")
     whom = "every other model" if len(beaten) == len(dataset.ranking) - 1 > 1 else report.names(beaten, 4)
-    measure = "under every measure that treats too high and too low alike and charges no less for each further unit"
+    measure = (
+        "under every measure that counts misses in the outcome's own unit, treats too high and too low alike, "
+        "and charges no less for each further unit"
+    )
     parts = [
         f"{leader} is at least as good as {whom}" if beaten else "",
         f"{report.names(beating)} {agree(beating, 'is', 'are')} at least as good as {leader}" if beating else "",

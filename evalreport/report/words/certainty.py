@@ -52,7 +52,8 @@ def record(dataset: Dataset) -> str:
     ]
     if dataset.verdict["tied"] or not (led or report.baseline or report.candidate):
         return ""
-    steadiness = f", and it leads or ties in {' and in '.join(led)}" if led else ""
+    ties = any(len(part["leaders"]) > 1 for parts, _ in tallies for part in parts)
+    steadiness = f", and it leads{' or ties' * ties} in {' and in '.join(led)}" if led else ""
     return f"On these cases {report.name(dataset.leader)} has the best score{steadiness}."
 
 

@@ -58,7 +58,8 @@ class Decision:
         other = report.baseline or next((model for model in self.verdict["ranking"] if model != self.subject), None)
         if dataset is None:
             return self._scores_across(other or self.subject)
-        opening = f"On {count(dataset.cases, 'case')} {name} {dataset.reading(self.subject)}"
+        cases = count(dataset.cases, "case") + f" of {dataset.name}," * (len(report.datasets) > 1)
+        opening = f"On {cases} {name} {dataset.reading(self.subject)}"
         if other in (None, self.subject):
             return f"{opening}."
         own, theirs = dataset.value(self.subject), dataset.value(other)
