@@ -101,8 +101,19 @@ def ranked(values: Ints) -> tuple[Ints, Ints]:
     return distinct, ranks[codes]
 
 
+def batches(rows: int) -> list[slice]:
+    return [slice(start, stop) for start, stop in pairwise([*range(0, rows, BATCH), rows])]
+
+
 def in_batches(work: Callable[[slice], T], rows: int) -> list[T]:
-    return each(work, [slice(start, stop) for start, stop in pairwise([*range(0, rows, BATCH), rows])], rows)
+    return each(work, batches(rows), rows)
+
+
+def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]`, without widening all the rows to 64 bits at once."""
+    found = np.empty(len(rows), values.dtype)
+    in_batches(lambda batch: values.take(rows[batch], out=found[batch], mode="wrap"), len(rows))
+    return found
 
 
 class Names(Sequence[str]):

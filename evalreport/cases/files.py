@@ -1,6 +1,5 @@
 """Opens a file or a data frame as a Table."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Callable, Collection
@@ -34,13 +33,6 @@ class Wanted:
     preview: bool = False
 
 
-def open_table(path: Path, written: Format | None = None) -> Table:
-    """Every column of a file about which nothing is known."""
-    written = written or Format()
-    grid = open_grid(read_bytes(path, str(path)), str(path), written, ())
-    return read_table(grid, str(path), written, Wanted(optional=set(grid.header), preview=True))
-
-
 def read_bytes(path: Path, shown: str) -> pa.Buffer:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
@@ -54,10 +46,6 @@ def read_bytes(path: Path, shown: str) -> pa.Buffer:
         raise DataError(Problem("the file does not exist", shown, remedy.strip())) from None
     except OSError as error:
         raise DataError(Problem(f"the file cannot be read: {error.strerror}", shown)) from None
-
-
-def sha256(content: pa.Buffer) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def open_grid(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:

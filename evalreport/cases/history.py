@@ -41,9 +41,9 @@ class History:
         """Where each group's rows from before each time start and stop."""
         times, keys = self._ranked
         starts = np.searchsorted(self.group, np.arange(int(group.max()) + 1))
-        return starts[group], np.searchsorted(
-            keys, group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, time)
-        )
+        # A search for sorted values stays in the cache.
+        asked, ranks = ranked(group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, time))
+        return starts[group], np.searchsorted(keys, asked)[ranks]
 
 
 def in_order(group: Ints, time: Ints) -> Ints:
@@ -149,10 +149,8 @@ def series_periods(history: History, times: Ints, season: int) -> tuple[Ints, In
     return own // step, others // step
 
 
-def history_notices(history: History, season: int) -> Iterator[Note]:
-    if history.repeat:
-        yield Note("history_repeats", "The history has several rows for one period, so there is no MASE.")
-    elif history.kind is None:
+def series_notices(history: History, season: int) -> Iterator[Note]:
+    if history.kind is None:
         message = "The history has no time column, so MASE and any last value take its rows to be in time order."
         yield Note("history_order", message)
     elif season > 1 and len(history.time):
@@ -160,6 +158,9 @@ def history_notices(history: History, season: int) -> Iterator[Note]:
         if gaps := int(np.count_nonzero((np.diff(periods) > 1) & (np.diff(history.group) == 0))):
             message = f"The history has {count(gaps, 'gap')}. MASE's scale compares rows {season:,} apart all the same."
             yield Note("history_gaps", message)
+
+
+def unused_history(history: History) -> Iterator[Note]:
     if blank := int(np.count_nonzero(np.isnan(history.value))):
         yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
     if strangers := len(history.strangers):

@@ -13,7 +13,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalreport.cases.arrays import TEXT, Column, from_numpy, in_batches, pick, text_buffers, to_flags, to_numpy, whole
+from evalreport.cases.arrays import (
+    TEXT,
+    Column,
+    batches,
+    from_numpy,
+    in_batches,
+    pick,
+    text_buffers,
+    to_flags,
+    to_numpy,
+    whole,
+)
 from evalreport.sample import Ints
 
 KEY = pa.large_binary()
@@ -32,6 +43,7 @@ def joined(parts: Sequence[Column]) -> Column:
 
 
 def split(keys: Column, parts: int) -> list[Column]:
+    keys = keys.cast(KEY)
     if parts == 1:
         return [whole(keys).cast(TEXT)]
     flat = whole(pc.list_flatten(pc.split_pattern(keys, _SEPARATOR)))
@@ -44,11 +56,11 @@ def spelled(keys: Column, position: int) -> str:
 
 def fingerprint(keys: Column) -> str:
     """SHA-256 of the count and each key's length, as little-endian 64- and 32-bit integers, then the keys."""
-    bounds, data = text_buffers(keys)
     digest = hashlib.sha256(len(keys).to_bytes(8, "little"))
-    for lengths in in_batches(lambda rows: np.diff(bounds[rows.start : rows.stop + 1]).astype("<u4"), len(keys)):
-        digest.update(lengths.data)
-    digest.update(data.data)
+    for rows in batches(len(keys)):
+        digest.update(np.diff(text_buffers(keys[rows].cast(KEY))[0]).astype("<u4").data)
+    for rows in batches(len(keys)):
+        digest.update(text_buffers(keys[rows].cast(KEY))[1].data)
     return digest.hexdigest()
 
 
@@ -84,17 +96,21 @@ class Index:
         order, hashed = _order_by_hash(keys)
         keys = _packed(keys)
         is_first = _settle_ties(keys, order, hashed)
-        self.of_row: Ints = np.empty(len(keys), np.int32)
-        self.of_row[order] = np.cumsum(is_first, dtype=np.int32) - 1
-        self.first_row: Ints = order[is_first]
-        self._packed = pick(keys, self.first_row)
-        self.keys = self._packed.cast(KEY)
+        self._order, self._is_first = order, is_first
+        self.first_row: Ints = order if is_first.all() else order[is_first]
+        self.keys = pick(keys, self.first_row)
         # The last entry stops a search that runs off the end.
         self._hashes = np.append(hashed[is_first], np.uint32(0xFFFFFFFF))
         self._shift = np.uint32(32 - min(len(self.keys).bit_length(), 31))
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def of_row(self) -> Ints:
+        positions = np.empty(len(self._order), np.int32)
+        positions[self._order] = np.cumsum(self._is_first, dtype=np.int32) - 1
+        return positions
 
     @cached_property
     def _buckets(self) -> Ints:
@@ -121,13 +137,13 @@ class Index:
             at[behind] += 1
             behind = behind[self._hashes.take(at[behind]) < wanted[behind]]
         np.minimum(at, len(self) - 1, out=at)
-        unsure = np.flatnonzero(to_flags(pc.not_equal(self._packed.take(from_numpy(at)).cast(KEY), keys)))
+        unsure = np.flatnonzero(to_flags(pc.not_equal(self.keys.take(from_numpy(at)).cast(KEY), keys)))
         while len(unsure):  # an unknown id, or another id with the same hash
             at[unsure] += 1
             possible = (at[unsure] < len(self)) & (self._hashes[at[unsure]] == wanted[unsure])
             at[unsure[~possible]] = -1
             unsure = unsure[possible]
-            unsure = unsure[to_flags(pc.not_equal(pick(self.keys, at[unsure]), pick(keys, unsure)))]
+            unsure = unsure[to_flags(pc.not_equal(pick(self.keys, at[unsure]).cast(KEY), pick(keys, unsure)))]
         return at
 
 

@@ -1,19 +1,26 @@
 """Reads each file once, with the columns that any dataset or model needs, and forgets it after its last use."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from evalreport.cases.files import Wanted, open_grid, read_bytes, read_table, sha256
+import pyarrow as pa
+
+from evalreport.cases.files import Wanted, open_grid, read_bytes, read_table
+from evalreport.cases.formats.grid import Grid
 from evalreport.cases.model import InputFile
 from evalreport.cases.needs import Need, needs_of
 from evalreport.cases.table import Table
 from evalreport.errors import DataError
+from evalreport.parallel import each
 from evalreport.plan.model import Format, Plan
+
+LARGE_FILE = 5 * 10**8  # bytes, from which on memory matters more than time
 
 
 @dataclass
@@ -57,6 +64,8 @@ class Library:
         file.users.discard(dataset)
         if not file.users:
             file.tables.clear()
+            if self.size(path) >= LARGE_FILE:
+                pa.default_memory_pool().release_unused()
 
     def size(self, path: str) -> int:
         with suppress(OSError):
@@ -67,18 +76,29 @@ class Library:
         return [InputFile(path, self._files[path].sha256) for path in dict.fromkeys(paths)]
 
     def _read(self, path: str, file: _File) -> None:
-        content = None
-        for written, wanted in file.wanted.items():
-            try:
-                if path in self._frames:
-                    from evalreport.cases.formats.typed import open_frame
+        if path in self._frames:
+            from evalreport.cases.formats.typed import open_frame
 
-                    grid = open_frame(self._frames[path], path)
-                else:
-                    if content is None:
-                        content = read_bytes(self._base / path, path)
-                        file.sha256 = sha256(content)
-                    grid = open_grid(content, path, written, wanted.required)
-                file.tables[written] = read_table(grid, path, written, wanted)
-            except DataError as error:
-                file.tables[written] = DataError(*error.problems)
+            _tabulate(path, file, lambda written, names: open_frame(self._frames[path], path))
+            return
+        try:
+            content = read_bytes(self._base / path, path)
+        except DataError as error:
+            file.tables = dict.fromkeys(file.wanted, error)
+            return
+
+        def parse() -> None:
+            _tabulate(path, file, lambda written, names: open_grid(content, path, written, names))
+
+        def digest() -> None:
+            file.sha256 = hashlib.sha256(content).hexdigest()
+
+        each(lambda step: step(), (parse, digest), len(content) // 8)
+
+
+def _tabulate(path: str, file: _File, opened: Callable[[Format, Collection[str]], Grid]) -> None:
+    for written, wanted in file.wanted.items():
+        try:
+            file.tables[written] = read_table(opened(written, wanted.required), path, written, wanted)
+        except DataError as error:
+            file.tables[written] = DataError(*error.problems)  # without the traceback, which holds the file's bytes

@@ -15,12 +15,12 @@ from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_fl
 from evalreport.cases.arrays import pick
 from evalreport.cases.assembly import Selection, sample_of
 from evalreport.cases.dependence import dependence_questions
-from evalreport.cases.history import History, group_codes, history_notices, mase_scale, read_history
+from evalreport.cases.history import History, group_codes, mase_scale, read_history, series_notices, unused_history
 from evalreport.cases.ids import Roster
 from evalreport.cases.keys import fingerprint, spelled
-from evalreport.cases.library import Library
+from evalreport.cases.library import LARGE_FILE, Library
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
-from evalreport.cases.naive import naive_forecast, naive_rule
+from evalreport.cases.naive import known_outcomes, naive_forecast, naive_rule
 from evalreport.cases.needs import Need
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
 from evalreport.cases.predictions import Placement
@@ -31,7 +31,7 @@ from evalreport.plan.model import Plan
 from evalreport.sample import Floats
 
 # Two files are read at once between these sizes. Smaller ones gain nothing, and larger ones need the memory.
-_SIDE_BY_SIDE = range(10**6, 10**9)
+_SIDE_BY_SIDE = range(10**6, LARGE_FILE)
 
 
 def load_cases(
@@ -174,13 +174,16 @@ class _Loader:
     def _scale(self, ground: _Groundwork, history: History) -> None:
         assert self.dataset.history is not None
         excludes = self.dataset.history.flat == "exclude"
-        self.own.notices += history_notices(history, self.season)
+        kinds = {model.naive for model in self.plan.models.values()} - {None, "zero"}
+        for_mase = excludes or self.plan.decision.primary_metric == "mase"
+        # Training rows without a time, or with several rows for one, have a mean but no MASE.
+        is_series = history.kind and not history.repeat
+        if not is_series and not for_mase and kinds and kinds <= {"mean", "median"}:
+            self.own.notices += unused_history(history)
+            return
         if history.repeat:
-            # Training rows may share a date, and still have a mean.
-            kinds = {model.naive for model in self.plan.models.values()} - {None, "zero"}
-            if kinds and kinds <= {"mean", "median"} and not excludes and self.plan.decision.primary_metric != "mase":
-                return
             raise DataError(history.repeat)
+        self.own.notices += (*series_notices(history, self.season), *unused_history(history))
         ground.scale = mase_scale(history, ground.outcomes, self.season)
         if excludes:
             unscaled = ~(ground.scale > 0) & ground.selection.scored
@@ -190,6 +193,8 @@ class _Loader:
             )
 
     def _naive_models(self, ground: _Groundwork, history: History | None) -> None:
+        if history and any(model.naive for model in self.plan.models.values()):
+            history = known_outcomes(history, ground.outcomes)
         for name, model in self.plan.models.items():
             if model.naive is None:
                 continue

@@ -27,11 +27,11 @@ def naive_rule(kind: str, outcomes: Outcomes, season: int) -> str:
     return f"{rule} in {whose} history" + (" before the first case" if outcomes.history_time else "")
 
 
-def naive_forecast(kind: str, history: History | None, outcomes: Outcomes, season: int) -> Floats:
-    """NaN for a case with no past to go by."""
-    if kind == "zero" or history is None:
+def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season: int) -> Floats:
+    """`known` comes from `known_outcomes`. A case with no past to go by gets NaN."""
+    if kind == "zero" or known is None:
         return np.zeros(len(outcomes))
-    known, group, cutoff = _known(history, outcomes), group_codes(outcomes), _cutoffs(outcomes)
+    group, cutoff = group_codes(outcomes), _cutoffs(outcomes)
     if not len(known.value):
         return np.full(len(outcomes), np.nan)
     if kind == "seasonal":
@@ -42,10 +42,10 @@ def naive_forecast(kind: str, history: History | None, outcomes: Outcomes, seaso
     if kind in ("last", "seasonal"):
         forecast[some] = known.value[stop[some] - 1]
     elif some.any():
-        stops = np.unique(stop[some])
+        stops, ranks = ranked(stop[some])
         starts = np.searchsorted(known.group, known.group[stops - 1])
         values = _means(known, starts, stops) if kind == "mean" else _medians(known.value, starts, stops)
-        forecast[some] = values[np.searchsorted(stops, stop[some])]
+        forecast[some] = values[ranks]
     return forecast
 
 
@@ -58,7 +58,7 @@ def _cutoffs(outcomes: Outcomes) -> Ints:
     return origins if (origins == outcomes.time.values).any() else origins + 1
 
 
-def _known(history: History, outcomes: Outcomes) -> History:
+def known_outcomes(history: History, outcomes: Outcomes) -> History:
     """The history without its blanks. In a backtest, earlier cases fill in where it stops."""
     filled = ~np.isnan(history.value)
     group, time, value = history.group[filled], history.time[filled], history.value[filled]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evalreport.cases.adjustments import converted, unlogged
-from evalreport.cases.arrays import pick
+from evalreport.cases.arrays import in_batches, pick
 from evalreport.cases.ids import IdColumns, repeats
 from evalreport.cases.keys import spelled
 from evalreport.cases.mismatch import SAMPLE, is_shifted_by_one, likely_cause
@@ -53,7 +53,7 @@ class Placement:
             predictions[:] = values
         else:
             predictions.fill(np.nan)
-            predictions[cases] = values
+            in_batches(lambda batch: predictions.put(cases[batch], values[batch]), len(cases))
         lacking = np.isnan(predictions)
         if cases is not None and len(lacking) - np.count_nonzero(lacking) < len(cases):
             self.problems += repeats(table, self.ids, rows, cases, f" for {self.name!r}")

@@ -5,9 +5,10 @@ from difflib import get_close_matches
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.cases.arrays import Column, from_numpy, from_strings, pick, to_numpy
+from evalreport.cases.arrays import Column, from_numpy, from_strings, gather, pick, to_numpy
 from evalreport.cases.formats.grid import Grid, RowNumbers, positions_of
 from evalreport.cases.numbers import Fault, Numbers, read_numbers
 from evalreport.cases.text import Categories, as_text, categories, normalised
@@ -24,7 +25,7 @@ Condition: TypeAlias = tuple[str, tuple[str, ...]]
 
 
 def at_rows(values: Any, rows: Rows) -> Any:
-    return values if rows is None else values[rows]
+    return values if rows is None else gather(values, rows)
 
 
 def rows_at(rows: Rows, chosen: Ints) -> Ints:
@@ -101,8 +102,13 @@ class Table:
         return self.columns[self.position(column)]
 
     def numbers(self, column: str | int) -> Numbers:
-        key = ("numbers", self.position(column))
-        return self.cached(key, lambda: read_numbers(self.raw(column), self.written, self._delimiter))
+        def read() -> Numbers:
+            numbers = read_numbers(self.raw(column), self.written, self._delimiter)
+            if self.raw(column).type == pa.float64() and not numbers.faults:
+                self.columns[self.position(column)] = from_numpy(numbers.values)  # one copy serves for both
+            return numbers
+
+        return self.cached(("numbers", self.position(column)), read)
 
     def times(self, column: str | int) -> Times:
         key = ("times", self.position(column))

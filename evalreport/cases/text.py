@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from evalreport.cases.arrays import (
     TEXT,
     Column,
+    batches,
     chunks,
     encode,
     from_numpy,
@@ -25,6 +26,7 @@ from evalreport.cases.arrays import (
     to_numpy,
     whole,
 )
+from evalreport.parallel import each
 from evalreport.sample import Flags, Ints
 
 SPACES = " \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
@@ -72,7 +74,8 @@ def is_blank(column: Column) -> Flags:
 
 def normalised(column: Column) -> Column:
     """Trimmed and composed, with no-break spaces as spaces, `12.0` as `12` and one form of ISO timestamp."""
-    return pa.chunked_array([_normalise(chunk) for chunk in chunks(as_text(column))], TEXT)
+    pieces = [chunk[rows] for chunk in chunks(column) for rows in batches(len(chunk))]
+    return pa.chunked_array(each(lambda piece: _normalise(as_text(piece)), pieces, len(column)), TEXT)
 
 
 def _normalise(text: Column) -> Column:

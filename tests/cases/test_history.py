@@ -157,6 +157,11 @@ def test_a_naive_model_without_a_past_lacks_those_cases(folder):
 def test_the_training_mean_needs_no_time_and_is_unlogged_first(folder):
     files = {"y.csv": "id,y\n1,0\n", "past.csv": f"y\n{np.log(2)}\n{np.log(8)}\n"}
     assert folder.mae(files, models={"m": {"naive": "mean"}}, history=PAST, transform="exp") == pytest.approx(4)
+    assert (
+        not folder.dataset(files, models={"m": {"naive": "mean"}}, history=PAST)["scores"]["m"]
+        .get("mase", {})
+        .get("value")
+    )
     says(folder.refusal(files, ConfigError, models={"m": {"naive": "seasonal"}}, history=PAST | {"season": 2}), "time")
 
 

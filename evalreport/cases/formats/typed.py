@@ -10,7 +10,10 @@ from evalreport.cases.formats.cells import column_of
 from evalreport.cases.formats.grid import HEAD_ROWS, Grid, RowNumbers, tidy_name
 from evalreport.cases.text import as_text
 from evalreport.errors import DataError, Problem
+from evalreport.parallel import each
 from evalreport.plan.model import Format
+
+_ROWS_AT_ONCE = 10**6
 
 
 def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:
@@ -23,12 +26,24 @@ def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collecti
             message = f"the file cannot be read as Parquet: {str(error).strip()}"
             raise DataError(Problem(message, path, "Export it again, and check that it was copied whole.")) from None
 
-    file = guarded(lambda: ParquetFile(pa.BufferReader(content), binary_type=pa.large_binary()))
+    def opened(metadata: Any = None) -> ParquetFile:
+        return ParquetFile(pa.BufferReader(content), metadata=metadata, binary_type=pa.large_binary())
+
+    file = guarded(opened)
     fields = guarded(lambda: file.schema_arrow.names)
 
     def columns(positions: Sequence[int]) -> list[Column]:
-        table = file.read(list(dict.fromkeys(fields[at] for at in positions)))
-        table.validate(full=True)
+        chosen = list(dict.fromkeys(fields[at] for at in positions))
+
+        def read(groups: range) -> pa.Table:
+            part = opened(file.metadata).read_row_groups(groups, chosen)
+            part.validate(full=True)
+            return part
+
+        groups = range(file.num_row_groups)
+        step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, file.metadata.num_rows))
+        parts = [groups[at : at + step] for at in groups[::step]] or [groups]
+        table = pa.concat_tables(each(read, parts, file.metadata.num_rows))
         return [_plain(table.column(table.column_names.index(fields[at]))) for at in positions]
 
     def preview() -> list[list[str]]:
