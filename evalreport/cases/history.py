@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
@@ -68,8 +69,8 @@ def first_times(outcomes: Outcomes) -> Ints:
 
 def read_history(dataset: Dataset, needs: Needs, table: Table, outcomes: Outcomes) -> History:
     assert dataset.history is not None and needs.history is not None
-    column, own_file = dataset.history.time or dataset.time, needs.history.path == needs.outcomes.path
-    own_table = own_file and needs.history.format.sheet == needs.outcomes.format.sheet
+    column = dataset.history.time or dataset.time
+    own_table = len({(Path(need.path), need.format.sheet) for need in (needs.history, needs.outcomes)}) == 1
     if own_table and not outcomes.history_time:
         message = "the history is the dataset's own table, so without a `time` it would hold the outcomes being scored"
         raise DataError(Problem(message, table.place, "Add `time: COLUMN`, or put the history in a file of its own."))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_floor
+from evalreport.cases.adjustments import converted, dataset_notes, model_notes, raise_to_floor
 from evalreport.cases.arrays import pick
 from evalreport.cases.assembly import Selection, sample_of
 from evalreport.cases.dependence import dependence_questions
@@ -22,6 +22,7 @@ from evalreport.cases.library import LARGE_FILE, Library
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
 from evalreport.cases.naive import known_outcomes, naive_forecast, naive_rule
 from evalreport.cases.needs import Need
+from evalreport.cases.numbers import LARGEST
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
 from evalreport.cases.predictions import Placement
 from evalreport.cases.table import Rows, Table, rows_at
@@ -203,7 +204,11 @@ class _Loader:
                 message = f"the seasonal naive model {name!r} needs each case's time"
                 self.questions.append(Problem(message, f"dataset {self.name!r}", "Add `time: COLUMN`."))
                 continue
-            forecast = naive_forecast(model.naive, history, ground.outcomes, self.season) * (model.scale or 1)
+            forecast = converted(naive_forecast(model.naive, history, ground.outcomes, self.season), None, model.scale)
+            if (np.abs(forecast) > LARGEST).any():
+                problems.append(
+                    Problem(f"{name!r} is beyond {LARGEST:.0e} after its `scale`", where, "Check the scale.")
+                )
             ground.predictions[self.row_of[name]] = forecast
             if self.dataset.missing == "error" and (lacking := np.isnan(forecast) & ground.selection.scored).any():
                 message = (

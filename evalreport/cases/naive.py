@@ -7,6 +7,7 @@ import numpy as np
 from evalreport.cases.arrays import ranked
 from evalreport.cases.history import History, first_times, group_codes, in_order, series_periods
 from evalreport.cases.outcomes import Outcomes
+from evalreport.cases.times import UNKNOWN
 from evalreport.sample import Floats, Ints
 
 _RULES = {
@@ -55,7 +56,7 @@ def _cutoffs(outcomes: Outcomes) -> Ints:
         return first_times(outcomes)[group_codes(outcomes)]
     origins = outcomes.origin.values
     # Where forecasts are made for the origin's own period, that period was not yet known.
-    return origins if (origins == outcomes.time.values).any() else origins + 1
+    return origins if ((origins == outcomes.time.values) & (origins != UNKNOWN)).any() else origins + 1
 
 
 def known_outcomes(history: History, outcomes: Outcomes) -> History:
@@ -77,7 +78,8 @@ def known_outcomes(history: History, outcomes: Outcomes) -> History:
 def _by_phase(known: History, outcomes: Outcomes, season: int) -> tuple[History, Ints]:
     """Splits each series by the point of the season, so that the seasonal forecast is the last value of its part."""
     assert outcomes.history_time is not None
-    past, future = series_periods(known, outcomes.history_time.values, season)
+    targets = outcomes.history_time.values  # a case without an outcome may have no time
+    past, future = series_periods(known, np.where(targets == UNKNOWN, known.time[0], targets), season)
     groups = np.append(known.group, group_codes(outcomes)).astype(np.int64)
     parts = ranked(groups * season + np.append(past, future) % season)[1]
     order = np.argsort(parts[: len(past)], kind="stable")

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.cases.arrays import Column, chunks, from_numpy, holds, matches, to_numpy
+from evalreport.cases.arrays import Column, chunks, from_numpy, from_strings, holds, matches, text_scalar, to_numpy
 from evalreport.cases.text import trimmed
 from evalreport.plan.model import Format
 from evalreport.sample import Flags, Floats, Ints
 
 LARGEST = 1e100  # sums of squares and cubes stay finite below this
 
+USUAL_BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None"]  # a part of `_MISSING`, found without it
 _MISSING = r"^(|-?nan|na|n/a|n\.a\.|#n/a|<na>|null|none|\\N)$"
 _CURRENCY = "$€£¥₹"
 _SPACE_MARKS = " \u00a0\u202f\u2009'’"
@@ -90,7 +91,7 @@ def _from_text(text: Column, written: Format, delimiter: str | None) -> Numbers:
         faults.append(Fault(np.flatnonzero(doubt), *_AMBIGUOUS))
     # A number with an exponent has no thousands, so its one mark is the decimal mark.
     exponent = from_numpy(matches(text, r"\de[-+]?\d+$"))
-    digits = pc.if_else(exponent, text, pc.replace_substring_regex(text, f"[^-0-9{decimal}]", ""))
+    digits = pc.if_else(exponent, text, pc.replace_substring_regex(text, f"(^-)|[^0-9{decimal}]", r"\1"))
     digits = pc.replace_substring(digits, ",", ".").filter(from_numpy(fits[decimal]))
     values = np.full(len(text), np.nan)
     values[fits[decimal]] = to_numpy(digits.cast(pa.float64()), np.float64)
@@ -108,10 +109,15 @@ def _without_thousands(text: Column, declared: str | None) -> Floats | None:
             return None
     try:
         pointed = pc.replace_substring(text, ",", ".") if decimal == "," else text
-        parts = [chunk.cast(pa.float64()) for chunk in chunks(pointed)]
+        parts = [_nan_for_blanks(chunk).cast(pa.float64()) for chunk in chunks(pointed)]
     except pa.ArrowInvalid:
         return None
     return to_numpy(pa.chunked_array(parts, pa.float64()), np.float64)
+
+
+def _nan_for_blanks(text: Column) -> Column:
+    blank = pc.is_in(text, from_strings(USUAL_BLANKS))
+    return pc.if_else(blank, text_scalar("nan"), text) if blank.true_count else text
 
 
 def _pattern(decimal: str, thousands: str | None) -> str:

@@ -104,6 +104,14 @@ def test_a_forecast_for_the_origins_own_period_does_not_know_it():
     assert shifted[0].horizon == same[0].horizon == 2
 
 
+def test_a_row_with_no_outcome_and_no_time_changes_no_forecast():
+    history = series()
+    history["ds"] = pd.date_range("2026-01-01", periods=30, freq="B")[history.ds]
+    cases = backtest(history, [20, 22])
+    stray = pd.concat([cases, pd.DataFrame({"row": [999], "unique_id": "a"})])
+    assert load(stray, history, missing="common")[1].equals(load(cases, history)[1])
+
+
 def test_a_missing_row_does_not_shift_the_season():
     days = pd.date_range("2026-03-02", periods=28)
     history = pd.DataFrame({"unique_id": "a", "ds": days, "y": days.day_of_week * 1.0})

@@ -186,6 +186,11 @@ def test_a_data_frame_stands_in_for_a_file(folder, frame):
     assert evaluate(config, {"p.csv": frame}).table().loc["m", "max_error"] == 1
 
 
+def test_an_index_that_pandas_saved_as_a_range_is_a_column(folder):
+    saved = pd.DataFrame({"p": [8, 6]}, index=pd.RangeIndex(2, 0, -1, name="id")).to_parquet()
+    assert folder.mae({"y.csv": "id,y\n1,5\n2,7\n", "p.parquet": saved}) == 1
+
+
 def test_a_long_table_gives_the_scores_of_a_column_per_model(folder):
     wide = folder.dataset({"y.csv": "id,y,a,b\n1,5,6,8\n2,7,7,3\n"}, models=["a", "b"])
     text = "id,y,team,p\n2,7,b,3\n1,5,a,6\n1,5.0,b,8\n2,7,a,7\n1,5,unlisted,#REF!\n"

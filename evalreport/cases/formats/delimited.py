@@ -15,7 +15,7 @@ import pyarrow.csv
 from evalreport.cases.arrays import TEXT, Column, from_strings
 from evalreport.cases.formats.grid import HEAD_ROWS, Grid, RowNumbers, find_header, tidy_name
 from evalreport.cases.formats.plain_text import as_utf8, occurrences
-from evalreport.cases.numbers import declared_decimal
+from evalreport.cases.numbers import USUAL_BLANKS, declared_decimal
 from evalreport.cases.text import is_blank
 from evalreport.cases.wording import EXAMPLES, count, quoted
 from evalreport.errors import DataError, Problem
@@ -118,7 +118,7 @@ class _Body:
                 column_types=types,
                 include_columns=list(types),
                 include_missing_columns=True,
-                null_values=["", "NA"],
+                null_values=USUAL_BLANKS,
                 check_utf8=False,
             ),
         )

@@ -1,11 +1,13 @@
 """Parquet files and data frames, whose columns come with types."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from evalreport.cases.arrays import TEXT, Column
+from evalreport.cases.arrays import TEXT, Column, from_numpy
 from evalreport.cases.formats.cells import column_of
 from evalreport.cases.formats.grid import HEAD_ROWS, Grid, RowNumbers, tidy_name
 from evalreport.cases.text import as_text
@@ -31,9 +33,10 @@ def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collecti
 
     file = guarded(opened)
     fields = guarded(lambda: file.schema_arrow.names)
+    counted = guarded(lambda: _range_indexes(file))
 
     def columns(positions: Sequence[int]) -> list[Column]:
-        chosen = list(dict.fromkeys(fields[at] for at in positions))
+        chosen = list(dict.fromkeys(fields[at] for at in positions if at < len(fields)))
 
         def read(groups: range) -> pa.Table:
             part = opened(file.metadata).read_row_groups(groups, chosen)
@@ -44,17 +47,29 @@ def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collecti
         step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, file.metadata.num_rows))
         parts = [groups[at : at + step] for at in groups[::step]] or [groups]
         table = pa.concat_tables(each(read, parts, file.metadata.num_rows))
-        return [_plain(table.column(table.column_names.index(fields[at]))) for at in positions]
+        stored = [_plain(table.column(table.column_names.index(fields[at]))) for at in positions if at < len(fields)]
+        indexes = [counted[at - len(fields)][1] for at in positions if at >= len(fields)]
+        return [*stored, *(from_numpy(np.arange(index.start, index.stop, index.step)) for index in indexes)]
 
     def preview() -> list[list[str]]:
         first = next(file.iter_batches(HEAD_ROWS), None)
         return [] if first is None else [as_text(_plain(column)).to_pylist() for column in first.columns]
 
     return Grid(
-        [tidy_name(field) for field in fields],
+        [tidy_name(field) for field in (*fields, *(name for name, _ in counted))],
         lambda positions, _: (guarded(lambda: columns(positions)), 1),
         lambda: guarded(preview),
     )
+
+
+def _range_indexes(file: Any) -> list[tuple[str, range]]:
+    """pandas saves a named index of evenly spaced numbers in the file's metadata, and not as a column."""
+    with suppress(LookupError, TypeError, ValueError):
+        described = [index for index in file.schema_arrow.pandas_metadata["index_columns"] if isinstance(index, dict)]
+        indexes = [(index["name"], range(index["start"], index["stop"], index["step"])) for index in described]
+        stored = (None, *file.schema_arrow.names)
+        return [(name, rows) for name, rows in indexes if name not in stored and len(rows) == file.metadata.num_rows]
+    return []
 
 
 def open_frame(frame: Any, path: str) -> Grid:
