@@ -42,6 +42,11 @@ def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> Json:
 @np.errstate(all="ignore")
 def penalty_curves(study: Study, metric: Metric, typical_outcome: float, reach: float) -> Json | None:
     """The metric's loss and the declared cost, for misses of up to `reach` on a typical case."""
+    costs = study.settings.costs
+    rates = (costs.over, costs.under) if costs else ()
+    edges = [tier.beyond for rate in rates if isinstance(rate, tuple) for tier in rate]
+    edges += [study.settings.tolerance or 0] * metric.is_share
+    reach = max(reach, 1.5 * max(edges, default=0))  # far enough to show every step
     if not reach or metric.quantile:
         return None
     sample, overshoot = study.sample, np.linspace(-reach, reach, 81)

@@ -47,5 +47,5 @@ def objection(plan: Plan) -> str | None:
         return None
     return (
         f"The primary metric, {METRICS[primary].term}, does not match the declared costs. They say that "
-        f"{suggestion.because}, which calls for {METRICS[suggestion.metrics[0]].term}."
+        f"{suggestion.because}, which calls for choosing by {METRICS[suggestion.metrics[0]].term}."
     )

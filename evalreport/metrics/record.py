@@ -21,7 +21,7 @@ class Words:
     rewards: str  # follows "It rewards"
     caution: str  # a sentence: what it ignores, or where it misleads
     fits: str  # follows "It fits when"
-    reading: str  # follows a model's name; {score} carries its unit
+    reading: str  # follows a model's name; {score} and the metric's {setting} carry their units
     stance: str  # follows "if", as in "if large misses count extra"
     undefined: str = ""  # follows "It is undefined when"
 

@@ -73,6 +73,11 @@ def _primary_metric(plan: Plan) -> Iterator[Breach]:
         yield Breach(
             location, f"{metric} needs a setting", f"Add one like `metrics: {{{metric}: {settings[metric]}}}`."
         )
+    target = plan.decision.target
+    if metric == "within" and target is not None and not 1 < target <= 100:
+        yield Breach(("decision", "target"), "a target for `within` is a percentage", "For 80% of cases, write 80.")
+    if metric == "r2" and target is not None and target > 1:
+        yield Breach(("decision", "target"), "R² cannot exceed 1", "Write a target such as 0.8.")
     if metric == "cost" and not (plan.costs and plan.costs.priced):
         yield Breach(location, "cost needs prices", "Add `over` and `under` under `costs`.")
     if metric == "mase":

@@ -9,7 +9,7 @@ from typing import ClassVar, TypeAlias
 class Mark:
     """A bar, line or point inside a table's cell. Its ends are percentages of the cell's width."""
 
-    shape: str  # bar, faint, line, dot, tick or rule
+    shape: str  # bar, faint, line, dot, tick, rule or goal
     start: float
     end: float
     colour: str = ""

@@ -60,7 +60,6 @@ class Lines:
     y_label: str
     ticks: Mapping[float, str] = field(default_factory=dict)
     flags: Mapping[float, str] = field(default_factory=dict)  # labelled vertical rules
-    y_most: float | None = None
     y_ticks: bool = True
 
     def svg(self) -> bytes:
@@ -72,8 +71,9 @@ class Lines:
                 y = [math.nan if value is None else value for value in line.y]
                 axes.plot(self.x, y, color=line.colour, linewidth=1.5, linestyle="--" if line.dashed else "-")
             axes.set_xlim(self.x[0], self.x[-1])
-            if self.y_most is not None:
-                axes.set_ylim(-0.04 * self.y_most, self.y_most)
+            if self.flags:  # room for their labels above the lines
+                bottom, top = axes.get_ylim()
+                axes.set_ylim(bottom, top + 0.12 * len(self.flags) * (top - bottom))
             self._frame(axes)
             self._flag(axes)
             self._label_ends(axes, labels)
@@ -93,24 +93,24 @@ class Lines:
 
     def _flag(self, axes: Axes) -> None:
         for place, (x, text) in enumerate(sorted(self.flags.items())):
-            axes.axvline(x, color=_MUTED, linewidth=0.7, linestyle=":")
+            height = 0.97 - 0.09 * place
+            axes.axvline(x, ymax=height, color=_MUTED, linewidth=0.7, linestyle=":")
             on_right = x < self.x[0] + 0.8 * (self.x[-1] - self.x[0])
             axes.text(
                 x,
-                0.97 - 0.09 * (place % 3),
+                height,
                 f"\N{NO-BREAK SPACE}{text}\N{NO-BREAK SPACE}",
                 transform=axes.get_xaxis_transform(),
                 ha="left" if on_right else "right",
                 va="top",
                 color=_MUTED,
-                bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
             )
 
     def _label_ends(self, axes: Axes, labels: Mapping[str, str]) -> None:
         bottom, top = axes.get_ylim()
         lasts = [next((value for value in reversed(line.y) if value is not None), bottom) for line in self.lines]
         ends = sorted(
-            zip(((min(last, top) - bottom) / (top - bottom) for last in lasts), self.lines, strict=True),
+            zip(((last - bottom) / (top - bottom) for last in lasts), self.lines, strict=True),
             key=lambda end: end[0],
         )
         for (end, line), place in zip(ends, _spaced([end for end, _ in ends], 0.092), strict=True):

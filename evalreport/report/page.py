@@ -1,6 +1,7 @@
 """The report as one HTML page, from which the PDF is typeset too."""
 
 import base64
+from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -20,7 +21,7 @@ from evalreport.report.sections import (
     standings,
 )
 from evalreport.report.view import Dataset, Report
-from evalreport.report.widths import layout
+from evalreport.report.widths import layout, pieces
 from evalreport.report.words.front import Front
 
 _DETAILED_DATASETS = 12
@@ -32,12 +33,16 @@ def html(report: Report) -> str:
     several = len(report.datasets) > 1
     sections = [overview.section(report, len(detailed))] if several else []
     sections.append(metric.section(report))
+    contents = [(number, section.topic) for number, section in enumerate(sections, 1)]
     for dataset in detailed:
-        for section in _sections_of(dataset):
-            topic = f"{dataset.name}: {section.topic}" if several else section.topic
-            sections.append(Section(topic, section.heading, section.blocks))
+        own = [replace(one, topic=f"{dataset.name}: {one.topic}") if several else one for one in _sections_of(dataset)]
+        entries = [dataset.name] if len(detailed) > 2 else [section.topic for section in own]
+        contents += enumerate(entries, len(sections) + 1)
+        sections += own
     audit = Section("Audit trail", trail.heading, template="sections/audit.html.j2")
-    sections += [audit, limits.section(report), appendix.section(report)]
+    for closing in (audit, limits.section(report), appendix.section(report)):
+        sections.append(closing)
+        contents.append((len(sections), closing.topic))
 
     long_names = max(len(report.name(model)) for model in report.verdict["ranking"][:10]) > 28
     environment = Environment(
@@ -47,7 +52,7 @@ def html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["layout"] = layout
+    environment.filters.update(layout=layout, pieces=pieces)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = environment.get_template("report.html.j2").render(
         title=shorten(results["title"] or "Model evaluation", 110),
@@ -56,6 +61,7 @@ def html(report: Report) -> str:
         version=results["audit"]["versions"]["evalreport"],
         front=Front.of(report),
         chart=standings.chart(report, 6 if long_names else 9),
+        contents=contents,
         sections=sections,
         trail=trail,
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.digits import Digits, level
+from evalreport.report.digits import Digits, exact, level
 from evalreport.report.phrases import listing, plural_of_column, short_names, shorten
 
 Json: TypeAlias = dict[str, Any]
@@ -131,7 +131,13 @@ class Dataset:
 
     def reading(self, model: str) -> str:
         """Such as "misses by 80.0 MPa on average"."""
-        return self.report.metric.words.reading.format(score=self.score(model))
+        key, setting = self.report.metric.key, ""
+        if key == "within":
+            setting = self.with_unit(exact(self.report.results["declared"]["metrics"][key]["tolerance"]), "mae")
+        elif key == "pinball":
+            quantile = self.report.results["declared"]["metrics"][key]["quantile"]
+            setting = f"{quantile / (1 - quantile):.3g}"
+        return self.report.metric.words.reading.format(score=self.score(model), setting=setting)
 
     def amount(self, value: float) -> str:
         """Some other quantity in the outcome's unit."""

@@ -13,7 +13,7 @@ from evalreport.report.blocks import Cell, Table
 _PAGE = 104
 _PADDING = 1.9
 _SMALL = 0.88
-_LONGEST_WORD = 13
+_LONGEST_WORD = 16
 _LONGEST_LINE = 110
 _PLOT = 20
 
@@ -37,6 +37,11 @@ def layout(table: Table) -> Layout:
     return Layout(shares, round(_PAGE / page, 3), round(least * 0.56, 1))
 
 
+def pieces(text: str) -> list[str]:
+    """The text cut after each underscore of a word that is too long for a column."""
+    return re.split("(?<=_)(?=.)", text) if max(map(len, text.split(" "))) > _LONGEST_WORD - 2 else [text]
+
+
 def length(text: str) -> float:
     """About how wide the text is in a sans-serif face."""
     return sum(map(_letter, text))
@@ -58,7 +63,7 @@ def _column(kind: str, header: Cell, cells: tuple[Cell, ...]) -> tuple[float, fl
     need = max(min(_longest_word(cell), _LONGEST_WORD) for cell in wrapped)
     want = max(min(_line(cell), _LONGEST_LINE if kind == "t" else 20) for cell in wrapped)
     if kind == "n":
-        need = max(need, *map(_line, cells))
+        need = max(need, 3.5, *map(_line, cells))
     padding = _PADDING + (kind == "t")
     return need + padding, max(need, want) + padding
 

@@ -53,6 +53,8 @@ def with_models(models):
         (with_decision("target: .inf"), ["line 3", "number"]),
         (with_decision("dataset: order"), ["line 3", "Did you mean 'orders'?"]),
         (SMALLEST.replace("  primary_metric: mae\n", ""), ["primary_metric` is required"]),
+        (with_decision("target: 0.8").replace("mae", "within"), ["line 3", "write 80"]),
+        (with_decision("target: 80").replace("mae", "r2"), ["line 3", "cannot exceed 1"]),
         (SMALLEST.replace("mae", "bias"), ["line 2", "cannot be the primary metric"]),
         (SMALLEST.replace("mae", "cost"), ["line 2", "`over` and `under`"]),
         (SMALLEST.replace("mae", "pinball"), ["line 2", "quantile"]),

@@ -12,7 +12,7 @@ from evalreport import evaluate
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report.digits import Digits, rough
 from evalreport.report.terminal import requirement
-from tests.support import evaluate_columns
+from tests.support import evaluate_columns, write_config
 
 CASES = 200
 ACTUAL = 1000 + 10.0 * np.arange(CASES)
@@ -51,7 +51,7 @@ PAGE_ONE = {
         [
             "There is no clear winner.",
             "old (10.00 kg) is too close to new to call",
-            "more cases would settle which is better",
+            "more cases would give an even chance",
         ],
     ),
     "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
@@ -95,9 +95,9 @@ PAGE_ONE = {
         {"baseline": "old", "target": 5},
         ["Keep old: new does not meet the target of 5 kg.", "new misses the target"],
     ),
-    "candidate loses": (CLEAR, {"candidate": "old"}, ["old is not the best model.", "but was not on trial"]),
+    "candidate loses": (CLEAR, {"candidate": "old"}, ["old is not the best model.", "not the declared candidate"]),
     "candidate undecided": (CLOSE, {"candidate": "new"}, ["new is not shown to be the best model."]),
-    "two qualify": (CLOSE | {"base": misses(30)}, {"baseline": "base"}, ["Replace base with new.", "old also qualif"]),
+    "two qualify": (CLOSE | {"base": misses(30)}, {"baseline": "base"}, ["Replace base with new.", "old also passes"]),
     "erratic leader": (
         {"base": misses(10), "erratic": misses(9, 9), "steady": misses(9.5, 0.1)},
         {"baseline": "base"},
@@ -121,6 +121,26 @@ PAGE_ONE = {
         ["differently? Yes. If large misses count extra (RMSE), steady leads, with 6.00 kg against 7.07 kg for spiky."],
     ),
     "metrics agree": (CLEAR, {}, ["differently? No. new leads under all 10 metrics"]),
+    "identical to the baseline": (
+        {"old": misses(5, 2), "copy": misses(5, 2)},
+        {"baseline": "old"},
+        ["copy does exactly as well as old."],
+    ),
+    "tied challengers": (
+        {"old": misses(9), "a": misses(5, 2), "b": misses(5, -2)},
+        {"baseline": "old"},
+        ["Replace old with a or b: they tie."],
+    ),
+    "clear, yet not at the stricter level": (
+        {"old": misses(10), "new": misses(9.4, 4), "poor": misses(20)},
+        {"baseline": "old"},
+        ["Keep old", "allowing for chance and for trying 2 models", "the test against old needs 97.5%"],
+    ),
+    "ties under most metrics": (
+        {"a": ACTUAL + 5, "b": ACTUAL - 5},
+        {"primary_metric": "rmsle"},
+        ["2 of the 10 metrics"],
+    ),
     "none of several": (CLEAR | {"third": misses(12, 1)}, {"baseline": "new"}, ["Keep new: no other model beats it."]),
     "one test each": (
         {"base": misses(10, 9), "steady": misses(9.5), "twin": misses(9.4, 9)},
@@ -141,7 +161,7 @@ def test_page_one_says_what_the_numbers_show(name):
 
 def test_a_higher_is_better_metric_is_not_told_as_a_percentage_less():
     said = words(scored(CLEAR, metric="within", metrics={"within": {"tolerance": 9}}, decision={"baseline": "old"}))
-    assert "new is within the tolerance on 100.0% of cases, against 50.0% for old." in said
+    assert "new is within 9 kg on 100.0% of cases, against 50.0% for old." in said
     assert "percentage points better than old" in said
 
 
@@ -202,7 +222,7 @@ def test_a_naive_baseline_is_beaten_and_never_replaced_or_kept(predictions, deci
 def test_a_metric_against_the_declared_costs_is_a_caution_that_names_the_other_winner():
     said = words(scored({"low": ACTUAL - 4, "high": ACTUAL + 5}, costs={"under": 3, "over": 1}))
     assert "Caution: The primary metric, MAE, does not match the declared costs." in said
-    assert "Under cost, high would lead instead. The declared metric still decides." in said
+    assert "Judged by cost, high would lead instead. The declared metric still decides." in said
 
 
 def test_the_saving_is_given_per_year_with_its_interval():
@@ -226,7 +246,7 @@ def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
     north = np.arange(CASES) < 40
     options = {"columns": {"region": np.where(north, "north", "south")}, "dataset": {"segments": "region"}}
     real = scored({"a": np.where(north, misses(9, 1), misses(5)), "b": misses(7)}, **options)
-    assert "Where region is north, b is shown to beat a." in words(real)
+    assert "Where region is north, b is shown to beat a: 7.00 against 9.00 kg." in words(real)
     assert "Without south, b would lead overall." in page(real, tmp_path)
     chance = scored({"a": np.where(north, misses(7.1, 3), misses(5)), "b": misses(7)}, **options)
     assert "shown to beat" not in words(chance)
@@ -247,6 +267,32 @@ def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
     assert "On these cases new has the best score, and it leads in all 5 weeks." in said
 
 
+def test_page_one_says_when_weights_leave_few_cases():
+    said = words(scored(CLEAR, columns={"w": [200] * 5 + [1] * 195}, dataset={"weight": "w"}))
+    assert "cases are weighted by w, so the data counts as about 7.1 cases" in said
+
+
+def test_a_late_change_of_metric_that_changes_the_choice_is_a_caution(tmp_path):
+    pd.DataFrame({"y": ACTUAL, "old": misses(6), "new": misses(5, 5)}).to_csv(tmp_path / "data.csv", index=False)
+    for metric in ("rmse", "mae"):
+        decision = {"primary_metric": metric, "baseline": "old"}
+        config = {
+            "decision": decision,
+            "datasets": {"d": {"path": "data.csv", "actual": "y"}},
+            "models": ["old", "new"],
+        }
+        said = words(evaluate(write_config(tmp_path, config)))
+    assert "Replace old with new." in said
+    assert "Caution: Judged as it was earlier, by RMSE, no model would have been chosen over the baseline." in said
+
+
+def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
+    options = {"columns": {"site": ["lone"] + ["main"] * 199}, "dataset": {"segments": "site"}}
+    text = page(scored(CLEAR, metric="r2", **options), tmp_path)
+    assert "new leads in the only segment where R² is defined" in text
+    assert "Undefined: the actuals are constant." in text
+
+
 def test_a_hair_of_a_gap_gets_no_estimate_of_cases():
     assert "over 20 times as much data" in words(scored({"a": misses(10, 4), "b": misses(9.95, -4)}))
 
@@ -264,7 +310,7 @@ def test_a_run_that_leaves_the_deciding_data_unopened_recommends_nothing():
 def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declared):
     models = {"old": misses(10, 1), "new": misses(size, -swing)}
     said = words(scored(models, decision={"baseline": "old", "margin": declared}))
-    if supported := re.search(r"support only a margin of (−?[\d.]*\d%?)", said):
+    if supported := re.search(r"pass [^.]*?(?:\.\d[^.]*?)?margin of (−?[\d.]*\d%?)", said):
         margin = supported[1].replace("−", "-")
         assert scored(models, decision={"baseline": "old", "margin": margin}).verdict["qualified"] == ["new"]
     else:
@@ -277,9 +323,9 @@ def test_the_sections_state_each_crossover_and_dominance(tmp_path):
     assert "A leads at first, and the lead passes to B at 1.151." in text
     assert "A is the closer on 3 cases and B on 1." in text
     assert "R² is undefined because the actuals are constant." in text
-    assert "A outdoes no rival under every weighing of misses" in text
+    assert "no model's misses are smaller throughout" in text
     text = page(evaluate_columns(actual, {"low": [46] * 4, "high": [56] * 4}), tmp_path)
-    assert "The cheapest model is then low up to 1.50 times, and high beyond that." in text
+    assert "low is cheapest while too low costs under 1.50 times as much as too high; beyond that, high." in text
     assert "high predicts 10.00 higher than low" in text
     assert "On these cases low is no worse than high" in text
     assert "No removal of cases changes the lead" in text
@@ -315,7 +361,7 @@ def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
         metric,
         columns={"t": np.arange(cases) // 2, "g": np.arange(cases) % 7, "w": random.integers(1, 4, cases)},
         dataset=data.draw(st.sampled_from([{}, {"time": "t"}, {"group": "g", "weight": "w"}])) | {"segments": "g"},
-        decision=data.draw(st.sampled_from([{}, {"baseline": "m0", "margin": "-1%"}, {"baseline": "m0", "target": 1}])),
+        decision=data.draw(st.sampled_from([{}, {"baseline": "m0", "margin": "-1%"}, {"baseline": "m0", "target": 2}])),
         metrics={"pinball": {"quantile": 0.8}, "within": {"tolerance": unit}},
         costs={"over": 1, "under": [{"per_unit": 2, "fee": 1}], "cases_per_year": 100},
     )

@@ -1,7 +1,7 @@
 """For the statistician: formulas, methods, Murphy diagrams and references."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, bullets, cells
+from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, cells
 from evalreport.report.charts import Lines
 from evalreport.report.phrases import capital
 from evalreport.report.sections.parts import model_line
@@ -20,7 +20,8 @@ _TIME = Text(
     "Time.",
 )
 _QUANTILES = Text(
-    "Quantiles of the error are interpolated between the midpoints of the cumulative weights, and their intervals use "
+    "Quantiles of the error are interpolated between the midpoints of the cumulative weights, rescaled to run "
+    "from 0 to 1, and their intervals use "
     "Woodruff's linearisation. Where errors come in steps, the bounds are also read off the quantile function.",
     "Quantiles.",
 )
@@ -55,8 +56,7 @@ def section(report: Report) -> Section:
         Bullets(methods),
         Table("The metrics' formulas", "ttt", cells("Metric", "Name", "Formula"), rows, note, "prose"),
         *_murphy(report.deciding[0]),
-        Heading("References"),
-        *bullets(_REFERENCES),
+        Text(" ".join(_REFERENCES), "References."),
     ]
     return Section("Appendix", "How the numbers were computed", blocks)
 

@@ -33,15 +33,30 @@ def _column(dataset: Dataset, column: str, segments: Json) -> list[Block]:
     note = sentences(
         f"{len(rows)} of the {len(segments):,} segments are shown; results.json has all." * (len(rows) < len(segments)),
         f"Small figures are {report.confidence} intervals." * any(cell.note for row in rows for cell in row),
-        f"The gap is that between {leader} and {report.name(dataset.ranking[1])} over all cases." if has_shares else "",
+        "A segment with too little data has no interval." * (len({bool(row[2].note) for row in rows}) > 1),
+        *dict.fromkeys(
+            f"Undefined: {why}." for s in shown.values() if (why := s["scores"][dataset.leader].get("reason"))
+        ),
+        f"“Share of gap” is the part of the lead of {leader} over {report.name(dataset.ranking[1])} that comes from a "
+        "segment; a negative one works against it."
+        if has_shares
+        else "",
     )
     kinds = "tn" + _score_kinds(dataset) + "n" * has_shares
     table = Table(f"{dataset.label()} by {column}", kinds, headers, rows, note)
     if not several:
         return [Heading(_range_heading(dataset, column, segments)), table]
     led = sum(dataset.leader in segment["leaders"] for segment in segments.values())
-    heading = f"Split by {column}, {leader} leads in {out_of(led, len(segments), 'segment')}"
-    return [Heading(heading), Text(sentences(_reversals(dataset, segments, led), _left_out(dataset, segments))), table]
+    defined = sum(bool(segment["leaders"]) for segment in segments.values())
+    if not defined:
+        return [Heading(f"Split by {column}, {report.metric.term} is undefined in every segment"), table]
+    where = f" where {report.metric.term} is defined" * (defined < len(segments))
+    heading = f"Split by {column}, {leader} leads in {out_of(led, defined, 'segment')}{where}"
+    return [
+        Heading(heading),
+        Text(sentences(_reversals(dataset, segments, led == defined), _left_out(dataset, segments))),
+        table,
+    ]
 
 
 def _share(share: float) -> str:
@@ -56,7 +71,7 @@ def _range_heading(dataset: Dataset, column: str, segments: Json) -> str:
     return f"Split by {column}, the score runs from {dataset.with_unit(span)}"
 
 
-def _reversals(dataset: Dataset, segments: Json, led: int) -> str:
+def _reversals(dataset: Dataset, segments: Json, leads_all: bool) -> str:
     report, leader = dataset.report, dataset.report.name(dataset.leader)
     shown = [
         f"{segment_name(name)} (by {report.names(segment['beat_leader'], 2)})"
@@ -66,7 +81,7 @@ def _reversals(dataset: Dataset, segments: Json, led: int) -> str:
     allowance = "allowing for the number of comparisons"
     if shown:
         return f"{leader} is shown to be beaten in {listing(shown)}, {allowance}."
-    if led == len(segments):
+    if leads_all:
         return ""
     if all(segment["scores"][dataset.leader].get("low") is None for segment in segments.values()):
         return "The segments have too little data to tell a real change of leader from chance."

@@ -2,10 +2,10 @@
 
 from evalreport.report.blocks import Block, Cell, Heading, Section, Table, Text, bullets, cells
 from evalreport.report.phrases import agree, count, listing, sentences, shorten
-from evalreport.report.view import Dataset
+from evalreport.report.view import Dataset, Json
 from evalreport.report.words.questions import difficulty
 
-_MOST_NOTES = 24
+_MOST_OF_A_KIND = 10
 
 
 def section(dataset: Dataset) -> Section:
@@ -23,14 +23,21 @@ def section(dataset: Dataset) -> Section:
         )
     for title, notes in (("declared adjustment", data["adjustments"]), ("point", dataset.notices)):
         if notes:
-            messages = [report.shortened(note["message"]) for note in notes[:_MOST_NOTES]]
-            more = [f"results.json holds {len(notes) - _MOST_NOTES:,} more."] * (len(notes) > _MOST_NOTES)
+            messages = [report.shortened(note["message"]) for note in _first_of_each_kind(notes)]
+            more = [f"results.json holds {len(notes) - len(messages):,} more."] * (len(notes) > len(messages))
             ending = " to note" if title == "point" else ""
             blocks += [
                 Heading(f"There {agree(notes, 'is', 'are')} {count(len(notes), title)}{ending}"),
                 *bullets(messages + more),
             ]
     return Section("The cases", heading, blocks)
+
+
+def _first_of_each_kind(notes: list[Json]) -> list[Json]:
+    by_code: dict[str, list[Json]] = {}
+    for note in notes:
+        by_code.setdefault(note["code"], []).append(note)
+    return [note for kind in by_code.values() for note in kind[:_MOST_OF_A_KIND]]
 
 
 def _declared(dataset: Dataset) -> list[str]:

@@ -37,13 +37,7 @@ def section(dataset: Dataset) -> Section:
             row.append(Cell(rough(own["per_year"]["value"], max(3, printed))))
         if savings:
             saved = savings.get(model)
-            row.append(
-                Cell()
-                if saved is None
-                else _yearly(saved["per_year"])
-                if yearly
-                else estimate_cell(digits, saved["per_case"])
-            )
+            row.append(_saving(saved["per_year"] or saved["per_case"]) if saved else Cell())
         rows.append(row)
     headers = [
         Cell("Model"),
@@ -92,7 +86,7 @@ def _totals(dataset: Dataset, cheapest: str) -> str:
     return f"Over these {dataset.cases:,} cases the errors cost {', and '.join(sums)}.{repeats}"
 
 
-def _yearly(saved: Json) -> Cell:
+def _saving(saved: Json) -> Cell:
     known = saved["low"] is not None and saved["high"] is not None
     return Cell(
         rough(saved["value"], 3), f"{rough(saved['low'], 3, -1)} to {rough(saved['high'], 3, 1)}" if known else ""

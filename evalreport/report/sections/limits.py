@@ -1,7 +1,7 @@
 """What the report does not show, above the place to sign it."""
 
 from evalreport.report.blocks import Section, bullets
-from evalreport.report.phrases import count, sentences
+from evalreport.report.phrases import count, listing, sentences
 from evalreport.report.view import Dataset, Report
 from evalreport.report.words.certainty import scope
 
@@ -19,7 +19,7 @@ def section(report: Report) -> Section:
         particular[_MOST_DATASET_LIMITS:] = [f"results.json holds {hidden:,} more limits of single datasets."]
     has_intervals = not report.verdict["shortfalls"]
     general = [
-        independence(report.main) if report.main and has_intervals else "",
+        *_independence_of(report.deciding if has_intervals else []),
         _for_these_periods(report.main) if report.main else "",
         "The findings cover these predictions. They do not cover retraining a model, or a future that differs from "
         "these cases.",
@@ -46,6 +46,15 @@ def _for_these_periods(dataset: Dataset) -> str:
         f"The verdict is about future {dataset.period}s, which is the harder question. A config with "
         f"“dependence: group” asks only which model was better in these {dataset.period}s, across {dataset.groups}."
     )
+
+
+def _independence_of(datasets: list[Dataset]) -> list[str]:
+    by_sentence: dict[str, list[str]] = {}
+    for dataset in datasets:
+        by_sentence.setdefault(independence(dataset), []).append(dataset.name)
+    if len(by_sentence) <= 1:
+        return list(by_sentence)
+    return [f"In {listing(names)}: {text}" for text, names in by_sentence.items()][:_MOST_DATASET_LIMITS]
 
 
 def independence(dataset: Dataset) -> str:

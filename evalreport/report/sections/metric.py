@@ -64,7 +64,7 @@ def _price(dataset: Dataset, rate: float | Json | list[Json]) -> str:
     if isinstance(rate, dict):
         return f"each case's own rate, from the column {rate['column']}"
     if not isinstance(rate, list):
-        return f"{money(rate)} for each unit" + (f" ({dataset.unit('mae')})" if dataset.unit("mae") else "")
+        return f"{money(rate)} per unit of error" + (f", in {dataset.unit('mae')}" if dataset.unit("mae") else "")
     tiers = []
     for tier in rate:
         charges = [f"{money(tier['per_unit'])} a unit", *[f"a fee of {money(tier['fee'])}"] * bool(tier["fee"])]
@@ -80,7 +80,7 @@ def _on_this_data(dataset: Dataset) -> str:
     middle, mean = (dataset.with_unit(digits(actuals[key]), "mae") for key in ("median", "mean"))
     outcomes = f"{where} the median outcome is {middle} and the mean is {mean}."
     absolute, squared = worst["share_of_absolute"][leader], worst["share_of_squared"][leader]
-    if absolute is None or dataset.cases == 1:
+    if absolute is None or dataset.cases == 1 or dataset.data["design"]["weighted"]:
         return outcomes
     few = (
         "largest miss makes"
@@ -106,7 +106,11 @@ def _penalty(dataset: Dataset) -> list[Block]:
         lines = [Line("Declared cost", BASELINE_COLOUR, cost or [])]
     else:
         lines = [Line(f"{label} penalty", BASELINE_COLOUR, _same_area(penalty["metric"]), dashed=bool(cost))]
-        lines += [Line("Declared cost", OTHER_COLOUR, _same_area(cost))] if cost else []
+        lines += (
+            [Line("Declared cost" if penalty["cost"] else "Cost (a sketch)", OTHER_COLOUR, _same_area(cost))]
+            if cost
+            else []
+        )
     x_label = "Too low  ←  prediction minus actual" + (f" ({dataset.unit('mae')})" if dataset.unit("mae") else "")
     y_label = dataset.label("cost") if is_cost else "Penalty, scaled to the same area" if cost else "Penalty"
     chart = Lines(x, lines, f"{x_label}  →  too high", y_label, y_ticks=is_cost)

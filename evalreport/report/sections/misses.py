@@ -30,7 +30,8 @@ def section(dataset: Dataset) -> Section:
             text, f"About nine in ten of its predictions lie between {_off(dataset, low)} and {_off(dataset, high)}."
         )
     blocks: list[Block] = [Text(text)] if text else []
-    blocks += [*_spread(dataset), *_against_actual(dataset), _largest(dataset)]
+    blocks += [*_spread(dataset), *_against_actual(dataset)]
+    blocks += [_largest(dataset)] if dataset.value(dataset.leader, "max_error") else []
     if len(dataset.ranking) == 1:
         blocks += [*breakdown.by_segment(dataset), *breakdown.over_time(dataset)]
     return Section(

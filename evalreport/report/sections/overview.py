@@ -28,7 +28,7 @@ def section(report: Report, detailed: int) -> Section:
             row += cells(listing(map(report.name, across["without"][key]["ranking"][:3])).replace(" and ", ", "))
         rows.append(row)
     headers = cells("Dataset", "Cases", "Leader", f"Its {report.metric.term}", "Lead", f"Rank of {report.name(leader)}")
-    headers = [*headers, Cell("Ranking without it", "first three")][: len(rows[0])]
+    headers = [*headers, Cell("Best three overall", "if this dataset is left out")][: len(rows[0])]
     table = Table("Each dataset on its own", "tntntnt"[: len(headers)], headers, rows)
 
     if report.main:

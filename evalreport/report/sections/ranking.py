@@ -22,8 +22,7 @@ def section(dataset: Dataset) -> Section:
         ahead = leaders[dissent[0]]
         heading = f"{report.names(ahead, 2)} {agree(ahead, 'leads', 'lead')} if {METRICS[dissent[0]].words.stance}"
     else:
-        ahead = leaders[report.metric.key]
-        heading = f"{report.names(ahead, 2)} {agree(ahead, 'leads', 'share the lead')} under every metric"
+        heading = findings.agreement(report, leaders).removesuffix(" that can rank these models")
     blocks = [
         *_by_metric(dataset, dissent),
         *_by_direction(dataset),
@@ -74,7 +73,7 @@ def _by_direction(dataset: Dataset) -> list[Block]:
     report, changes = dataset.report, dataset.sensitivity["cost_ratio_crossovers"]
     direction = dataset.sensitivity["direction"]
     declared = direction["declared_ratio"]
-    stated = f"As declared, it costs {rough(declared, 3)} times as much." if declared else ""
+    stated = f"The declared prices make it {rough(declared, 3)} times." if declared else ""
     if not changes:
         ahead = dataset.sensitivity["leaders"]["mae"]
         text = (
@@ -86,11 +85,11 @@ def _by_direction(dataset: Dataset) -> list[Block]:
             Text(sentences(text, stated)),
         ]
 
-    steps = [f"{report.name(c['before'])} up to {rough(c['at'], 3)} times" for c in changes[:_MOST_CHANGES]]
+    steps = [f"then {report.name(c['before'])}, up to {rough(c['at'], 3)} times; " for c in changes[1:_MOST_CHANGES]]
     last = "others" if changes[_MOST_CHANGES:] else report.name(changes[-1]["after"])
     text = (
-        "Give a unit of error one price for all cases, and let too low cost from 0.1 to 10 times as much as too "
-        f"high. The cheapest model is then {', '.join(steps)}, and {last} beyond that."
+        f"At one price per unit for all cases, {report.name(changes[0]['before'])} is cheapest while too low costs "
+        f"under {rough(changes[0]['at'], 3)} times as much as too high; {''.join(steps)}beyond that, {last}."
     )
     x = sorted({*(step / 20 for step in range(-20, 21)), *(math.log10(change["at"]) for change in changes)})
     costs = {m: [10**at * direction["too_low"][m] + direction["too_high"][m] for at in x] for m in dataset.ranking}
@@ -127,9 +126,10 @@ def _behind_best(
         for model in dataset.charted
     }
     # The scale follows the models that lead somewhere, so that a far worse one does not flatten their crossing.
-    most = 1.6 * max((max(curve) for curve in behind.values() if min(curve) < 1e-6), default=1) or 1
-    lines = [model_line(dataset.report, model, curve) for model, curve in behind.items() if min(curve) < most]
-    return Lines(x, lines, x_label, "Percent behind the best model (0 leads)", ticks, flags, most).svg()
+    most = 2.5 * max((max(curve) for curve in behind.values() if min(curve) < 1e-6), default=1) or 1
+    lines = [model_line(dataset.report, model, curve) for model, curve in behind.items() if max(curve) <= most]
+    note = "; far worse models are left out" * (len(lines) < len(dataset.ranking))
+    return Lines(x, lines, x_label, f"Percent behind the best model (0 leads{note})", ticks, flags).svg()
 
 
 def _by_cases(dataset: Dataset) -> list[Block]:
@@ -185,23 +185,23 @@ def _dominance(dataset: Dataset) -> list[Block]:
 
     beaten, beating, same = ranked("leader_dominates"), ranked("dominate_leader"), ranked("same_errors")
     whom = "every other model" if len(beaten) == len(dataset.ranking) - 1 > 1 else report.names(beaten, 4)
-    measure = (
-        "under every measure that counts misses in the outcome's own unit, treats too high and too low alike, "
-        "and charges no less for each further unit"
-    )
     parts = [
         f"{leader} is at least as good as {whom}" if beaten else "",
         f"{report.names(beating)} {agree(beating, 'is', 'are')} at least as good as {leader}" if beating else "",
     ]
-    chance = "That can happen by chance between equal models, so it is no verdict."
     identical = f"{report.names([dataset.leader, *same])} have misses of the very same sizes." if same else ""
-    if any(parts):
-        winner, losers = (report.names(beating[:1]), leader) if beating else (leader, report.names(beaten, 2))
-        return [
-            Heading(f"On these cases {winner} is no worse than {losers}, however large misses are weighed"),
-            Text(sentences(f"On these cases, {measure}, {', and '.join(filter(None, parts))}.", chance, identical)),
-        ]
-    if len(same) == len(dataset.ranking) - 1:
-        return [Heading("No weighing of large misses tells the models apart"), Text(identical)]
-    neither = f"Between {leader} and any {'other ' * bool(same)}rival, neither is at least as good {measure}."
-    return [Heading(f"{leader} outdoes no rival under every weighing of misses"), Text(sentences(identical, neither))]
+    if not any(parts):
+        depends = "Between the leader and any other rival" if same else "Between the leader and each rival"
+        depends += ", some way of weighing large misses favours the one, and some way the other."
+        text = sentences(identical, depends * (len(same) < len(dataset.ranking) - 1))
+        return [Heading("On these cases no model's misses are smaller throughout"), Text(text)]
+    text = (
+        f"However heavily large misses are weighed, {', and '.join(filter(None, parts))} on these cases. That counts "
+        "misses in the outcome's own unit, too high and too low alike. It can happen by chance between equal models, "
+        "so it is no verdict."
+    )
+    winner, losers = (report.names(beating[:1]), leader) if beating else (leader, report.names(beaten, 2))
+    return [
+        Heading(f"On these cases {winner} is no worse than {losers}, however large misses are weighed"),
+        Text(sentences(text, identical)),
+    ]

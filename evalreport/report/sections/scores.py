@@ -33,9 +33,12 @@ def section(dataset: Dataset) -> Section:
             verdict["status"]
         ]
         heading = f"{leader} has the best {label}{ending}"
+    decision = Decision(report, verdict, dataset)
     blocks: list[Block] = []
     if dataset is not report.main:
-        blocks.append(Text(sentences(*Decision(report, verdict, dataset).explanation())))
+        blocks.append(Text(sentences(*decision.explanation())))
+    elif decision.margin and len(dataset.ranking) > 1 and not decision.qualified and not verdict["shortfalls"]:
+        blocks.append(Text(decision.tests(decision.subject)))
     blocks += [verdict_table(report, verdict, dataset), *_every_metric(dataset), *bullets(_undefined(dataset))]
     return Section("Scores", heading, blocks)
 
@@ -62,7 +65,8 @@ def verdict_table(report: Report, verdict: Json, dataset: Dataset | None) -> Tab
     on_trial = [model for model in verdict["ranking"] if report.candidate in (None, model)]
     if baseline and several:
         tests = {model: test for model, test in baseline["models"].items() if model in on_trial}
-        column("n", Cell("Ahead of the baseline", unit), gap_cells(tests))
+        gains = tests if dataset else {model: test["percent"] for model, test in tests.items()}
+        column("n", Cell("Ahead of the baseline", unit), gap_cells(gains))
     if baseline and several and not verdict["shortfalls"]:
         column("t", Cell("Margin"), {model: Cell(_OUTCOMES[test["outcome"]]) for model, test in tests.items()})
     if target:
@@ -125,7 +129,7 @@ def _every_metric(dataset: Dataset) -> list[Block]:
 
 
 def _direction(dataset: Dataset, key: str) -> str:
-    return sentences(dataset.unit(key), "" if key == "bias" else "↑" if METRICS[key].higher_is_better else "↓")
+    return sentences(dataset.unit(key), "±" if key == "bias" else "↑" if METRICS[key].higher_is_better else "↓")
 
 
 def _score(dataset: Dataset, model: str, key: str) -> Cell:

@@ -1,6 +1,7 @@
 """Page one's chart: the primary metric by model, best first, with the interval of each gap."""
 
 from evalreport.report.blocks import Cell, Ruler, Table
+from evalreport.report.digits import exact
 from evalreport.report.phrases import capital, sentences
 from evalreport.report.sections.parts import model_cell
 from evalreport.report.view import Report
@@ -22,7 +23,8 @@ def chart(report: Report, most: int) -> Table:
         colour = report.colour(model)
         bar = [scores.mark("bar", 0, standings.values[model], colour)]
         row = [model_cell(report, model), Cell(standings.score(model), strong=model in leading)]
-        row.append(Cell(marks=bar if target is None else [*bar, scores.mark("rule", target)]))
+        zero = [scores.mark("rule", 0)] * any(standings.values[other] < 0 for other in shown)
+        row.append(Cell(marks=[*bar, *zero, *([] if target is None else [scores.mark("goal", target)])]))
         if len(shown) > 1:
             marks = [behind.mark("rule", 0)]
             if gap := gaps.get(model):
@@ -46,7 +48,7 @@ def chart(report: Report, most: int) -> Table:
     note = sentences(
         f"{metric.label} is {metric.words.meaning}.",
         "" if dataset else "It is combined over the datasets by its geometric mean.",
-        "" if target is None else "The rule across the bars is the target.",
+        "" if target is None else f"The dotted line is the target, {exact(target)}.",
         "A gap whose interval reaches 0 is too close to call." * has_intervals,
         standings.omitted,
     )

@@ -112,7 +112,7 @@ def _too_close(report: Report, verdict: Json, dataset: Dataset | None) -> str:
         f"One case or group weighs so much that the gap to {report.names(unjudged)} has no interval."
         if unjudged
         else "",
-        f"{report.names(standing)} {agree(standing, 'is', 'are')} not ruled out either." if standing else "",
+        f"With so many comparisons, {report.names(standing)} cannot be ruled out either." if standing else "",
     )
 
 
@@ -128,4 +128,4 @@ def _more_data(verdict: Json, dataset: Dataset | None) -> str:
     more = " and ".join(
         f"{rough(math.ceil(max(have * (factor - 1), 2)), toward=1).split('.')[0]} more {noun}" for have, noun in used
     )
-    return f"If {gaps} held, about {more} would settle which is better."
+    return f"If {gaps} held, about {more} would give an even chance of telling which is better."

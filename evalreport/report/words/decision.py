@@ -1,6 +1,6 @@
 """The sentences that explain a verdict."""
 
-from evalreport.report.digits import percent, rough
+from evalreport.report.digits import level, percent, rough
 from evalreport.report.phrases import agree, count, sentences
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words.certainty import certainty, record, scope, too_few
@@ -31,14 +31,29 @@ class Decision:
         if self.status == "too_few":
             result = sentences(self._scores(), record(dataset) if dataset else self._others())
         else:
-            result = sentences(self._scores(), self.tests(self.subject), self._others())
-        stands_in = self.status == "clear" and self.qualified and verdict["leader"] == report.baseline
-        allowed = f"Against {report.name(self.subject)}, that lead is within the margin." if stands_in else ""
-        return [result, sentences(certainty(report, verdict, dataset), allowed, reach)]
+            tests = self.tests(self.subject, with_margin=bool(self.margin and self.margin.amount))
+            result = sentences(self._scores(), tests, self._others())
+        overlap = "The ranges allow for datasets that share cases, so more datasets do not narrow them."
+        reach = overlap if dataset is None and self.status == "too_close" else reach
+        return [result, sentences(certainty(report, verdict, dataset), self._beside_a_clear_lead(), reach)]
 
-    def tests(self, model: str) -> str:
-        """How a model did in each declared test."""
-        against_baseline = self.margin.sentence(model) if self.margin and model != self.report.baseline else ""
+    def _beside_a_clear_lead(self) -> str:
+        """A clear lead and the test against the baseline can seem to disagree."""
+        report, margin, leader = self.report, self.margin, self.verdict["leader"]
+        if margin is None or self.status != "clear":
+            return ""
+        if self.qualified and leader == report.baseline:
+            return f"Against {report.name(self.subject)}, that lead is within the margin."
+        if leader == self.subject and margin.is_stricter and not margin.is_better(leader):
+            needed = level(margin.test["level"])
+            return f"But with several models tried, the test against {margin.baseline} needs {needed}."
+        return ""
+
+    def tests(self, model: str, with_margin: bool = True) -> str:
+        """How a model did in each declared test, and at what margin it would have passed."""
+        against_baseline = ""
+        if self.margin and model != self.report.baseline:
+            against_baseline = sentences(self.margin.sentence(model), self.margin.supported(model) * with_margin)
         against_target = target_sentence(self.dataset, model) if self.dataset and self.verdict["target"] else ""
         return sentences(against_baseline, against_target)
 
@@ -92,10 +107,14 @@ class Decision:
         also, parts = self.qualified[1:], []
         if leader not in (self.subject, report.baseline) and self.subject not in self.verdict["tied"]:
             best = f"{report.name(leader)} has the best score" + (f" ({dataset.score(leader)})" if dataset else "")
-            why = "was not on trial" if report.candidate else "its results vary too much to be shown to pass"
+            why = (
+                "it is not the declared candidate"
+                if report.candidate
+                else "its results vary too much to be shown to pass"
+            )
             parts.append(f"{best}." if self.status == "too_few" else f"{best}, but {why}.")
         if also and self.margin:
-            parts.append(f"{report.names(also)} also {agree(also, 'qualifies', 'qualify')}.")
+            parts.append(f"{report.names(also)} also {agree(also, 'passes', 'pass')}.")
         elif dataset and self.verdict["target"]:
             parts.append(others_against_target(dataset, self.subject))
         return sentences(*parts)

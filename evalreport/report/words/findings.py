@@ -1,8 +1,9 @@
 """Sentences on what would change the ranking, used on page one and again in the sections."""
 
 from evalreport.metrics.catalogue import METRICS
+from evalreport.report.digits import Digits
 from evalreport.report.phrases import agree, count, listing, shorten
-from evalreport.report.view import Dataset, Json
+from evalreport.report.view import Dataset, Json, Report
 
 
 def dissenting(leaders: Json, primary: str) -> list[str]:
@@ -32,7 +33,7 @@ def flip(dataset: Dataset) -> str:
     which = "the one case" if cases == 1 else f"the {cases:,} cases"
     return (
         f"Removing {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
-        f"{dataset.report.name(dataset.leader)} would put {rival} ahead of it."
+        f"{dataset.report.name(dataset.leader)} would put {rival} ahead."
     )
 
 
@@ -50,13 +51,24 @@ def segment_reversal(dataset: Dataset) -> str:
     if not (found := reversed_segments(dataset)):
         return ""
     (column, name, rivals), report = found[0], dataset.report
-    more = f" {report.name(dataset.leader)} is also beaten in {count(len(found) - 1, 'other segment')}." * (
-        len(found) > 1
-    )
+    leader, scores = report.name(dataset.leader), dataset.data["segments"][column][name]["scores"]
+    values = [scores[model]["value"] for model in (rivals[0], dataset.leader)]
+    better, worse = map(Digits.for_values(values), values)
+    more = f" {leader} is also beaten in {count(len(found) - 1, 'other segment')}." * (len(found) > 1)
     return (
-        f"Where {shorten(column, 30)} is {segment_name(name)}, {report.names(rivals, 2)} {agree(rivals, 'is', 'are')} "
-        f"shown to beat {report.name(dataset.leader)}.{more}"
+        f"Where {shorten(column, 30)} is {segment_name(name)}, {report.name(rivals[0])} is shown to beat {leader}: "
+        f"{better} against {dataset.with_unit(worse)}.{more}"
     )
+
+
+def agreement(report: Report, leaders: Json) -> str:
+    """Where no metric dissents."""
+    ahead = leaders[report.metric.key]
+    shared = sum(len(others) > len(ahead) for others in leaders.values())
+    lead = f"{report.names(ahead)} {agree(ahead, 'leads', 'share the lead')}"
+    if shared:
+        return f"{lead} under {len(leaders) - shared} of the {len(leaders)} metrics, and others tie under the rest"
+    return f"{lead} under all {len(leaders)} metrics that can rank these models"
 
 
 def segment_name(name: str) -> str:

@@ -22,5 +22,5 @@ class Front:
     def of(cls, report: Report) -> "Front":
         decision = Decision(report, report.verdict, report.main)
         result, sureness = decision.explanation()
-        paragraphs = list(filter(None, (sentences(result, saving(report)), sureness)))
+        paragraphs = list(filter(None, (sentences(result, saving(report, decision.subject)), sureness)))
         return cls(question(report), headline(decision), paragraphs, questions(report), cautions(report))

@@ -4,7 +4,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.report.answer import Answer
 from evalreport.report.audit_words import fixed_in_advance
 from evalreport.report.digits import rough
-from evalreport.report.phrases import agree, count, sentences
+from evalreport.report.phrases import agree, count, sentences, shorten
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words import findings
 from evalreport.report.words.certainty import scope
@@ -25,17 +25,23 @@ def another_metric(report: Report) -> Answer:
     leaders = dataset.sensitivity["leaders"] if dataset else report.results["across"]["leaders"]
     dissent = findings.dissenting(leaders, primary)
     if not dissent:
-        ahead = leaders[primary]
-        lead = f"{report.names(ahead)} {agree(ahead, 'leads', 'share the lead')}"
-        text = f"{lead} under all {len(leaders)} metrics that can rank these models."
+        text = f"{findings.agreement(report, leaders)}."
     else:
         first, *others = dissent
         metric, ahead = METRICS[first], leaders[first]
         across = f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
         also = f"The lead also changes under {findings.labels(others, 3)}." if others else ""
         text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
-    rest = (findings.flip(dataset), findings.segment_reversal(dataset)) if dataset else (without_a_dataset(report),)
-    return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, *rest))
+    rest = _narrow_lead(dataset) if dataset else without_a_dataset(report)
+    return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, rest))
+
+
+def _narrow_lead(dataset: Dataset) -> str:
+    """Equal models are about √n cases apart, so a far larger count would only alarm."""
+    cases = dataset.sensitivity["cases_to_flip"]
+    if cases is None or cases > 1.5 * dataset.cases**0.5 or dataset.verdict["tied"]:
+        return ""
+    return findings.flip(dataset).replace("Removing", f"Under {dataset.report.metric.term} itself, removing", 1)
 
 
 def without_a_dataset(report: Report) -> str:
@@ -45,7 +51,9 @@ def without_a_dataset(report: Report) -> str:
         return f"{report.name(leader)} still leads with any one dataset left out."
     name, ahead = changes[0]
     more = f" Leaving out {count(len(changes) - 1, 'other dataset')} changes the lead too." if changes[1:] else ""
-    return f"Without {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
+    return (
+        f"The choice of datasets matters: without {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
+    )
 
 
 def fairness(report: Report) -> Answer:
@@ -64,11 +72,12 @@ def fairness(report: Report) -> Answer:
     adjustments = (
         adjusted[0] if len(adjusted) == 1 else adjusted and f"The config declares {len(adjusted)} adjustments."
     )
+    weighting = _weighting(report.main) if report.main else ""
     question = "Was the comparison fair?" if models > 1 else "Was every case scored?"
     if not excluded:
-        selected = " that the config selects" if any(dataset.data["declared"]["where"] for dataset in datasets) else ""
-        text = f"{who} scored on {which}, and none{selected} was left out."
-        return Answer(question, "Yes.", sentences(text, adjustments or ""))
+        filtered = any(dataset.data["declared"]["where"] for dataset in datasets)
+        text = f"{who} scored on {which}, and{', beyond the declared filter,' * filtered} none was left out."
+        return Answer(question, "Yes.", sentences(text, weighting, adjustments or ""))
     text = f"{who} scored on {which}."
     # A note gives its count and cause, and after a colon some ids, for which page one has no room.
     notes = [note["message"].partition(": ")[0] for dataset in datasets for note in dataset.data["exclusions"]]
@@ -77,7 +86,15 @@ def fairness(report: Report) -> Answer:
         why = f"{count(excluded, 'other case')} {agree(excluded, 'was', 'were')} left out."
     harder = next(filter(None, map(difficulty, datasets)), "")
     short = "Only on the cases kept." if models > 1 else "No."
-    return Answer(question, short, sentences(text, why, harder, adjustments or ""))
+    return Answer(question, short, sentences(text, why, harder, weighting, adjustments or ""))
+
+
+def _weighting(dataset: Dataset) -> str:
+    declared, effective = dataset.data["declared"], dataset.data["design"]["effective_cases"]
+    weights = [f"cases are weighted by {shorten(declared['weight'], 30)}"] if declared["weight"] else []
+    weights += [f"each of the {dataset.groups} counts the same"] * (declared["average"] == "per_group")
+    uneven = f", so the data counts as about {rough(effective)} cases" * (effective < dataset.cases / 2)
+    return f"In every average, {' and '.join(weights)}{uneven}." if weights else ""
 
 
 def difficulty(dataset: Dataset) -> str:
@@ -88,7 +105,7 @@ def difficulty(dataset: Dataset) -> str:
     models = [model for model in dataset.ranking if model in found]
     if hardest := [model for model in models if found[model]["holds_hardest"]]:
         what = "The excluded case was" if dataset.data["excluded"] == 1 else "The excluded cases include"
-        return f"{what} the hardest for {report.names(hardest)}, so leaving out cases may flatter the scores."
+        return f"{what} the hardest for {report.names(hardest)}."
     model = models[0]
     there, here = found[model]["mae_excluded"], found[model]["mae_scored"]
     kind = "harder than" if there > 1.1 * here else "easier than" if there < here / 1.1 else "about as hard as"
@@ -98,12 +115,13 @@ def difficulty(dataset: Dataset) -> str:
     )
 
 
-def saving(report: Report) -> str:
-    """What the chosen model would save over the baseline, where errors have a price."""
-    dataset, choice = report.main, report.verdict["choice"]
-    if dataset is None or not dataset.data["costs"] or report.verdict["action"] != "adopt":
+def saving(report: Report, model: str) -> str:
+    """What a model would save over the baseline, if it is chosen or if a year's money is what decides."""
+    dataset = report.main
+    if dataset is None or not dataset.data["costs"] or model not in dataset.data["costs"]["savings"]:
         return ""
-    return saving_of(dataset, choice)
+    at_stake = report.metric.key == "cost" and report.costs["cases_per_year"]
+    return saving_of(dataset, model) if at_stake or report.verdict["action"] == "adopt" else ""
 
 
 def saving_of(dataset: Dataset, model: str) -> str:
@@ -127,6 +145,8 @@ def saving_of(dataset: Dataset, model: str) -> str:
 def cautions(report: Report) -> list[str]:
     """Whatever else should change a reader's mind."""
     found = [objection(report)] if report.results["metric_choice"]["objection"] else []
+    found += _other_outcome(report)
+    found += filter(None, [findings.segment_reversal(report.main)] if report.main else [])
     for dataset in report.deciding:
         said = [notice["message"] for notice in dataset.notices if _concerns_the_verdict(report, notice)]
         said += [limit["message"] for limit in dataset.data.get("limits", ())]
@@ -139,17 +159,28 @@ def cautions(report: Report) -> list[str]:
     return found
 
 
+def _other_outcome(report: Report) -> list[str]:
+    """Where the metric was changed after results were seen, and that changed the choice."""
+    for earlier in report.results["registration"]["earlier_verdicts"]:
+        if (before := earlier["decision"]) and before["qualified"][:1] != report.verdict["qualified"][:1]:
+            chosen = [report.shortened(model) for model in before["qualified"][:1]]
+            outcome = f"{chosen[0] if chosen else 'no model'} would have been chosen"
+            outcome += " over the baseline" if before["action"] else ""
+            return [f"Judged as it was earlier, by {METRICS[earlier['primary_metric']].term}, {outcome}."]
+    return []
+
+
 def objection(report: Report) -> str:
     choice = report.results["metric_choice"]
     label, ahead = METRICS[choice["suggested"][0]].term, choice["would_lead"]
     if report.verdict["status"] == "single_model":
         return str(choice["objection"])
     if not ahead:
-        outcome = f"{label} is undefined on this data."
+        outcome = "That metric is undefined on this data."
     elif ahead == [report.verdict["leader"]]:
-        outcome = f"Under {label}, {report.names(ahead)} would lead too."
+        outcome = f"Judged by {label}, {report.names(ahead)} would lead too."
     else:
-        outcome = f"Under {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
+        outcome = f"Judged by {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
     return sentences(choice["objection"], outcome, "The declared metric still decides.")
 
 

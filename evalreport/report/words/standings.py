@@ -9,7 +9,8 @@ class Standings:
     def __init__(self, report: Report, most: int) -> None:
         self.report, dataset, ranking = report, report.main, report.verdict["ranking"]
         named = {ranking[0], report.baseline, report.candidate, report.verdict["choice"]} - {None}
-        others = [model for model in ranking if model not in named][: most - len(named)]
+        by_interest = sorted(ranking, key=lambda model: model not in report.verdict["contenders"])
+        others = [model for model in by_interest if model not in named][: most - len(named)]
         self.shown: list[str] = [model for model in ranking if model in named or model in others]
         hidden = len(ranking) - len(self.shown)
         self.omitted = sentences(

@@ -1,5 +1,7 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
+import math
+
 from evalreport.report.digits import exact, rough
 from evalreport.report.phrases import agree, count, shorten
 from evalreport.report.view import Dataset, Json, Report
@@ -28,46 +30,62 @@ class Margin:
     def declared(self) -> str:
         return self._with_unit(exact(abs(self.amount)))
 
+    @property
+    def is_stricter(self) -> bool:
+        """Whether its level was raised because several models were tried."""
+        return not math.isclose(self.test["level"], self.report.declared["confidence"])
+
+    def bounds(self, model: str) -> list[float | None]:
+        test = self.test["models"][model]
+        return [(test["percent"] if self.in_percent else test)[side] for side in ("low", "high")]
+
+    def supported(self, model: str) -> str:
+        """The margin at which a model that failed would pass."""
+        low = self.bounds(model)[0]
+        if low is None or self.outcome(model) == "passed" or (self.in_percent and low <= -100):
+            return ""
+        size = self._size(low, -1)
+        # A bound of exactly 0 is not above a margin of 0.
+        if low == 0:
+            return "It would pass only with a negative margin."
+        if low > 0:
+            return f"It would pass with a margin of {size}."
+        return f"It would pass only if up to {size} worse were allowed (a margin of −{size})."
+
     def sentence(self, model: str) -> str:
-        name, test = self.report.name(model), self.test["models"][model]
-        low, high = ((test["percent"] if self.in_percent else test)[side] for side in ("low", "high"))
+        name, test, (low, high) = self.report.name(model), self.test["models"][model], self.bounds(model)
+        chance = f"chance and for trying {len(self.test['models'])} models" if self.is_stricter else "chance"
         if low is None or high is None:
             return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
+        if low == high == 0:
+            return f"{name} does exactly as well as {self.baseline}."
         if test["outcome"] == "passed":
             shown = f"at least {self._gain(low, -1)}" if low > 0 else f"at most {self._gain(low, -1)}"
             needed = f", and {self.declared} was required" if self.amount > 0 else ""
             allowed = f", and up to {self.declared} worse was allowed" if self.amount < 0 else ""
-            return f"Allowing for chance, {name} is {shown} than {self.baseline}{needed}{allowed}."
-        if test["outcome"] == "falls_short":
-            if high < 0:
-                allowed = f", and only {self.declared} was allowed" if self.amount < 0 else ""
-                finding = (
-                    f"{name} is shown to be worse than {self.baseline}, by at least {self._size(high, 1)}{allowed}."
-                )
-            else:
-                finding = f"{name} is shown to fall short of the {self.declared} gain required: it is at most "
-                finding += f"{self._gain(high, 1)}."
-        else:
-            aim = (
-                f"better than {self.baseline} by the {self.declared} required"
-                if self.amount > 0
-                else f"within {self.declared} of {self.baseline}, nor shown to be outside it"
-                if self.amount < 0
-                else f"better than {self.baseline}, nor shown to be worse"
-            )
-            # No error falls by more than all of it, so such a bound says nothing.
-            unbounded = self.in_percent and not self.report.metric.higher_is_better and high >= 100
-            best = "far better" if unbounded else self._gain(high, 1)
-            if unbounded and low <= -100:
-                return (
-                    f"{name} is not shown to be {aim}: the data is too little, or too uneven, to bound the difference."
-                )
-            finding = f"{name} is not shown to be {aim}: it could be from {self._gain(low, -1)} to {best}."
-        if self.report.baseline_is_naive and not self.amount:
-            return finding
-        margin = self._with_unit(rough(low, toward=-1))
-        meaning = f", which means accepting a model up to {margin.lstrip('−')} worse" if low < 0 else ""
-        return f"{finding} The data would support only a margin of {margin}{meaning}."
+            return f"Allowing for {chance}, {name} is {shown} than {self.baseline}{needed}{allowed}."
+        if test["outcome"] == "not_shown":
+            return f"{name} is not shown to be {self._aim()}: {self._range(low, high, chance)}."
+        if high >= 0:
+            at_best = self._gain(high, 1)
+            return f"{name} is shown to fall short of the {self.declared} gain required: it is at most {at_best}."
+        allowed = f", and only {self.declared} was allowed" if self.amount < 0 else ""
+        return f"{name} is shown to be worse than {self.baseline}, by at least {self._size(high, 1)}{allowed}."
+
+    def _aim(self) -> str:
+        if self.amount > 0:
+            return f"better than {self.baseline} by the {self.declared} required"
+        if self.amount < 0:
+            return f"within {self.declared} of {self.baseline}, nor shown to be outside it"
+        return f"better than {self.baseline}, nor shown to be worse"
+
+    def _range(self, low: float, high: float, chance: str) -> str:
+        # No error falls by more than all of it, so such a bound says nothing.
+        if not self.in_percent or self.report.metric.higher_is_better or high < 100:
+            return f"allowing for {chance}, it could be from {self._gain(low, -1)} to {self._gain(high, 1)}"
+        if low <= -100:
+            return "the data is too little, or too uneven, to bound the difference"
+        return f"allowing for {chance}, it could be as {'little' if low > 0 else 'much'} as {self._gain(low, -1)}"
 
     def _gain(self, value: float, toward: int) -> str:
         return f"{self._size(value, toward)} {'better' if value > 0 else 'worse'}"
