@@ -66,9 +66,12 @@ def to_flags(column: Column) -> Flags:
 
 
 def text_buffers(array: Column) -> tuple[Ints, NDArray[np.uint8]]:
-    """Where each value of a large string or binary array starts and ends, and the bytes from first to last."""
-    _, offsets, data = array.buffers()
-    bounds = np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8)
+    """Where each value of a large or fixed-size text array starts and ends, and the bytes from first to last."""
+    *_, offsets, data = array.buffers()
+    if pa.types.is_fixed_size_binary(array.type):
+        bounds = np.arange(array.offset, array.offset + len(array) + 1) * array.type.byte_width
+    else:
+        bounds = np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8)
     return bounds, np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
 
 

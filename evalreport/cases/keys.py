@@ -58,9 +58,9 @@ def fingerprint(keys: Column) -> str:
     """SHA-256 of the count and each key's length, as little-endian 64- and 32-bit integers, then the keys."""
     digest = hashlib.sha256(len(keys).to_bytes(8, "little"))
     for rows in batches(len(keys)):
-        digest.update(np.diff(text_buffers(keys[rows].cast(KEY))[0]).astype("<u4").data)
+        digest.update(np.diff(text_buffers(keys[rows])[0]).astype("<u4").data)
     for rows in batches(len(keys)):
-        digest.update(text_buffers(keys[rows].cast(KEY))[1].data)
+        digest.update(text_buffers(keys[rows])[1].data)
     return digest.hexdigest()
 
 

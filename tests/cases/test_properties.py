@@ -36,13 +36,17 @@ def plain_hash(key):
     return (state * multiplier & mask) >> 32
 
 
+def plain_fingerprint(keys):
+    lengths = b"".join(len(key).to_bytes(4, "little") for key in keys)
+    return hashlib.sha256(len(keys).to_bytes(8, "little") + lengths + b"".join(keys)).hexdigest()
+
+
 def test_the_order_of_cases_and_their_fingerprint_never_change(folder):
     ids = [("a", "1"), ("b", "12"), ("café", "2026-03-01"), ("an id of more than sixteen bytes", "007")]
     text = csv("a,b,y,m", *((*parts, 1, 2) for parts in ids))
     (cases,) = cases_of(folder.config({"y.csv": text}, id=["a", "b"], dependence="none"))
     keys = sorted((b"\xff".join(part.encode() for part in parts) for parts in ids), key=plain_hash)
-    lengths = b"".join(len(key).to_bytes(4, "little") for key in keys)
-    assert cases.ids_sha256 == hashlib.sha256((4).to_bytes(8, "little") + lengths + b"".join(keys)).hexdigest()
+    assert cases.ids_sha256 == plain_fingerprint(keys)
     assert cases.ids_sha256 == "c181afa6d5b71f9cf08ae629638b1d10a21532432e195ae5f6907561c70b78b4"
 
 
@@ -58,6 +62,7 @@ def test_ids_that_share_a_hash_are_never_confused(folder, form):
     assert np.array_equal(cases.sample.actual, outcomes.sort_values(["hash", "id"]).y)
     assert np.array_equal(cases.sample.predictions[0], cases.sample.actual + 0.5)
     assert cases.coverage["m"].extra == 1
+    assert cases.ids_sha256 == plain_fingerprint([name.encode() for name in outcomes.sort_values(["hash", "id"]).id])
 
 
 def _as_csv(frame, **options):
