@@ -55,7 +55,8 @@ class Placement:
             predictions.fill(np.nan)
             in_batches(lambda batch: predictions.put(cases[batch], values[batch]), len(cases))
         lacking = np.isnan(predictions)
-        if cases is not None and len(lacking) - np.count_nonzero(lacking) < len(cases):
+        by_id = self.dataset.match == "id" or (self.name in self.needs.inline and self.ids.names)
+        if by_id and cases is not None and len(lacking) - np.count_nonzero(lacking) < len(cases):
             self.problems += repeats(table, self.ids, rows, cases, f" for {self.name!r}")
         if cases is not None:
             self.problems += self._other_outcomes(rows, cases)

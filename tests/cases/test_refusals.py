@@ -102,6 +102,13 @@ def test_position_needs_equal_lengths_and_no_ids_to_the_contrary(folder):
     says(folder.refusal(pair(), match="position"), "p.csv, line 2", "'d'", "'a'")
 
 
+@pytest.mark.parametrize("ids", ["id", []])
+def test_a_blank_prediction_matched_by_position(folder, ids):
+    files = pair(predictions="p\n19\nNaN\n27\n32\n")
+    says(folder.refusal(files, match="position", id=ids), "p.csv, line 3", "missing: common")
+    assert folder.mae(files, match="position", id=ids, missing="common") == 4
+
+
 def test_a_copy_of_the_outcomes_that_differs(folder):
     message = folder.refusal(pair(predictions="id,y,p\na,20,1\nb,25,1\nc,31,1\nd,40,1\n"))
     says(message, "p.csv, line 4", "different outcomes", "'31'", "30")
