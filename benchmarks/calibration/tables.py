@@ -27,6 +27,7 @@ COLUMNS = {
     "met_unstated": Column("…with no limit stated", most=3.5),
     "adopt_percent": Column("False adopt, margin in %", most=3.5),
     "adopt_units": Column("False adopt, margin in units", most=3.5),
+    "adopt_unstated": Column("…with no limit stated", most=3.5),
     "stated": Column("Limit stated"),
     "found_before": Column("Clear, blocks alone"),
     "found_after": Column("Clear"),
@@ -50,7 +51,7 @@ TABLES = {
     "many": Table(
         "Many models", cells.MANY_MODELS, trials.tie, "gap leaders_gaps kept clear adopt stated met met_unstated"
     ),
-    "margins": Table("Margins", cells.MARGINS, trials.margin, "adopt_percent adopt_units stated"),
+    "margins": Table("Margins", cells.MARGINS, trials.margin, "adopt_units adopt_percent adopt_unstated"),
     "persistent": Table(
         "Ties with long memory",
         cells.PERSISTENT,

@@ -105,12 +105,15 @@ def margin(cell: tuple[World, float], rng: np.random.Generator) -> Outcome:
     world, ratio = cell
     study = world.draw(rng)(np.array([ratio, 1.0]))
     scorer, gain = study.scorer(METRICS[world.metric]), _gain(world, 1.0, ratio)
-    margins = {"adopt_percent": f"{100 * gain / world.truth(ratio)}%", "adopt_units": gain}
-    outcome: Outcome = {}
-    for measure, amount in margins.items():
-        found = _verdict(study, OneDataset(scorer), baseline="0", margin=amount)
-        outcome |= {measure: found["action"] == "adopt", "stated": bool(limits(scorer, study.models, found))}
-    return outcome
+    in_percent, in_units = (
+        _verdict(study, OneDataset(scorer), baseline="0", margin=amount)
+        for amount in (f"{100 * gain / world.truth(ratio)}%", gain)
+    )
+    return {
+        "adopt_units": in_units["action"] == "adopt",
+        "adopt_percent": in_percent["action"] == "adopt",
+        "adopt_unstated": in_percent["action"] == "adopt" and not limits(scorer, study.models, in_percent),
+    }
 
 
 def hopeless(trend: Trend, rng: np.random.Generator) -> Outcome:

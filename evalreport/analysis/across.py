@@ -61,9 +61,6 @@ class AllDatasets:
     def gaps(self, winners: Ints, losers: Ints) -> Interval:
         return _MeanLogRatio([scorer.gaps(winners, losers) for scorer in self._scorers.values()])
 
-    def gains(self, challengers: Ints, baseline: int, decision: Decision) -> Interval:
-        return self.gaps(challengers, np.full_like(challengers, baseline))
-
     def margin(self, decision: Decision, baseline: int) -> float:
         # A gap says by how much the baseline is worse; the margin, by how much the challenger must be better.
         remaining = 100 - decision.margin_amount

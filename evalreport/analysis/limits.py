@@ -18,6 +18,7 @@ _SKEW = 0.35  # as when about eight units make up a score's whole uncertainty
 _FEW_MISSES = 15
 _FEW_GROUPS = 20
 _MANY_CLOSE = 3
+_WIDE_MARGIN = 0.1  # of the baseline's score
 
 
 def limits(primary: Scorer, models: Sequence[str], verdict: Json) -> list[Json]:
@@ -33,6 +34,9 @@ def limits(primary: Scorer, models: Sequence[str], verdict: Json) -> list[Json]:
         "drift": design.periods is not None and _drift(primary, leader, rivals),
         "near_target": narrowly
         and f"{narrowly} meets the target only narrowly, and a score's interval tends to err on the hopeful side.",
+        "near_margin": _narrowly_within_wide_margin(primary, models, verdict)
+        and f"{verdict['choice']} stays within the margin only narrowly, and the test of so wide a margin errs a "
+        "little on the hopeful side.",
         "few_misses": primary.metric.is_share
         and min(primary.losses[leader], 1 - primary.losses[leader]) * design.effective_cases < _FEW_MISSES
         and "Few or no cases fall on one side of the tolerance, so the true share within it may lie outside its "
@@ -93,6 +97,16 @@ def _narrowly_on_target(primary: Scorer, models: Sequence[str], verdict: Json) -
         return None
     value, bound = primary.values[models.index(met)], "low" if primary.metric.higher_is_better else "high"
     return met if abs(tests["target"] - value) < 2 * abs(tests["models"][met][bound] - value) else None
+
+
+def _narrowly_within_wide_margin(primary: Scorer, models: Sequence[str], verdict: Json) -> bool:
+    """The test takes the margin as known, though a share of the baseline's score is itself an estimate."""
+    if verdict["action"] != "adopt":
+        return False
+    tests = verdict["baseline_test"]
+    gap, margin = tests["models"][verdict["choice"]], tests["margin"]
+    wide = margin < -_WIDE_MARGIN * abs(primary.values[models.index(tests["baseline"])])
+    return bool(wide and gap["value"] - margin < 1.25 * (gap["value"] - gap["low"]))
 
 
 def _is_skewed(primary: Scorer, leader: int, rivals: list[int]) -> bool:

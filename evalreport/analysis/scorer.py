@@ -44,11 +44,9 @@ def _themselves(rows: Floats, chosen: slice | Ints) -> Floats:
     return rows[chosen]
 
 
-def _differences(winners: Ints, losers: Ints, sign: int = 1, stretch: float = 1) -> Contrast:
+def _differences(winners: Ints, losers: Ints, sign: int = 1) -> Contrast:
     def contrast(rows: Floats, chosen: slice | Ints) -> Floats:
         behind, ahead = rows[losers[chosen]], rows[winners[chosen]]
-        if stretch != 1:
-            behind *= stretch
         return behind - ahead if sign > 0 else ahead - behind
 
     return contrast
@@ -103,9 +101,9 @@ class Scorer:
             self._allow_for_unseen((self.losses <= 1e-12) | (self.losses >= 1 - 1e-12), level, low, high)
         return np.clip(low, *self.metric.limits), np.clip(high, *self.metric.limits)
 
-    def gaps(self, winners: Ints, losers: Ints, stretch: float = 1) -> Estimates:
-        """By how much each winner beats its loser. The loser's uncertainty counts `stretch` times."""
-        gaps = self.plain_gaps(winners, losers, stretch)
+    def gaps(self, winners: Ints, losers: Ints) -> Estimates:
+        """By how much each winner beats its loser."""
+        gaps = self.plain_gaps(winners, losers)
         if (
             gaps.spreads
             and self.design.periods
@@ -114,12 +112,12 @@ class Scorer:
             return replace(gaps, corrections=[*gaps.corrections, floor])
         return gaps
 
-    def plain_gaps(self, winners: Ints, losers: Ints, stretch: float = 1) -> Estimates:
+    def plain_gaps(self, winners: Ints, losers: Ints) -> Estimates:
         """Without the rule for hopeless rivals."""
         lead = self._sign * (self.values[losers] - self.values[winners])
         value = np.where(tied(self.losses[winners], self.losses[losers]), 0, lead)
         sizes = np.abs([self.values[winners], self.values[losers]]).max(axis=0)
-        spreads = self._spreads(_differences(winners, losers, self._sign, stretch), sizes)
+        spreads = self._spreads(_differences(winners, losers, self._sign), sizes)
         corrections = [self._steps.widen_gaps(winners, losers)] if self._steps else []
         if self.metric.is_share and spreads:
             still = np.max([spread.error for spread in spreads], axis=0) < 1e-12

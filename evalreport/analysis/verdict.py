@@ -28,9 +28,6 @@ class Evidence(Protocol):
 
     def gaps(self, winners: Ints, losers: Ints) -> Interval: ...
 
-    def gains(self, challengers: Ints, baseline: int, decision: Decision) -> Interval:
-        """The gaps over the baseline, to be held against the margin."""
-
     def margin(self, decision: Decision, baseline: int) -> float:
         """The declared margin, in the unit of the gaps."""
 
@@ -55,12 +52,6 @@ class OneDataset:
 
     def gaps(self, winners: Ints, losers: Ints) -> Interval:
         return self.scorer.gaps(winners, losers)
-
-    def gains(self, challengers: Ints, baseline: int, decision: Decision) -> Interval:
-        # "At most 25% worse" holds a challenger against 1.25 times the baseline's score, which is as much less sure.
-        share = decision.margin_amount / 100 * np.sign(self.scorer.values[baseline]) * decision.margin_is_percent
-        stretch = 1 + share if self.scorer.metric.higher_is_better else 1 - share
-        return self.scorer.gaps(challengers, np.full_like(challengers, baseline), max(stretch, 1))
 
     def margin(self, decision: Decision, baseline: int) -> float:
         unit = abs(float(self.scorer.values[baseline])) / 100 if decision.margin_is_percent else 1
@@ -149,7 +140,7 @@ def _against_baseline(evidence: Evidence, models: Sequence[str], order: Ints, de
     baseline = models.index(decision.baseline)
     challengers = order[order != baseline]
     level = _level(decision.confidence, 1 if decision.candidate else len(challengers))
-    gaps, margin = evidence.gains(challengers, baseline, decision), evidence.margin(decision, baseline)
+    gaps, margin = evidence.gaps(challengers, np.full_like(challengers, baseline)), evidence.margin(decision, baseline)
     tests = {}
     for model, gap in zip(challengers, bounded(gaps.value, *gaps.bounds(level)), strict=True):
         low, high = gap["low"], gap["high"]

@@ -74,3 +74,13 @@ def test_a_leader_picked_from_many_near_equals_is_stated(models, expected):
 def test_a_target_that_is_met_only_narrowly_is_stated(target, expected):
     # The interval reaches 0.09 above the score of 2.
     assert codes({"A": 1 + 2 * (CASES % 2)}, decision={"target": target}) == expected
+
+
+@pytest.mark.parametrize(
+    ("worse", "margin", "expected"),
+    [(0.4, "-25%", ["near_margin"]), (0.3, "-25%", []), (0.5, "-25%", []), (0, "-5%", [])],
+)
+def test_a_wide_negative_margin_that_is_passed_only_narrowly_is_stated(worse, margin, expected):
+    # The gap's interval reaches 0.09 either way.
+    errors = {"old": np.full(len(CASES), 2), "new": worse + 1 + 2 * (CASES % 2)}
+    assert codes(errors, decision={"baseline": "old", "margin": margin}) == expected

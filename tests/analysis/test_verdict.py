@@ -71,12 +71,12 @@ def test_the_margin_is_held_against_an_interval_of_about_two_tenths_either_way(n
     assert found["action"] == ("adopt" if outcome == "passed" else "keep")
 
 
-@pytest.mark.parametrize(("margin", "action"), [(-2.2, "adopt"), (-2.18, "keep"), ("-22%", "keep"), ("-23%", "adopt")])
-def test_no_worse_than_a_percentage_allows_for_the_baselines_own_uncertainty(margin, action):
+@pytest.mark.parametrize(
+    ("margin", "action"), [(-2.2, "adopt"), (-2.19, "keep"), ("-22%", "adopt"), ("-21.9%", "keep")]
+)
+def test_a_percentage_margin_is_that_share_of_the_baselines_score(margin, action):
     old, new = 10 + WOBBLE, np.full(100, 12)
-    if isinstance(margin, str):
-        paired = stats.ttest_rel((1 - float(margin[:-1]) / 100) * old, new)
-        assert (paired.confidence_interval().low > 0) is np.bool_(action == "adopt")
+    assert -2.2 < stats.ttest_rel(old, new).confidence_interval().low < -2.19
     assert verdict({"old": old, "new": new}, baseline="old", margin=margin)["action"] == action
 
 
