@@ -111,7 +111,8 @@ def read_table(grid: Grid, path: str, written: Format, wanted: Wanted) -> Table:
     if not len(table):
         return table
 
-    blank = np.ones(len(table), bool)
+    # In a lone column a blank row is a blank value, and to drop it would shift the rows that are matched by position.
+    blank = np.full(len(table), len(grid.header) > 1)
     for position in sorted(positions, key=lambda position: position not in numeric):
         if blank.any():
             blank &= is_blank(table.columns[position])
@@ -122,9 +123,11 @@ def read_table(grid: Grid, path: str, written: Format, wanted: Wanted) -> Table:
 
     # Only the whole row tells a blank row from a case without values, or a total from a case.
     cells = dict(table.columns)
-    if others := [position for position in range(len(grid.header)) if position not in cells]:
-        cells.update(zip(others, grid.read(others, ())[0], strict=True))
-    for position in others if blank.any() else ():
+    # Numbers are read again as text, where `NaN` is not an empty cell.
+    unread = [at for at in range(len(grid.header)) if at not in cells or (at in numeric and blank.any())]
+    if unread:
+        cells.update(zip(unread, grid.read(unread, ())[0], strict=True))
+    for position in unread if blank.any() else ():
         blank &= is_blank(cells[position])
     if blank.any():
         table.keep_rows(~blank)

@@ -42,6 +42,7 @@ def test_a_blank_prediction_or_outcome(folder, cell):
 
 
 def test_a_row_with_only_an_unused_cell_is_a_case_without_an_outcome(folder):
+    says(folder.refusal({"y.csv": "y,m\n1,2\nNA,NaN\n5,5\n"}, id=[]), "line 3", "blank")
     says(folder.refusal({"y.csv": "name,y,m\na,1,2\nb,,\nc,5,5\n"}, id=[]), "line 3", "blank")
 
 
@@ -107,6 +108,11 @@ def test_a_blank_prediction_matched_by_position(folder, ids):
     files = pair(predictions="p\n19\nNaN\n27\n32\n")
     says(folder.refusal(files, match="position", id=ids), "p.csv, line 3", "missing: common")
     assert folder.mae(files, match="position", id=ids, missing="common") == 4
+
+
+def test_blanks_in_lone_columns_do_not_shift_the_positions(folder):
+    files = pair("y\n1\n\n30\n40\n", "p\n2\n20\n\n41\n")
+    assert folder.mae(files, match="position", id=[], missing="common") == 1
 
 
 def test_a_copy_of_the_outcomes_that_differs(folder):
