@@ -59,7 +59,7 @@ def read_numbers(column: Column, written: Format, delimiter: str | None = None) 
     if pa.types.is_floating(kind) or pa.types.is_integer(kind):
         numbers = Numbers(to_numpy(column.cast(pa.float64(), safe=False), np.float64, np.nan))
     elif pa.types.is_decimal(kind):  # through text, since Arrow's direct cast is not correctly rounded
-        numbers = _from_text(trimmed(column), Format(), None)
+        numbers = _from_text(trimmed(column), Format(decimal="."), None)
     else:
         numbers = _from_text(trimmed(column), written, delimiter)
     values = numbers.values
@@ -142,11 +142,11 @@ def _without_ornament(text: Column) -> Column:
 
 
 def _in_doubt(text: Column, readable: Flags, delimiter: str | None) -> Flags:
-    """`1,234` is always in doubt. `1.234` is only where the delimiter suggests a country that groups with points."""
+    """`1,234` is always in doubt. So is `1.234` written as text, unless commas between the fields rule that out."""
     marks = ","
-    if delimiter not in (None, ","):
+    if delimiter != ",":
         # Among tabs, a program that prints three decimals prints them on every row.
         bare = readable & ~matches(text, r"\.")
-        if (delimiter == ";" or bare.any()) and not matches(text, r"^[-+]?\d{4,}$").any():
+        if (delimiter in (None, ";") or bare.any()) and not matches(text, r"^[-+]?\d{4,}$").any():
             marks = ",."
     return readable & matches(text, f"^[^e]*[{marks}][^e]*$")

@@ -159,6 +159,12 @@ def test_a_mark_that_could_be_either_asks_for_format(folder, text):
     assert folder.dataset({"y.csv": text}, format={"decimal": "." if "1," in text else ","})["actuals"]["max"] == 1234
 
 
+def test_a_number_typed_as_text_in_a_workbook_may_be_in_doubt_too(folder):
+    files = {"y.xlsx": workbook([["id", "y", "m"], ["a", "2.234", 1.234], ["b", 1500, 1]])}
+    says(folder.refusal(files), "row 2", "'2.234'", "format")
+    assert folder.mae(files, format={"decimal": ","}) == pytest.approx((2234 - 1.234 + 1499) / 2)
+
+
 def test_a_column_with_both_kinds_of_decimal_mark(folder):
     says(folder.refusal({"y.csv": "id;y;m\na;1,5;1\nb;2,5;1\nc;3.5;1\n"}), "line 4", "'3.5'", "marks")
 

@@ -26,4 +26,4 @@ def column_of(cells: Sequence[Any], numeric: bool) -> Column:
 def _number_text(cell: Any) -> str:
     """Among numbers typed as text, an exponent keeps a true number's point from being taken for a thousands mark."""
     text = cell_text(cell)
-    return f"{text}e0" if isinstance(cell, float) and "." in text and "e" not in text else text
+    return f"{text}e0" if isinstance(cell, float) and math.isfinite(cell) and "e" not in text else text
