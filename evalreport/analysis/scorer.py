@@ -16,7 +16,7 @@ from evalreport.analysis.intervals import Correction, Estimates, Spread, spread_
 from evalreport.analysis.ordered import Ordered, Quantile, cases_for_quantile
 from evalreport.analysis.ranking import tied
 from evalreport.analysis.steps import Steps, beyond
-from evalreport.analysis.sums import EVERY, Columns, Sums, runs
+from evalreport.analysis.sums import EVERY, Columns, Sums, row_sums, runs
 from evalreport.metrics import losses
 from evalreport.metrics.batch import Settings
 from evalreport.metrics.catalogue import METRICS
@@ -245,11 +245,12 @@ class Scorer:
         scale = sizes[chosen]
         moments = []
         for part in units:
-            shifts = self.score(self.total - part) - self.values[:, None]
+            shifts = self.score(self.total - part)
+            shifts -= self.values[:, None]
             shifts = contrast(shifts, chosen)
             shifts *= 1 / scale[:, None]
             squares = shifts * shifts
-            moments.append((shifts.sum(axis=1), squares.sum(axis=1), np.einsum("ij,ij->i", squares, shifts)))
+            moments.append((row_sums(shifts), row_sums(squares), np.einsum("ij,ij->i", squares, shifts)))
         return spread_of(np.sum(moments, axis=0), count, effective, scale)
 
     def sums_by_unit(self, time: bool) -> Sums:

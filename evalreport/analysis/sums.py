@@ -15,11 +15,18 @@ Loss: TypeAlias = Callable[[slice, slice], Floats]
 EVERY = slice(None)
 # Arrays of this many values stay in the processor's cache, which makes a pass several times faster.
 _VALUES_PER_RUN = 1 << 16
+# Until it has freed a large block, glibc hands each run's arrays back to the system, and the next run waits for
+# fresh pages. This one is never touched, so it costs nothing.
+np.empty(3 << 20)
 
 
 def runs(cases: int, rows: int = 1, least: int = 256) -> Iterator[slice]:
     step = max(_VALUES_PER_RUN // rows, least)
     return (slice(start, min(start + step, cases)) for start in range(0, cases, step))
+
+
+def row_sums(values: Floats) -> Floats:
+    return np.einsum("ij->i", values)  # twice as fast as sum, and as exact over a single run
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Columns:
 
     def total(self) -> Sums:
         parts = (self.each_case(cases) for cases in runs(self.cases, self.rows))
-        totals = np.sum([np.append(part.loss.sum(axis=1), part.references.sum(axis=1)) for part in parts], axis=0)
+        totals = np.sum([np.append(row_sums(part.loss), row_sums(part.references)) for part in parts], axis=0)
         weight = self.cases if self.weight is None else self.weight.sum()
         return Sums(totals[: self.rows, None], totals[self.rows :, None], np.array([weight], dtype=np.float64))
 

@@ -203,8 +203,8 @@ class Model(Predictions):
     description: Text | None = key("A line about the model, for the report.")
     unit: Name | None = key("The unit of its predictions, where it differs from the outcome's.")
     transform: Keyword[Transform] | None = key("Undoes a log in its predictions. Applied first.")
-    scale: float | None = key("Multiplies its predictions. Applied second.")
-    floor: float | None = key("Raises lower predictions to this value. Applied last.")
+    scale: float | None = key("Multiplies its predictions. Applied second.", ge=-1e100, le=1e100)
+    floor: float | None = key("Raises lower predictions to this value. Applied last.", ge=-1e100, le=1e100)
     naive: Keyword[Literal["mean", "median", "last", "seasonal", "zero"]] | None = key("Makes it from the history.")
 
 

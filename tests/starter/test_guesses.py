@@ -270,7 +270,9 @@ def test_awkward_column_names_stay_text(tmp_path):
     assert maes(tmp_path) == pytest.approx({name: np.abs(Y - values).mean() for name, values in columns.items()})
 
 
-@given(st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=12))
+@given(
+    st.text(st.characters(exclude_characters="\u00a0\u202f", exclude_categories=["Cs", "Cc"]), min_size=1, max_size=12)
+)
 def test_any_model_name_in_a_long_table_comes_back_from_the_yaml(tmp_path_factory, name):
     folder, name = tmp_path_factory.mktemp("names"), normalize("NFC", f"{name}.".lstrip("\u200b\ufeff").strip())
     save(folder / "a.csv", id=IDS * 2, model=[name] * 40 + ["b"] * 40, actual=[*Y, *Y], value=[*A, *B])

@@ -11,7 +11,7 @@ from evalreport.report.words.certainty import scope
 
 _MOST_CAUTIONS = 4
 # These matter whichever model they concern; any other notice only if it concerns the leader or the choice.
-_ALWAYS_ON_PAGE_ONE = ("equals_outcomes", "mostly_zeros")
+_ALWAYS_ON_PAGE_ONE = ("equals_outcomes", "mostly_zeros", "ids_differ", "looks_scaled")
 _NEVER_ON_PAGE_ONE = ("extra_ids",)
 
 
