@@ -20,7 +20,7 @@ from evalreport.cases.ids import Roster
 from evalreport.cases.keys import fingerprint, spelled
 from evalreport.cases.library import LARGE_FILE, Library
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
-from evalreport.cases.naive import known_outcomes, naive_forecast, naive_rule
+from evalreport.cases.naive import known_outcomes, naive_forecast, naive_rule, rolling_horizon
 from evalreport.cases.needs import Need
 from evalreport.cases.numbers import LARGEST
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
@@ -87,6 +87,7 @@ class _Groundwork:
     selection: Selection
     predictions: Floats
     scale: Floats | None = None
+    horizon: int | None = None  # how far behind each case the naive models stay
 
 
 class _Loader:
@@ -194,8 +195,9 @@ class _Loader:
             )
 
     def _naive_models(self, ground: _Groundwork, history: History | None) -> None:
+        ground.horizon = rolling_horizon(self.dataset.horizon, history)
         if history and any(model.naive for model in self.plan.models.values()):
-            history = known_outcomes(history, ground.outcomes)
+            history = known_outcomes(history, ground.outcomes, ground.horizon)
         for name, model in self.plan.models.items():
             if model.naive is None:
                 continue
@@ -204,7 +206,8 @@ class _Loader:
                 message = f"the seasonal naive model {name!r} needs each case's time"
                 self.questions.append(Problem(message, f"dataset {self.name!r}", "Add `time: COLUMN`."))
                 continue
-            forecast = converted(naive_forecast(model.naive, history, ground.outcomes, self.season), None, model.scale)
+            forecast = naive_forecast(model.naive, history, ground.outcomes, self.season, ground.horizon)
+            forecast = converted(forecast, None, model.scale)
             if (np.abs(forecast) > LARGEST).any():
                 problems.append(
                     Problem(f"{name!r} is beyond {LARGEST:.0e} after its `scale`", where, "Check the scale.")
@@ -256,7 +259,7 @@ class _Loader:
         adjustments = list(dataset_notes(self.dataset, size))
         for (name, model), row in zip(models.items(), predictions, strict=True):
             if model.naive:
-                rule = naive_rule(model.naive, outcomes, self.season)
+                rule = naive_rule(model.naive, outcomes, self.season, ground.horizon)
                 message = f"{name} is a naive forecast, made for {count(size, 'case')}: {rule}."
                 adjustments.append(Note("naive", message, name, size))
             adjustments += model_notes(name, model, size)

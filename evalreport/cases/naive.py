@@ -8,6 +8,7 @@ from evalreport.cases.arrays import ranked
 from evalreport.cases.history import History, first_times, group_codes, in_order, series_periods
 from evalreport.cases.outcomes import Outcomes
 from evalreport.cases.times import UNKNOWN
+from evalreport.cases.wording import count
 from evalreport.sample import Floats, Ints
 
 _RULES = {
@@ -18,21 +19,28 @@ _RULES = {
 }
 
 
-def naive_rule(kind: str, outcomes: Outcomes, season: int) -> str:
+def naive_rule(kind: str, outcomes: Outcomes, season: int, horizon: int | None) -> str:
     if kind == "zero":
         return "always 0"
     rule = _RULES[kind].replace("season", f"season of {season:,} periods")
     whose = "its group's" if outcomes.group else "the"
     if outcomes.origin:
         return f"{rule} known at each origin, from {whose} history and earlier cases"
+    if horizon:
+        return f"{rule} known {count(horizon, 'period')} before each case, from {whose} history and earlier cases"
     return f"{rule} in {whose} history" + (" before the first case" if outcomes.history_time else "")
 
 
-def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season: int) -> Floats:
+def rolling_horizon(declared: int | None, history: History | None) -> int | None:
+    """With a declared horizon, a naive model must know what the others knew, or beating it would mean too little."""
+    return declared if history and history.kind and not history.repeat else None
+
+
+def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season: int, horizon: int | None) -> Floats:
     """`known` comes from `known_outcomes`. A case with no past to go by gets NaN."""
     if kind == "zero" or known is None:
         return np.zeros(len(outcomes))
-    group, cutoff = group_codes(outcomes), _cutoffs(outcomes)
+    group, cutoff = group_codes(outcomes), _cutoffs(outcomes, horizon)
     if not len(known.value):
         return np.full(len(outcomes), np.nan)
     if kind == "seasonal":
@@ -50,20 +58,24 @@ def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season:
     return forecast
 
 
-def _cutoffs(outcomes: Outcomes) -> Ints:
+def _cutoffs(outcomes: Outcomes, horizon: int | None) -> Ints:
     """For each case, the first time whose outcome its forecast may not use."""
     if not (outcomes.origin and outcomes.time):
-        return first_times(outcomes)[group_codes(outcomes)]
+        first = first_times(outcomes)[group_codes(outcomes)]
+        if not (horizon and outcomes.time):
+            return first
+        periods, places = ranked(outcomes.time.values)
+        return np.maximum(first, periods[np.maximum(places - (horizon - 1), 0)])
     origins = outcomes.origin.values
     # Where forecasts are made for the origin's own period, that period was not yet known.
     return origins if ((origins == outcomes.time.values) & (origins != UNKNOWN)).any() else origins + 1
 
 
-def known_outcomes(history: History, outcomes: Outcomes) -> History:
-    """The history without its blanks. In a backtest, earlier cases fill in where it stops."""
+def known_outcomes(history: History, outcomes: Outcomes, horizon: int | None) -> History:
+    """The history without its blanks. With origins or a horizon, earlier cases fill in where it stops."""
     filled = ~np.isnan(history.value)
     group, time, value = history.group[filled], history.time[filled], history.value[filled]
-    if outcomes.origin and outcomes.time:
+    if (outcomes.origin or horizon) and outcomes.time:
         cases = ~np.isnan(outcomes.actual)
         is_case = np.repeat([False, True], [len(value), cases.sum()])
         group = np.append(group, group_codes(outcomes)[cases])

@@ -65,7 +65,8 @@ def _plain(value: Any) -> Any:
 def _settle_dataset(plan: Plan, name: str, form: dict[str, Any]) -> None:
     dataset = plan.datasets[name]
     form["dependence"] = list(dataset.axes)
-    if dataset.time and not dataset.origin:
+    # For a naive model, a horizon of 1 is not the same as none.
+    if dataset.time and not dataset.origin and not any(model.naive for model in plan.models.values()):
         form.setdefault("horizon", 1)
     if dataset.history and dataset.time:
         form["history"].setdefault("time", dataset.time)

@@ -189,3 +189,17 @@ def test_where_picks_the_right_series_from_a_shared_history(folder):
 def test_times_must_be_comparable_and_follow_their_origin(folder):
     files = {"y.csv": "id,t,o,y,m\n1,2026-03-01,2026-03-02,1,2\n", "past.csv": "t,y\n1,1\n"}
     says(folder.refusal(files, time="t", origin="o", history=PAST), "line 2", "before its origin", "whole numbers")
+
+
+@pytest.mark.parametrize("horizon", [1, 3, 10])
+@pytest.mark.parametrize("history_stops", [False, True])
+def test_with_a_declared_horizon_a_naive_model_knows_what_the_others_knew(horizon, history_stops):
+    history = series()
+    cases = history[history.ds >= 20].reset_index(drop=True).reset_index(names="row")
+    past = history[history.ds < 20] if history_stops else history
+    found = load(cases, past, origin=None, horizon=horizon)[1]
+    for case in cases.itertuples():
+        known = history[(history.unique_id == case.unique_id) & (history.ds <= max(case.ds - horizon, 19))]
+        same_phase = known[(case.ds - known.ds) % SEASON == 0]
+        expected = [known.y.iloc[-1], known.y.mean(), same_phase.y.iloc[-1]]
+        assert found.loc[case.row, ["last", "mean", "seasonal"]].tolist() == pytest.approx(expected)
