@@ -81,7 +81,7 @@ def test_check_shows_no_score_and_writes_nothing(project):
     project.edit({"costs.large_errors": "disproportionate"})
     out = project.succeed("check")
     assert "orders: 60 cases, 2 models" in out
-    assert "calls for RMSE" in out
+    assert "calls for choosing by RMSE" in out
     assert "steady" not in out
     assert {path.name for path in project.folder.iterdir()} == {"config.yaml", "orders.csv"}
 

@@ -195,7 +195,7 @@ def test_register_asks_on_a_terminal_until_it_gets_an_answer(project):
 
 def test_register_points_out_a_metric_that_contradicts_the_costs(project):
     project.edit({"costs.large_errors": "disproportionate"})
-    assert "calls for RMSE" in project.succeed("register", "--seen-results", "no")
+    assert "calls for choosing by RMSE" in project.succeed("register", "--seen-results", "no")
 
 
 def test_a_second_registration_is_refused_even_for_a_changed_plan(project):
