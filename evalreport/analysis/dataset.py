@@ -44,10 +44,10 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
     mean_losses = {key: result.losses for key, result in scored.items() if METRICS[key].ranks}
     cost = scored["cost"].scorer if "cost" in scored else None
     featured = _featured(study, order, decision)
-    outcome = misses.outcome_summary(study)
     reach = shapes[leader].quantiles[0.95].value * 1.25 or max(shape.power_mean.largest for shape in shapes)
 
     parts: dict[str, Callable[[], Json | None]] = {
+        "actuals": lambda: misses.outcome_summary(study),
         "verdict": lambda: verdict(OneDataset(primary), study.models, decision),
         "direction": lambda: sensitivity.by_direction(study),
         "disagreement": lambda: sensitivity.mae_against_rmse(study, mean_losses),
@@ -55,6 +55,7 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
         "costs": lambda: costs.cost_of_errors(study, cost, decision.baseline) if cost else None,
     }
     done = dict(zip(parts, parallel.each(lambda part: part(), parts.values(), len(study.sample)), strict=True))
+    outcome = done["actuals"] or {}
     return {
         "scores": {
             name: {key: result.entries[model] for key, result in scored.items()}

@@ -38,8 +38,9 @@ def read_bytes(path: Path, shown: str) -> pa.Buffer:
         if not stat.S_ISREG(path.stat().st_mode):
             raise DataError(Problem("this is a folder or a device, not a file", shown, "Give the path of one file."))
         with path.open("rb") as file:
-            content = pa.allocate_buffer(os.fstat(file.fileno()).st_size)
-            return content[: file.readinto(content)]
+            # NumPy asks for huge pages, which fill several times faster than Arrow's small ones.
+            content = np.empty(os.fstat(file.fileno()).st_size, np.uint8)
+            return pa.py_buffer(content[: file.readinto(content.data)])
     except FileNotFoundError:
         beside = sorted(os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else []
         remedy = f"Paths start from the config's folder. {nearest(path.name, beside) if beside else ''}"

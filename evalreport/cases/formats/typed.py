@@ -41,13 +41,13 @@ def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collecti
         def read(groups: range) -> pa.Table:
             part = opened(file.metadata).read_row_groups(groups, chosen)
             part.validate(full=True)
-            return part
+            return pa.Table.from_arrays(list(map(_plain, part.columns)), part.column_names)
 
         groups = range(file.num_row_groups)
         step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, file.metadata.num_rows))
         parts = [groups[at : at + step] for at in groups[::step]] or [groups]
         table = pa.concat_tables(each(read, parts, file.metadata.num_rows))
-        stored = [_plain(table.column(table.column_names.index(fields[at]))) for at in positions if at < len(fields)]
+        stored = [table.column(table.column_names.index(fields[at])) for at in positions if at < len(fields)]
         indexes = [counted[at - len(fields)][1] for at in positions if at >= len(fields)]
         return [*stored, *(from_numpy(np.arange(index.start, index.stop, index.step)) for index in indexes)]
 
