@@ -20,7 +20,9 @@ def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> It
     if table is not None and (dates := date_columns(table)):
         columns = listing((quoted(column) if column else "an unnamed column" for column in dates), len(dates))
         otherwise = (
-            "`dependence: group` if only the groups matter" if dataset.group else "`dependence: none` if they are"
+            "`dependence: group` if only the groups matter"
+            if dataset.group
+            else "`dependence: none` if they are independent"
         )
         yield Problem(
             f"{table.place} has dates in {columns}, but the dataset has no `time`. Cases close in time are seldom "
@@ -34,5 +36,5 @@ def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> It
             "Cases that share a series or a period are seldom independent, and treating them so can show a winner "
             "that is not one",
             where,
-            "Add `group: COLUMN`, `time: COLUMN` or both, or `dependence: none` if they are.",
+            "Add `group: COLUMN`, `time: COLUMN` or both, or `dependence: none` if they are independent.",
         )

@@ -19,6 +19,7 @@ from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 
 MAX_UNZIPPED = 8 * 10**9
+_ALWAYS_UNZIPPED = 200 * 10**6
 _FEW_CELLS = 200_000  # a table this small may well come from a spreadsheet, and is searched in full for totals
 
 
@@ -86,17 +87,20 @@ def _opener(suffix: str, path: str) -> Callable[[pa.Buffer, str, Format, Collect
 
 
 def _unzipped(content: pa.Buffer, path: str) -> pa.Buffer:
-    unpacked = pa.BufferOutputStream()
+    unpacked = bytearray()  # grows in place, where Arrow's buffers double and copy
+    # Tables pack to a tenth or so, so the ratio stops a file that would fill the memory long before it does.
+    most = min(MAX_UNZIPPED, max(100 * len(content), _ALWAYS_UNZIPPED))
     try:
         stream = pa.CompressedInputStream(pa.BufferReader(content), "gzip")
         while len(block := stream.read_buffer(1 << 22)):
-            unpacked.write(block)
-            if unpacked.tell() > MAX_UNZIPPED:
-                raise DataError(Problem("the file unpacks to over 8 GB, which is the limit", path, "Use Parquet."))
+            unpacked += memoryview(block)
+            if len(unpacked) > most:
+                size = "8 GB" if most == MAX_UNZIPPED else "200 MB and 100 times its size"
+                raise DataError(Problem(f"the file unpacks to over {size}, which is the limit", path, "Use Parquet."))
     except (OSError, pa.ArrowInvalid):
         remedy = "Copy it again or, if it is already unpacked, take .gz off its name."
         raise DataError(Problem("the file is not gzip, or is cut short", path, remedy)) from None
-    return unpacked.getvalue()
+    return pa.py_buffer(unpacked)
 
 
 def read_table(grid: Grid, path: str, written: Format, wanted: Wanted) -> Table:

@@ -74,7 +74,10 @@ def _syntax_problem(error: yaml.YAMLError, text: str, document: Document) -> Pro
         return Problem(_TOO_DEEP, where)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return Problem("this line is indented with a tab", where, "Indent with spaces.")
-    if "{model}" in line or "{dataset}" in line:
+    if (invisible := text.find("\N{NO-BREAK SPACE}")) >= 0:
+        where = document.at(text.count("\n", 0, invisible) + 1)
+        remedy = "It has a no-break space, as text pasted from the web often does. Type an ordinary one."
+    elif "{model}" in line or "{dataset}" in line:
         remedy = 'Put a value that holds a placeholder in quotes, as in path: "predictions/{model}.csv".'
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
         remedy = "A backslash is special between double quotes. Use single quotes, or forward slashes."

@@ -19,7 +19,8 @@ def test_the_examples_run(project, name):
             with contextlib.chdir(project.folder):
                 exec(code, {})
         else:
-            for line in code.strip().splitlines():
+            # `init` starts from files alone, so the tutorial's test runs it.
+            for line in (line for line in code.strip().splitlines() if not line.startswith("evalreport init")):
                 finished = cli(*shlex.split(line)[1:], cwd=project.folder)
                 assert finished.code == 0, finished.err
     assert (project.folder / FOLDER).exists()

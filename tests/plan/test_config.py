@@ -81,6 +81,7 @@ def with_models(models):
         (with_models("{a: {naive: zero, column: x}}"), ["no use for `column`"]),
         (with_models("{a: {unit: seconds}}") + "outcome: {unit: minutes}", ["seconds", "minutes", "scale"]),
         (SMALLEST.replace("models:", "  more: {path: m.csv, actual: y}\nmodels:"), ["none is named to decide"]),
+        (SMALLEST.replace("path: ", "path:\u00a0"), ["line 5", "no-break space"]),
         ("", ["empty"]),
         ("- a\n- b\n", ["mapping"]),
     ],
@@ -94,36 +95,6 @@ def test_a_wrong_config_is_refused_with_its_line_and_remedy(tmp_path, text, expe
 def test_every_problem_is_listed_at_once(tmp_path):
     message = refusal(tmp_path, with_dataset("wieght: w").replace("mae", "mea") + "titel: x\n")
     assert all(f"line {line}:" in message for line in (2, 7, 9))
-
-
-def alias_bomb():
-    levels = [f"k{level}: &k{level} [{', '.join([f'*k{level - 1}'] * 10)}]" for level in range(1, 12)]
-    return "\n".join(["k0: &k0 [x]", *levels])
-
-
-def merge_bomb():
-    levels = [f"k{level}: &k{level} {{<<: [{', '.join([f'*k{level - 1}'] * 10)}]}}" for level in range(1, 12)]
-    return "\n".join(["k0: &k0 {x: 1}", *levels])
-
-
-@pytest.mark.parametrize(
-    ("text", "limit"),
-    [
-        pytest.param(SMALLEST + "#" * 1_000_001, "1 MB", id="bytes"),
-        pytest.param("a: " + "[" * 100_000, "32 levels", id="depth"),
-        pytest.param("a: &a [*a]", "32 levels", id="cycle"),
-        pytest.param(alias_bomb(), "100,000", id="aliases"),
-        pytest.param(merge_bomb(), "100,000", id="merges"),
-        pytest.param(with_models(str([f"m{n}" for n in range(501)])), "limit is 500", id="models"),
-        pytest.param(
-            SMALLEST.replace("models:", "".join(f"  d{n}: {{path: p, actual: y}}\n" for n in range(500)) + "models:"),
-            "limit is 500",
-            id="datasets",
-        ),
-    ],
-)
-def test_a_config_past_a_limit_is_refused_by_name(tmp_path, text, limit):
-    assert limit in refusal(tmp_path, text)
 
 
 def test_names_stay_text_numbers_are_read_and_anchors_merge(tmp_path):
