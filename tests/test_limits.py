@@ -11,7 +11,8 @@ import pytest
 
 from tests.cases.files import workbook
 
-MEMORY, CPU_SECONDS = 1500 * 2**20, 20
+# Arrow sets aside a gigabyte of addresses before it reads anything.
+MEMORY, CPU_SECONDS = 2 * 2**30, 20
 CONFIG = """\
 decision: {primary_metric: mae}
 datasets:

@@ -268,7 +268,7 @@ class _Loader:
         set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
         sample, more_notices = sample_of(self.dataset, outcomes, predictions, ground.scale, kept)
 
-        describe, ids_sha256 = _identity(outcomes.roster, outcomes.row_name, kept)
+        describe, ids_sha256 = _identity(outcomes.roster, kept)
         return Cases(
             dataset=self.name,
             sample=sample,
@@ -287,10 +287,11 @@ class _Loader:
         )
 
 
-def _identity(roster: Roster, row_name: Callable[[int], str], kept: Rows) -> tuple[Callable[[int], str], str | None]:
+def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], str | None]:
     """How to name a scored case, holding on to nothing else, and the fingerprint of their ids."""
     if roster.keys is None:
         rows = roster.rows if kept is None else rows_at(roster.rows, kept)
-        return lambda case: row_name(case if rows is None else int(rows[case])), None
+        # Not its line, which a title row or another file format would change, and the results with it.
+        return lambda case: f"data row {1 + (case if rows is None else int(rows[case]))}", None
     keys = roster.keys if kept is None else pick(roster.keys, kept)
     return lambda case: spelled(keys, case), fingerprint(keys)

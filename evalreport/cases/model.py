@@ -45,7 +45,7 @@ class Cases:
 
     dataset: str
     sample: Sample
-    describe: Callable[[int], str]  # a case's position to its id, or to its row where there are no ids
+    describe: Callable[[int], str]  # a case's position to its id, or to its data row where there are no ids
     ids_sha256: str | None  # of the scored cases' normalised ids, in order
     coverage: Mapping[str, Coverage]
     files: Sequence[InputFile]

@@ -18,7 +18,7 @@ from evalreport.report.phrases import short_names, shorten
 from evalreport.report.widths import length
 
 _INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"
-_WIDTH, _HEIGHT = 6.0, 2.35
+_WIDTH, _HEIGHT = 6.0, 2.2
 _LONGEST_LABEL = 26
 _DIGIT = 0.069  # inches
 _STYLE: Any = {
@@ -66,7 +66,7 @@ class Lines:
         with _canvas(_HEIGHT) as (figure, output):
             labels = short_names((line.label for line in self.lines), _LONGEST_LABEL)
             label_room = min(0.075 + max(map(length, labels.values())) * _DIGIT / _WIDTH, 0.5)
-            axes = figure.add_axes((0.095, 0.18, 0.905 - max(label_room, 0.11), 0.73))
+            axes = figure.add_axes((0.095, 0.19, 0.905 - max(label_room, 0.11), 0.71))
             for line in reversed(self.lines):
                 y = [math.nan if value is None else value for value in line.y]
                 axes.plot(self.x, y, color=line.colour, linewidth=1.5, linestyle="--" if line.dashed else "-")
@@ -113,7 +113,7 @@ class Lines:
             zip(((last - bottom) / (top - bottom) for last in lasts), self.lines, strict=True),
             key=lambda end: end[0],
         )
-        for (end, line), place in zip(ends, _spaced([end for end, _ in ends], 0.092), strict=True):
+        for (end, line), place in zip(ends, _spaced([end for end, _ in ends], 0.098), strict=True):
             style: Any = {"color": line.colour, "transform": axes.transAxes, "clip_on": False}
             axes.plot([1.005, 1.04], [end, place], linewidth=0.5, **style)
             axes.plot([1.04, 1.065], [place, place], linewidth=3, solid_capstyle="butt", **style)

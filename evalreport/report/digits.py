@@ -71,6 +71,13 @@ def rough(value: float, significant: int = 2, toward: int = 0) -> str:
     return Digits(max(-place, 0))(rounded)
 
 
+def money(value: float, significant: int = 3, toward: int = 0) -> str:
+    for size, word in ((1e9, "billion"), (1e6, "million")):
+        if size <= abs(value) < 1000 * size:
+            return f"{rough(value / size, significant, toward)} {word}"
+    return rough(value, significant, toward)
+
+
 def percent(share: float) -> str:
     """Never 100% for a part that is not the whole."""
     return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{rough(100 * share, 2 if abs(share) < 0.995 else 3)}%"

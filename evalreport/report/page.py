@@ -60,7 +60,7 @@ def html(report: Report) -> str:
         date=results["audit"]["time"] and audit_words.day(results["audit"]["time"]),
         version=results["audit"]["versions"]["evalreport"],
         front=Front.of(report),
-        chart=standings.chart(report, 6 if long_names else 9),
+        chart=standings.chart(report, 6 if long_names else 10),
         contents=contents,
         sections=sections,
         trail=trail,

@@ -11,6 +11,7 @@ from evalreport.report.blocks import Cell, Table
 
 # All lengths are in digits' widths. This many fit across a printed page.
 _PAGE = 104
+_FRONT_PAGE = 92  # whose type is larger
 _PADDING = 1.9
 _SMALL = 0.88
 _LONGEST_WORD = 16
@@ -27,14 +28,15 @@ class Layout(NamedTuple):
 def layout(table: Table) -> Layout:
     columns = zip(table.columns, table.headers, zip(*table.rows, strict=True), strict=True)
     needs, wants = zip(*(_column(*column) for column in columns), strict=True)
-    page = max(_PAGE, sum(needs))
+    room = _FRONT_PAGE if table.style == "standings" else _PAGE
+    page = max(room, sum(needs))
     # Wrapped text gets the spare room first, and what is then left is spread evenly.
     granted = min(1, (page - sum(needs)) / (sum(wants) - sum(needs) or 1))
     widths = [need + granted * (want - need) for need, want in zip(needs, wants, strict=True)]
     spare = (page - sum(widths)) / len(widths)
     shares = [round(100 * (width + spare) / page, 2) for width in widths]
     least = max(need / share * 100 for need, share in zip(needs, shares, strict=True))
-    return Layout(shares, round(_PAGE / page, 3), round(least * 0.56, 1))
+    return Layout(shares, round(room / page, 3), round(least * 0.56, 1))
 
 
 def pieces(text: str) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 import evalreport
 from evalreport.audit import verification
 from tests.audit.project import CONFIG, edited, orders
+from tests.support import cli, run, write_config
 
 
 @pytest.fixture
@@ -163,3 +164,13 @@ def test_results_of_another_config_or_of_no_ledger_are_refused(project, results)
     evalreport.evaluate(CONFIG, frames={"orders.csv": orders()}).write(project.out, "json")
     assert "without a ledger" in project.refuse("verify", "--results", results)
     assert "cannot be read" in project.refuse("verify", "--results", "absent.json", code=2)
+
+
+def test_a_file_without_ids_still_verifies_once_it_has_a_title_row(tmp_path):
+    rows = "y,a,b\n1,2,3\n5,5.5,9\n7,9,7\n"
+    (tmp_path / "d.csv").write_text(rows)
+    config = {"decision": {"primary_metric": "mae"}, "datasets": {"d": {"path": "d.csv", "actual": "y"}}}
+    results = run(write_config(tmp_path, config | {"models": ["a", "b"]}))
+    assert results["datasets"]["d"]["misses"]["largest"][0]["case"] == "data row 3"
+    (tmp_path / "d.csv").write_text(f"Export of 2 March\n\n{rows}")
+    assert cli("verify", "config.yaml", "--results", "reports/config/results.json", cwd=tmp_path).code == 0

@@ -309,7 +309,7 @@ def test_a_run_that_leaves_the_deciding_data_unopened_recommends_nothing():
 @given(st.floats(7, 13), st.floats(0, 6), st.sampled_from(["60%", "-1%", 5]))
 def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declared):
     models = {"old": misses(10, 1), "new": misses(size, -swing)}
-    said = words(scored(models, decision={"baseline": "old", "margin": declared}))
+    said = requirement(scored(models, decision={"baseline": "old", "margin": declared}).data, "new")
     if supported := re.search(r"pass [^.]*?(?:\.\d[^.]*?)?margin of (−?[\d.]*\d%?)", said):
         margin = supported[1].replace("−", "-")
         assert scored(models, decision={"baseline": "old", "margin": margin}).verdict["qualified"] == ["new"]
@@ -323,7 +323,7 @@ def test_the_sections_state_each_crossover_and_dominance(tmp_path):
     assert "A leads at first, and the lead passes to B at 1.151." in text
     assert "A is the closer on 3 cases and B on 1." in text
     assert "R² is undefined because the actuals are constant." in text
-    assert "no model's misses are smaller throughout" in text
+    assert "How misses are weighed decides between A and its rivals" in text
     text = page(evaluate_columns(actual, {"low": [46] * 4, "high": [56] * 4}), tmp_path)
     assert "low is cheapest while too low costs under 1.50 times as much as too high; beyond that, high." in text
     assert "high predicts 10.00 higher than low" in text

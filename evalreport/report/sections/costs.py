@@ -3,7 +3,7 @@
 import re
 
 from evalreport.report.blocks import Cell, Ruler, Section, Table, Text
-from evalreport.report.digits import Digits, exact, percent, rough
+from evalreport.report.digits import Digits, exact, money, percent
 from evalreport.report.phrases import agree, sentences
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import Dataset, Json
@@ -34,7 +34,7 @@ def section(dataset: Dataset) -> Section:
         ]
         if yearly:
             printed = len(re.sub(r"e.*|\D", "", digits(total)).lstrip("0"))
-            row.append(Cell(rough(own["per_year"]["value"], max(3, printed))))
+            row.append(Cell(money(own["per_year"]["value"], max(3, printed))))
         if savings:
             saved = savings.get(model)
             row.append(_saving(saved["per_year"] or saved["per_case"]) if saved else Cell())
@@ -89,5 +89,5 @@ def _totals(dataset: Dataset, cheapest: str) -> str:
 def _saving(saved: Json) -> Cell:
     known = saved["low"] is not None and saved["high"] is not None
     return Cell(
-        rough(saved["value"], 3), f"{rough(saved['low'], 3, -1)} to {rough(saved['high'], 3, 1)}" if known else ""
+        money(saved["value"], 3), f"{money(saved['low'], 3, -1)} to {money(saved['high'], 3, 1)}" if known else ""
     )

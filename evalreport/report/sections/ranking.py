@@ -128,7 +128,7 @@ def _behind_best(
     # The scale follows the models that lead somewhere, so that a far worse one does not flatten their crossing.
     most = 2.5 * max((max(curve) for curve in behind.values() if min(curve) < 1e-6), default=1) or 1
     lines = [model_line(dataset.report, model, curve) for model, curve in behind.items() if max(curve) <= most]
-    note = "; far worse models are left out" * (len(lines) < len(dataset.ranking))
+    note = "; not every model is drawn" * (len(lines) < len(dataset.ranking))
     return Lines(x, lines, x_label, f"Percent behind the best model (0 leads{note})", ticks, flags).svg()
 
 
@@ -191,10 +191,12 @@ def _dominance(dataset: Dataset) -> list[Block]:
     ]
     identical = f"{report.names([dataset.leader, *same])} have misses of the very same sizes." if same else ""
     if not any(parts):
-        depends = "Between the leader and any other rival" if same else "Between the leader and each rival"
+        if len(same) == len(dataset.ranking) - 1:
+            return [Heading("No weighing of large misses tells the models apart"), Text(identical)]
+        depends = f"On these cases, between {leader} and each {'other ' * bool(same)}rival"
         depends += ", some way of weighing large misses favours the one, and some way the other."
-        text = sentences(identical, depends * (len(same) < len(dataset.ranking) - 1))
-        return [Heading("On these cases no model's misses are smaller throughout"), Text(text)]
+        text = sentences(identical, depends)
+        return [Heading(f"How misses are weighed decides between {leader} and its rivals"), Text(text)]
     text = (
         f"However heavily large misses are weighed, {', and '.join(filter(None, parts))} on these cases. That counts "
         "misses in the outcome's own unit, too high and too low alike. It can happen by chance between equal models, "

@@ -31,7 +31,7 @@ class Decision:
         if self.status == "too_few":
             result = sentences(self._scores(), record(dataset) if dataset else self._others())
         else:
-            tests = self.tests(self.subject, with_margin=bool(self.margin and self.margin.amount))
+            tests = self.tests(self.subject, with_margin=bool(self.margin and self.margin.is_negotiable(self.subject)))
             result = sentences(self._scores(), tests, self._others())
         overlap = "The ranges allow for datasets that share cases, so more datasets do not narrow them."
         reach = overlap if dataset is None and self.status == "too_close" else reach

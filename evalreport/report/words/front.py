@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from evalreport.report.answer import Answer
-from evalreport.report.phrases import sentences
 from evalreport.report.view import Report
 from evalreport.report.words.decision import Decision
 from evalreport.report.words.headline import headline, question
@@ -22,5 +21,5 @@ class Front:
     def of(cls, report: Report) -> "Front":
         decision = Decision(report, report.verdict, report.main)
         result, sureness = decision.explanation()
-        paragraphs = list(filter(None, (sentences(result, saving(report, decision.subject)), sureness)))
+        paragraphs = list(filter(None, (result, sureness, saving(report, decision.subject))))
         return cls(question(report), headline(decision), paragraphs, questions(report), cautions(report))

@@ -3,7 +3,7 @@
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report.answer import Answer
 from evalreport.report.audit_words import fixed_in_advance
-from evalreport.report.digits import rough
+from evalreport.report.digits import money, rough
 from evalreport.report.phrases import agree, count, sentences, shorten
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words import findings
@@ -132,12 +132,12 @@ def saving_of(dataset: Dataset, model: str) -> str:
     opening = f"At the declared prices, the errors of {name} cost"
     if value == 0:
         return f"{opening} the same as those of {baseline}."
-    size = dataset.with_unit(rough(abs(value), 3), "cost")
+    size = dataset.with_unit(money(abs(value)), "cost")
     if amounts["low"] is None or amounts["high"] is None:
         doubt = "on these cases, with no interval"
     else:
         low, high = (amounts["low"], amounts["high"]) if value > 0 else (-amounts["high"], -amounts["low"])
-        doubt = f"{report.confidence} interval: {rough(low, 3, -1)} to {rough(high, 3, 1)}"
+        doubt = f"{report.confidence} interval: {money(low, toward=-1)} to {money(high, toward=1)}"
     direction = "less" if value > 0 else "more"
     return f"{opening} {size} {per} {direction} than those of {baseline} ({doubt})."
 

@@ -35,6 +35,10 @@ class Margin:
         """Whether its level was raised because several models were tried."""
         return not math.isclose(self.test["level"], self.report.declared["confidence"])
 
+    def is_negotiable(self, model: str) -> bool:
+        """Whether a margin of the same kind as the declared one, a gain or an allowance, would have passed."""
+        return self.amount < 0 or self.is_better(model)
+
     def bounds(self, model: str) -> list[float | None]:
         test = self.test["models"][model]
         return [(test["percent"] if self.in_percent else test)[side] for side in ("low", "high")]
