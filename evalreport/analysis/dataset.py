@@ -18,7 +18,7 @@ from evalreport.analysis.timeline import over_time
 from evalreport.analysis.verdict import OneDataset, verdict
 from evalreport.metrics import losses
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.record import Metric
+from evalreport.metrics.record import Metric, Undefined
 from evalreport.plan.model import Decision
 from evalreport.sample import Floats, Ints
 
@@ -36,11 +36,7 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
     order = best_first(primary.losses)
     leader, design = int(order[0]), study.design
     shapes = profiles(study.columns(losses.absolute), leader, design.effective_cases, study.confidence)
-    metrics = [metric for metric in METRICS.values() if metric.applies(study.settings)]
-    results = parallel.each(
-        lambda metric: _score(study, metric, primary, shapes), metrics, study.sample.predictions.size
-    )
-    scored = {metric.key: result for metric, result in zip(metrics, results, strict=True)}
+    scored = _score_all(study, primary, shapes)
     mean_losses = {key: result.losses for key, result in scored.items() if METRICS[key].ranks}
     cost = scored["cost"].scorer if "cost" in scored else None
     featured = _featured(study, order, decision)
@@ -80,8 +76,19 @@ def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callabl
     }
 
 
-def _score(study: Study, metric: Metric, primary: Scorer, shapes: Sequence[Profile]) -> _Scored:
-    undefined = study.undefined(metric)
+def _score_all(study: Study, primary: Scorer, shapes: Sequence[Profile]) -> dict[str, _Scored]:
+    metrics, arranged = [metric for metric in METRICS.values() if metric.applies(study.settings)], study.in_unit_order()
+
+    def score(metric: Metric) -> _Scored:
+        return _score(arranged, metric, study.undefined(metric), primary, shapes)
+
+    results = parallel.each(score, metrics, study.sample.predictions.size)
+    return {metric.key: result for metric, result in zip(metrics, results, strict=True)}
+
+
+def _score(
+    study: Study, metric: Metric, undefined: Sequence[Undefined | None], primary: Scorer, shapes: Sequence[Profile]
+) -> _Scored:
     values = lows = highs = mean_losses = np.full(len(undefined), np.nan)
     scorer = None
     if metric.quantile == 1:

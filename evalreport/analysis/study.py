@@ -13,6 +13,8 @@ from evalreport.metrics.batch import Batch, Settings
 from evalreport.metrics.record import Metric, Undefined
 from evalreport.sample import Floats, Ints, Labels, Sample
 
+_MANY_UNITS = 100_000
+
 
 @dataclass(frozen=True)
 class Study:
@@ -42,6 +44,17 @@ class Study:
 
     def names(self, models: Sequence[int] | Ints) -> list[str]:
         return [self.models[model] for model in models]
+
+    def in_unit_order(self) -> "Study":
+        """The same study with each unit's cases together, if the units are too many to sum at random quickly."""
+        units = [labels for labels in (self.design.periods, self.design.groups) if labels]
+        most = max(units, key=lambda labels: len(labels.names), default=None)
+        if most is None or len(most.names) < _MANY_UNITS:
+            return self
+        # Sorting codes packed with their positions is several times quicker than a stable argsort.
+        packed = most.codes.astype(np.int64) << 32 | np.arange(len(self.sample))
+        packed.sort()
+        return self.subset(packed & 0xFFFFFFFF)
 
     def subset(self, cases: Ints) -> "Study":
         def take(values: Floats | None) -> Floats | None:

@@ -38,6 +38,7 @@ _AMBIGUOUS = (
     "could be day-first or month-first, like every date in the column",
     'Say which, with `format: {date_format: "%d/%m/%Y"}` or `"%m/%d/%Y"` (`%y` for a year of two digits).',
 )
+_HEAD = 20_000
 _NO_ZONE = ("has no time zone, while other rows have one", "Give every row a time zone, or none.")
 
 
@@ -81,7 +82,7 @@ def spell(values: Ints, kind: Kind) -> Column:
 
 
 def read_times(column: Column, date_format: str | None = None) -> Times:
-    codes, cells = encode(column)
+    codes, cells = (np.arange(len(column)), whole(column)) if _is_run_of_instants(column) else encode(column)
     text = trimmed(cells)
     present = to_numpy(pc.binary_length(text), np.int64) > 0
     values = np.full(len(text), UNKNOWN)
@@ -91,6 +92,14 @@ def read_times(column: Column, date_format: str | None = None) -> Times:
     faults = [Fault(np.flatnonzero(np.isin(codes, cell_of[f.rows])), f.cause, f.remedy) for f in faults if len(f.rows)]
     distinct, ranks = np.unique(values, return_inverse=True)
     return Times(ranks.astype(np.int32)[codes], distinct, kind, faults)
+
+
+def _is_run_of_instants(column: Column) -> bool:
+    """Whether it starts with many ISO times that never repeat. Parsing those is quicker than finding their repeats."""
+    head = column[:_HEAD]
+    with suppress(pa.ArrowException):
+        return len(pc.unique(head.cast(pa.timestamp("us")))) == _HEAD
+    return False
 
 
 def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
