@@ -34,6 +34,11 @@ class Table:
     note: str = ""
     style: str = ""
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is worth keeping on one page, at the price of a gap on the page before."""
+        return self.style != "prose" and sum(2 if any(cell.note for cell in row) else 1 for row in self.rows) <= 12
+
 
 @dataclass(frozen=True)
 class Figure:

@@ -35,10 +35,10 @@ def typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> by
 
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
     front = weasyprint.HTML(string=page.partition("</nav>")[0], url_fetcher=fetcher)
-    fonts = FontConfiguration()
+    fonts, unnumbered = FontConfiguration(), weasyprint.CSS(string="nav a::after { content: none !important }")
     for points, last, anchor in _FITS:
         fit = [weasyprint.CSS(string=f".front {{ font-size: {points}pt }} {last} {{ break-after: page }}")]
-        if anchor in front.render(fonts, stylesheets=fit).pages[0].anchors:
+        if anchor in front.render(fonts, stylesheets=[*fit, unnumbered]).pages[0].anchors:
             break
     document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(fonts, stylesheets=fit)
     moment = datetime.fromisoformat(time) if time else datetime.fromtimestamp(0, UTC)

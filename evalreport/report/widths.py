@@ -36,7 +36,7 @@ def layout(table: Table) -> Layout:
     spare = (page - sum(widths)) / len(widths)
     shares = [round(100 * (width + spare) / page, 2) for width in widths]
     least = max(need / share * 100 for need, share in zip(needs, shares, strict=True))
-    return Layout(shares, round(room / page, 3), round(least * 0.56, 1))
+    return Layout(shares, round(room / page, 3), round(least * 0.6, 1))
 
 
 def pieces(text: str) -> list[str]:
