@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from evalreport import output, pipeline
 from evalreport.console import ask_yes_or_no, progress, say
 from evalreport.errors import AuditError, ConfigError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
 from evalreport.plan.sources import fill
-from evalreport.report.phrases import count
 
 if TYPE_CHECKING:
     from evalreport.cases.model import Cases

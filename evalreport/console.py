@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from evalreport.errors import OutputError, Problem
-from evalreport.report.phrases import plain
+from evalreport.phrases import plain
 
 _PATIENCE = 1.5  # seconds that a run may take before its progress is shown
 

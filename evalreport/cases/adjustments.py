@@ -7,8 +7,8 @@ import numpy as np
 from evalreport.cases.model import Note
 from evalreport.cases.numbers import LARGEST, Fault
 from evalreport.cases.table import Rows, Table, rows_at
-from evalreport.cases.wording import count
 from evalreport.errors import Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Dataset, Model, Transform
 from evalreport.sample import Flags, Floats
 

@@ -14,8 +14,9 @@ from evalreport.cases.periods import lead_times, overlapping_origins
 from evalreport.cases.table import Rows, at_rows
 from evalreport.cases.text import Categories, natural_order
 from evalreport.cases.times import Times, spell
-from evalreport.cases.wording import count, listing, quoted
+from evalreport.cases.wording import listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints, Labels, Sample
 

@@ -16,8 +16,9 @@ from evalreport.cases.outcomes import Outcomes
 from evalreport.cases.periods import period_numbers
 from evalreport.cases.table import Rows, Table, at_rows
 from evalreport.cases.times import UNKNOWN, Kind
-from evalreport.cases.wording import count, listing, quoted
+from evalreport.cases.wording import listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints
 

@@ -12,8 +12,9 @@ from evalreport.cases.keys import Index, joined, spelled
 from evalreport.cases.table import Rows, Table, at_rows, rows_at
 from evalreport.cases.text import normalised
 from evalreport.cases.times import UNKNOWN
-from evalreport.cases.wording import EXAMPLES, count, listing, quoted
+from evalreport.cases.wording import EXAMPLES, listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Dataset
 from evalreport.sample import Ints
 

@@ -26,8 +26,8 @@ from evalreport.cases.numbers import LARGEST
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
 from evalreport.cases.predictions import Placement
 from evalreport.cases.table import Rows, Table, rows_at
-from evalreport.cases.wording import count
 from evalreport.errors import ConfigError, DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats
 

@@ -8,7 +8,7 @@ from evalreport.cases.arrays import ranked
 from evalreport.cases.history import History, first_times, group_codes, in_order, series_periods
 from evalreport.cases.outcomes import Outcomes
 from evalreport.cases.times import UNKNOWN
-from evalreport.cases.wording import count
+from evalreport.phrases import count
 from evalreport.sample import Floats, Ints
 
 _RULES = {

@@ -13,8 +13,9 @@ from evalreport.cases.needs import Needs, cost_columns
 from evalreport.cases.table import Rows, Table, at_rows, rows_at
 from evalreport.cases.text import Categories
 from evalreport.cases.times import UNKNOWN, Kind, Times
-from evalreport.cases.wording import count, listing, quoted
+from evalreport.cases.wording import listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats, Ints
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalreport.cases.times import DAY, HOUR, SECOND, Kind, Times
-from evalreport.cases.wording import count
+from evalreport.phrases import count
 from evalreport.sample import Ints, Labels
 
 _WEEK = 7 * DAY

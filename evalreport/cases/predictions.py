@@ -15,8 +15,9 @@ from evalreport.cases.needs import Needs
 from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, disagreements
 from evalreport.cases.table import Rows, Table, at_rows, rows_at
 from evalreport.cases.units import unit_finding
-from evalreport.cases.wording import count, listing, quoted
+from evalreport.cases.wording import listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Dataset, Model
 from evalreport.sample import Flags, Floats, Ints
 

@@ -13,8 +13,9 @@ from evalreport.cases.formats.grid import Grid, RowNumbers, positions_of
 from evalreport.cases.numbers import Fault, Numbers, read_numbers
 from evalreport.cases.text import Categories, as_text, categories, normalised
 from evalreport.cases.times import Times, read_times
-from evalreport.cases.wording import EXAMPLES, count, listing, quoted
+from evalreport.cases.wording import EXAMPLES, listing, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.sample import Flags, Ints

@@ -6,10 +6,6 @@ from itertools import islice
 EXAMPLES = 5
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def quoted(value: str) -> str:
     return repr(value if len(value) <= 80 else value[:77] + "...")
 

@@ -14,7 +14,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evalreport.report.phrases import short_names, shorten
+from evalreport.phrases import short_names, shorten
 from evalreport.report.widths import length
 
 _INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"

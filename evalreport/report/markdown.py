@@ -2,7 +2,7 @@
 
 import re
 
-from evalreport.report.phrases import plain, sentences
+from evalreport.phrases import plain, sentences
 from evalreport.report.view import Report
 from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings

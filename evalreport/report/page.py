@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from evalreport.phrases import plain, shorten
 from evalreport.report import audit_words
 from evalreport.report.blocks import Section
-from evalreport.report.phrases import plain, shorten
 from evalreport.report.sections import (
     appendix,
     cases,

@@ -8,8 +8,8 @@ from typing import Any
 from evalreport.errors import ConfigError, Problem
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric
+from evalreport.phrases import plain, sentences
 from evalreport.plan.rules import nearest
-from evalreport.report.phrases import plain, sentences
 from evalreport.report.view import Report
 from evalreport.report.words import decision
 from evalreport.report.words.front import Front

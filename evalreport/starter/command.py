@@ -8,9 +8,10 @@ from pathlib import Path
 
 from evalreport.cases.load import load_cases
 from evalreport.cases.model import Cases
-from evalreport.cases.wording import count, listing, quoted
+from evalreport.cases.wording import listing, quoted
 from evalreport.console import progress, say
 from evalreport.errors import ConfigError, DataError, OutputError, Problem
+from evalreport.phrases import count
 from evalreport.plan.load import plan_from_mapping
 from evalreport.plan.model import Format
 from evalreport.starter.asking import choose, undecided

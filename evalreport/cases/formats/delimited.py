@@ -17,8 +17,9 @@ from evalreport.cases.formats.grid import HEAD_ROWS, Grid, RowNumbers, find_head
 from evalreport.cases.formats.plain_text import as_utf8, occurrences
 from evalreport.cases.numbers import USUAL_BLANKS, declared_decimal
 from evalreport.cases.text import is_blank
-from evalreport.cases.wording import EXAMPLES, count, quoted
+from evalreport.cases.wording import EXAMPLES, quoted
 from evalreport.errors import DataError, Problem
+from evalreport.phrases import count
 from evalreport.plan.model import Format
 
 _BLOCK = 1 << 21

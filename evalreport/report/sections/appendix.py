@@ -1,9 +1,9 @@
 """For the statistician: formulas, methods, Murphy diagrams and references."""
 
 from evalreport.metrics.catalogue import METRICS
+from evalreport.phrases import capital
 from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, cells
 from evalreport.report.charts import Lines
-from evalreport.report.phrases import capital
 from evalreport.report.sections.parts import model_line
 from evalreport.report.view import Dataset, Report
 

@@ -1,7 +1,7 @@
 """What the report does not show, above the place to sign it."""
 
+from evalreport.phrases import count, listing, sentences
 from evalreport.report.blocks import Section, bullets
-from evalreport.report.phrases import count, listing, sentences
 from evalreport.report.view import Dataset, Report
 from evalreport.report.words.certainty import scope
 

@@ -3,10 +3,10 @@
 import math
 
 from evalreport.metrics.catalogue import METRICS
+from evalreport.phrases import agree, count, listing, sentences, shorten
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Section, Table, Text
 from evalreport.report.charts import Lines
 from evalreport.report.digits import percent, rough
-from evalreport.report.phrases import agree, count, listing, sentences, shorten
 from evalreport.report.sections import breakdown
 from evalreport.report.sections.parts import model_cell, model_line
 from evalreport.report.view import Dataset

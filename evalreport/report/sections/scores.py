@@ -3,9 +3,9 @@
 import math
 
 from evalreport.metrics.catalogue import METRICS
+from evalreport.phrases import agree, sentences
 from evalreport.report.blocks import Block, Cell, Section, Table, Text, bullets
 from evalreport.report.digits import Digits, level
-from evalreport.report.phrases import agree, sentences
 from evalreport.report.sections.metric import setting
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import Dataset, Json, Report

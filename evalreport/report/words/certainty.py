@@ -2,8 +2,8 @@
 
 import math
 
+from evalreport.phrases import agree, count, listing, out_of, sentences
 from evalreport.report.digits import exact, rough
-from evalreport.report.phrases import agree, count, listing, out_of, sentences
 from evalreport.report.view import Dataset, Json, Report
 
 _OUT_OF_REACH = 20

@@ -1,8 +1,8 @@
 """Sentences on what would change the ranking, used on page one and again in the sections."""
 
 from evalreport.metrics.catalogue import METRICS
+from evalreport.phrases import agree, count, listing, shorten
 from evalreport.report.digits import Digits
-from evalreport.report.phrases import agree, count, listing, shorten
 from evalreport.report.view import Dataset, Json, Report
 
 

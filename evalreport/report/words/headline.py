@@ -1,6 +1,6 @@
 """The question, and its answer in one line."""
 
-from evalreport.report.phrases import listing, shorten
+from evalreport.phrases import listing, shorten
 from evalreport.report.view import Report
 from evalreport.report.words.decision import Decision
 from evalreport.report.words.thresholds import target_amount

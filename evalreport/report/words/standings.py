@@ -1,7 +1,7 @@
 """The leading models with their scores and gaps, as text for page one, the terminal and the summary."""
 
+from evalreport.phrases import sentences
 from evalreport.report.digits import Digits
-from evalreport.report.phrases import sentences
 from evalreport.report.view import Report
 
 

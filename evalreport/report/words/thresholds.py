@@ -2,8 +2,8 @@
 
 import math
 
+from evalreport.phrases import agree, count, shorten
 from evalreport.report.digits import exact, rough
-from evalreport.report.phrases import agree, count, shorten
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words.findings import segment_name
 
