@@ -57,11 +57,11 @@ def agree(things: Sequence[object] | int, singular: str, plural: str) -> str:
     return singular if (things if isinstance(things, int) else len(things)) == 1 else plural
 
 
-def listing(items: Iterable[str], most: int = 4) -> str:
+def listing(items: Iterable[str], most: int = 4, last: str = "and") -> str:
     items = list(items)
     if len(items) > most:
         items = [*items[: most - 1], count(len(items) - most + 1, "other")]
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def sentences(*parts: str | None) -> str:

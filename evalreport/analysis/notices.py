@@ -1,6 +1,7 @@
 """Things about the models and the outcomes that a reader must be told."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -49,15 +50,14 @@ def notices(study: Study, analysis: Json, primary: str, flat_by_design: Collecti
 
 def excluded_difficulty(study: Study, actual: Floats, predictions: Floats, scores: Json) -> Json:
     """For each model that predicted some excluded cases, how it did there and on the scored ones, unweighted."""
-    absolute, models = study.columns(losses.absolute), {}
-    scored = sum(absolute.loss(slice(None), run).sum(axis=1) for run in runs(len(study.sample), absolute.rows))
-    for name, row, total in zip(study.models, predictions, np.asarray(scored), strict=True):
+    scored, models = replace(study.columns(losses.absolute), weight=None).means(), {}
+    for name, row, mean in zip(study.models, predictions, scored, strict=True):
         errors = np.abs(actual - row)[~np.isnan(row)]
         if errors.size:
             models[name] = {
                 "cases": errors.size,
                 "mae_excluded": number(errors.mean()),
-                "mae_scored": number(total / len(study.sample)),
+                "mae_scored": number(mean),
                 "holds_hardest": bool(errors.max() > scores[name]["max_error"]["value"]),
             }
     return models

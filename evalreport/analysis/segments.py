@@ -40,15 +40,14 @@ def by_segment(study: Study, primary: Scorer, order: Ints) -> Json:
         scored = parallel.each(score, positions_by(labels), typical)
         tested += [(segment, gaps) for segment, gaps in scored if gaps is not None and gaps.spreads]
         shares, without = _influence(study, primary, order, labels)
-        columns[column] = {
-            name: segment | {"share_of_gap": number(share), "leaders_without": rest}
-            for name, (segment, _), share, rest in zip(labels.names, scored, shares, without, strict=True)
-        }
+        columns[column] = {name: segment for name, (segment, _) in zip(labels.names, scored, strict=True)}
+        for segment, share, rest in zip(columns[column].values(), shares, without, strict=True):
+            segment.update(share_of_gap=number(share), leaders_without=rest)
 
     if tested:
         shown = holm(joined([gaps for _, gaps in tested]), study.confidence).reshape(len(tested), -1)
         for (segment, _), beats in zip(tested, shown, strict=True):
-            segment["beat_leader"] += study.names(rivals[beats])  # the list is shared with the copy in `columns`
+            segment["beat_leader"] = study.names(rivals[beats])
     return columns
 
 

@@ -1,5 +1,6 @@
 """The results as sentences need them: names, units, digits and colours."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -37,15 +38,19 @@ class Report:
     def name(self, model: str) -> str:
         return self._names[model]
 
-    def names(self, models: Iterable[str], most: int = 3) -> str:
+    def names(self, models: Iterable[str], most: int = 3, last: str = "and") -> str:
         names = [self.name(model) for model in models]
-        return listing(names, 2 if sum(map(len, names[:most])) > 90 else most)
+        return listing(names, 2 if sum(map(len, names[:most])) > 90 else most, last)
 
     def shortened(self, message: str) -> str:
         """A message from the results, with long model names cut as everywhere else."""
         for model in sorted(self._names, key=len, reverse=True):
             message = message.replace(model, self._names[model])
         return message
+
+    def is_stricter(self, test: Json) -> bool:
+        """Whether a test's level was raised because several models were tried."""
+        return not math.isclose(test["level"], self.declared["confidence"])
 
     def role(self, model: str) -> str:
         if model == self.baseline:
@@ -145,5 +150,9 @@ class Dataset:
 
     def label(self, key: str = "") -> str:
         """Such as "MAE (minutes)"."""
-        label, unit = METRICS[key or self.report.metric.key].label, self.unit(key)
-        return f"{label} ({unit})" if unit else label
+        key = key or self.report.metric.key
+        return self.titled(METRICS[key].label, key)
+
+    def titled(self, text: str, key: str = "mae") -> str:
+        """With a metric's unit in brackets; by default, the outcome's."""
+        return f"{text} ({unit})" if (unit := self.unit(key)) else text

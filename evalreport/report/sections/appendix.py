@@ -65,7 +65,6 @@ def _murphy(dataset: Dataset) -> list[Block]:
     misses, report = dataset.data["misses"], dataset.report
     if not misses["thresholds"] or len(dataset.ranking) == 1:
         return []
-    unit = f" ({dataset.unit('mae')})" if dataset.unit("mae") else ""
     where = f" in {dataset.name}" if len(report.datasets) > 1 else ""
     blocks: list[Block] = [
         Heading("Murphy diagrams show who is better for a decision at each threshold"),
@@ -77,7 +76,7 @@ def _murphy(dataset: Dataset) -> list[Block]:
     ]
     for aim in ("median", "mean"):
         lines = [model_line(report, model, own[f"murphy_{aim}"]) for model, own in misses["models"].items()]
-        chart = Lines(misses["thresholds"], lines, f"Threshold{unit}", "Mean elementary score").svg()
+        chart = Lines(misses["thresholds"], lines, dataset.titled("Threshold"), "Mean elementary score").svg()
         caption = f"Murphy diagram for predictions of the {aim}{where}"
         blocks.append(Figure(caption, chart, f"{caption}: a line for each of {report.names(dataset.featured, 5)}."))
     return blocks

@@ -12,9 +12,9 @@ from evalreport.report.words.questions import saving_of
 
 def section(dataset: Dataset) -> Section:
     report, models, savings = dataset.report, dataset.data["costs"]["models"], dataset.data["costs"]["savings"]
-    ranking = sorted(dataset.ranking, key=lambda model: dataset.value(model, "cost") or 0)
+    ranking = sorted(dataset.ranking, key=lambda model: dataset.value(model, "cost"))
     cheapest, digits, currency = (
-        dataset.sensitivity["leaders"].get("cost", ranking[:1]),
+        dataset.sensitivity["leaders"]["cost"],
         dataset.digits("cost"),
         dataset.unit("cost"),
     )

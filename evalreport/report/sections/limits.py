@@ -12,7 +12,7 @@ def section(report: Report) -> Section:
     particular = [
         report.shortened(text if len(report.datasets) == 1 else f"In {dataset.name}: {text}")
         for dataset in report.datasets.values()
-        for text in (*(limit["message"] for limit in dataset.data.get("limits", ())), scope(dataset))
+        for text in (*(limit["message"] for limit in dataset.data["limits"]), scope(dataset))
         if text
     ]
     if hidden := len(particular[_MOST_DATASET_LIMITS:]):

@@ -111,7 +111,7 @@ def _penalty(dataset: Dataset) -> list[Block]:
             if cost
             else []
         )
-    x_label = "Too low  ←  prediction minus actual" + (f" ({dataset.unit('mae')})" if dataset.unit("mae") else "")
+    x_label = dataset.titled("Too low  ←  prediction minus actual")
     y_label = dataset.label("cost") if is_cost else "Penalty, scaled to the same area" if cost else "Penalty"
     chart = Lines(x, lines, f"{x_label}  →  too high", y_label, y_ticks=is_cost)
     caption = (

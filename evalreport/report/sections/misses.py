@@ -70,9 +70,8 @@ def _spread(dataset: Dataset) -> list[Block]:
         Cell("95%"),
         Cell("Mean"),
     ]
-    unit = dataset.unit("mae")
     note = "The bar holds the middle half of the errors and the line nine in ten; the notch is the median."
-    return [Table(f"Prediction minus actual{f' ({unit})' if unit else ''}", "tpnnnn", headers, rows, note)]
+    return [Table(dataset.titled("Prediction minus actual"), "tpnnnn", headers, rows, note)]
 
 
 def _against_actual(dataset: Dataset) -> list[Block]:
@@ -90,8 +89,7 @@ def _against_actual(dataset: Dataset) -> list[Block]:
         grid = misses["models"][model]["grid"]
         x, y = ([centres[cell] for cell in grid[axis]] for axis in ("actual", "prediction"))
         panels.append(Cloud(report.name(model), report.colour(model), x, y, grid["share"]))
-    unit = f" ({dataset.unit('mae')})" if dataset.unit("mae") else ""
-    chart = clouds(panels, centres[0] - step, centres[-1] + step, f"Actual{unit}", f"Predicted{unit}")
+    chart = clouds(panels, centres[0] - step, centres[-1] + step, dataset.titled("Actual"), dataset.titled("Predicted"))
     caption = "Predicted against actual. Larger dots hold more cases, and extreme values are drawn at the edge"
     return [
         Figure(
@@ -109,6 +107,5 @@ def _largest(dataset: Dataset) -> Table:
         for case, row in zip(largest, values, strict=True)
     ]
     headers = [Cell("Case"), Cell("Actual"), *(Cell(report.name(m), colour=report.colour(m)) for m in dataset.featured)]
-    unit = f" ({dataset.unit('mae')})" if dataset.unit("mae") else ""
-    caption = f"Predictions{unit} on the cases that {report.name(dataset.leader)} missed most"
+    caption = f"{dataset.titled('Predictions')} on the cases that {report.name(dataset.leader)} missed most"
     return Table(caption, "t" + "n" * (len(headers) - 1), headers, rows)

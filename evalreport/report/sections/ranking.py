@@ -22,7 +22,7 @@ def section(dataset: Dataset) -> Section:
         ahead = leaders[dissent[0]]
         heading = f"{report.names(ahead, 2)} {agree(ahead, 'leads', 'lead')} if {METRICS[dissent[0]].words.stance}"
     else:
-        heading = findings.agreement(report, leaders).removesuffix(" that can rank these models")
+        heading = findings.agreement(report, leaders)
     blocks = [
         *_by_metric(dataset, dissent),
         *_by_direction(dataset),

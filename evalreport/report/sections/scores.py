@@ -99,7 +99,7 @@ def _levels(report: Report, verdict: Json) -> str:
     stricter = [
         f"Those for the {name} are {level(test['level'])}, since several models are tried at once."
         for name, test in (("baseline", verdict["baseline_test"]), ("target", verdict["target_test"]))
-        if test and not math.isclose(test["level"], report.declared["confidence"])
+        if test and report.is_stricter(test)
     ]
     undecided = "Neither “too close to call” nor “not ruled out” means equal." * (verdict["status"] == "too_close")
     return sentences(f"Small figures are {report.confidence} intervals.", *stricter, undecided)

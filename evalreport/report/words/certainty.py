@@ -70,7 +70,7 @@ def scope(dataset: Dataset) -> str:
         these = f"these {design['periods']:,} {dataset.period}s" if design["periods"] > 1 else f"this {dataset.period}"
         return f"The verdict is for {these} only, and says nothing about later ones."
     if not allowed and (design["periods"] or design["groups"]):
-        alike = listing(["period"] * bool(design["periods"]) + ["group"] * bool(design["groups"])).replace("and", "or")
+        alike = listing(["period"] * bool(design["periods"]) + ["group"] * bool(design["groups"]), last="or")
         return f"As declared, the cases count as independent; if those of one {alike} are alike, this is too sure."
     return ""
 

@@ -25,14 +25,14 @@ def labels(keys: list[str], most: int = 4) -> str:
     return listing((METRICS[key].term for key in keys), most)
 
 
-def flip(dataset: Dataset) -> str:
+def flip(dataset: Dataset, opening: str = "Removing") -> str:
     cases, found = dataset.sensitivity["cases_to_flip"], dataset.sensitivity["flip"]
     if cases is None:
         return ""
     rival = dataset.report.name(found["rival"])
     which = "the one case" if cases == 1 else f"the {cases:,} cases"
     return (
-        f"Removing {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
+        f"{opening} {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
         f"{dataset.report.name(dataset.leader)} would put {rival} ahead."
     )
 
@@ -61,14 +61,14 @@ def segment_reversal(dataset: Dataset) -> str:
     )
 
 
-def agreement(report: Report, leaders: Json) -> str:
+def agreement(report: Report, leaders: Json, which: str = "") -> str:
     """Where no metric dissents."""
     ahead = leaders[report.metric.key]
     shared = sum(len(others) > len(ahead) for others in leaders.values())
     lead = f"{report.names(ahead)} {agree(ahead, 'leads', 'share the lead')}"
     if shared:
         return f"{lead} under {len(leaders) - shared} of the {len(leaders)} metrics, and others tie under the rest"
-    return f"{lead} under all {len(leaders)} metrics that can rank these models"
+    return f"{lead} under all {len(leaders)} metrics{which}"
 
 
 def segment_name(name: str) -> str:

@@ -60,7 +60,7 @@ def _chosen(decision: Decision, name: str) -> str:
     margin, dataset, verdict = decision.margin, decision.dataset, decision.verdict
     equals = [model for model in decision.qualified if model in (verdict["leader"], *verdict["tied"])]
     if len(equals) > 1 and not decision.report.baseline_is_naive and (margin is None or margin.is_better(equals[0])):
-        either = " or ".join(decision.report.names(equals).rsplit(" and ", 1))
+        either = decision.report.names(equals, last="or")
         return f"Replace {margin.baseline} with {either}: they tie." if margin else f"Use {either}: they tie."
     if margin is None:
         if dataset and decision.verdict["target"]:

@@ -25,7 +25,7 @@ def another_metric(report: Report) -> Answer:
     leaders = dataset.sensitivity["leaders"] if dataset else report.results["across"]["leaders"]
     dissent = findings.dissenting(leaders, primary)
     if not dissent:
-        text = f"{findings.agreement(report, leaders)}."
+        text = findings.agreement(report, leaders, " that can rank these models") + "."
     else:
         first, *others = dissent
         metric, ahead = METRICS[first], leaders[first]
@@ -41,7 +41,7 @@ def _narrow_lead(dataset: Dataset) -> str:
     cases = dataset.sensitivity["cases_to_flip"]
     if cases is None or cases > 1.5 * dataset.cases**0.5 or dataset.verdict["tied"]:
         return ""
-    return findings.flip(dataset).replace("Removing", f"Under {dataset.report.metric.term} itself, removing", 1)
+    return findings.flip(dataset, f"Under {dataset.report.metric.term} itself, removing")
 
 
 def without_a_dataset(report: Report) -> str:
@@ -149,7 +149,7 @@ def cautions(report: Report) -> list[str]:
     found += filter(None, [findings.segment_reversal(report.main)] if report.main else [])
     for dataset in report.deciding:
         said = [notice["message"] for notice in dataset.notices if _concerns_the_verdict(report, notice)]
-        said += [limit["message"] for limit in dataset.data.get("limits", ())]
+        said += [limit["message"] for limit in dataset.data["limits"]]
         if report.main is None:
             said = [f"In {dataset.name}: {text}" for text in (*said, scope(dataset)) if text]
         found += map(report.shortened, said)

@@ -1,7 +1,5 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
-import math
-
 from evalreport.phrases import agree, count, shorten
 from evalreport.report.digits import exact, rough
 from evalreport.report.view import Dataset, Json, Report
@@ -13,6 +11,7 @@ class Margin:
 
     def __init__(self, report: Report, verdict: Json, dataset: Dataset | None) -> None:
         self.report, self.dataset, self.test = report, dataset, verdict["baseline_test"]
+        self.is_stricter = report.is_stricter(self.test)
         declared = report.declared["margin"] if self.test["margin"] != 0 else "0"
         self.amount = float(declared.removesuffix("%"))
         by_default = self.amount == 0 and not report.metric.higher_is_better
@@ -29,11 +28,6 @@ class Margin:
     @property
     def declared(self) -> str:
         return self._with_unit(exact(abs(self.amount)))
-
-    @property
-    def is_stricter(self) -> bool:
-        """Whether its level was raised because several models were tried."""
-        return not math.isclose(self.test["level"], self.report.declared["confidence"])
 
     def is_negotiable(self, model: str) -> bool:
         """Whether a margin of the same kind as the declared one, a gain or an allowance, would have passed."""
