@@ -154,7 +154,7 @@ def _history(standing: Standing) -> list[Json]:
             "changes": changes(before, entry["plan"]) if own and before else [],
         }
         if entry["kind"] == "run":
-            event |= {"datasets": list(entry["inputs"]), "leader": entry["verdict"]["leader"]}
+            event |= {"datasets": list(entry["inputs"]), **{key: entry["verdict"][key] for key in ("leader", "tied")}}
         else:
             event |= {key: entry[key] for key in ("seen_results", "by", "reason")}
             event["timestamp"] = _timestamp(entry) if entry["timestamp"] else None

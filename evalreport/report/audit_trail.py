@@ -103,7 +103,7 @@ def _events(audit: Json) -> tuple[list[Event], int]:
 
     def alike(event: Json) -> object:
         is_plain_run = "leader" in event and not event["changes"]
-        keys = ("kind", "config", "digest", "datasets", "leader")
+        keys = ("kind", "config", "digest", "datasets", "leader", "tied")
         return [event[key] for key in keys] if is_plain_run else event["entry"]
 
     groups = [list(group) for _, group in groupby(audit["history"], alike)]
@@ -121,7 +121,9 @@ def _event(group: list[Json], config: str) -> Event:
         datasets = event["datasets"]
         opened = ", ".join(datasets) if len(datasets) <= 3 else f"{len(datasets)} datasets"
         under = "" if event["config"] == config else f" under {event['config']}"
-        sentences = [f"Scored {opened}{under}. {event['leader']} ranked first by {metric}."]
+        sentences = [
+            f"Scored {opened}{under}. {event['leader']} {'tied for' if event['tied'] else 'ranked'} first by {metric}."
+        ]
         sentences += [f"{len(group):,} such runs, to {_moment(group[-1]['time'])}."] if len(group) > 1 else []
     else:
         reason = event["reason"] and shorten(event["reason"], _MOST_LETTERS)

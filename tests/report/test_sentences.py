@@ -317,6 +317,27 @@ def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declare
         assert declared == "-1%"
 
 
+def test_a_tie_is_broken_and_never_told_as_a_lead_that_changes(tmp_path):
+    text = page(evaluate_columns([20, 25, 30, 40], {"spiky": [21, 24, 31, 33], "steady": [22, 23, 32, 36]}), tmp_path)
+    assert "The tie is also broken under MSE" in text
+    assert "Removing 1 case breaks the tie" in text
+    assert "The weight on large misses breaks the tie on MAE" in text
+    assert not re.search("lead (also )?changes|changes the lead", text)
+
+
+def test_the_audit_trail_records_a_tie_as_a_tie(tmp_path):
+    pd.DataFrame({"y": ACTUAL, "a": misses(5, 2), "b": misses(5, -2)}).to_csv(tmp_path / "data.csv", index=False)
+    config = {"decision": {"primary_metric": "mae"}, "datasets": {"d": {"path": "data.csv", "actual": "y"}}}
+    text = page(evaluate(write_config(tmp_path, config | {"models": ["a", "b"]})), tmp_path)
+    assert "a tied for first by MAE." in text
+
+
+def test_a_cost_ratio_that_comes_from_the_quantile_is_not_called_a_price(tmp_path):
+    text = page(scored(CLEAR, metric="pinball", metrics={"pinball": {"quantile": 0.8}}), tmp_path)
+    assert "The declared quantile makes it 4.00 times." in text
+    assert "declared prices make" not in text
+
+
 def test_the_sections_state_each_crossover_and_dominance(tmp_path):
     actual = [50] * 4
     text = page(evaluate_columns(actual, {"A": [50, 50, 50, 40], "B": [47] * 4}), tmp_path)

@@ -37,7 +37,8 @@ def section(dataset: Dataset) -> Section:
 
 def _by_metric(dataset: Dataset, dissent: list[str]) -> list[Block]:
     report, ranks = dataset.report, dataset.sensitivity["ranks"]
-    changes = f"The lead changes under {findings.labels(dissent, 16)}." if dissent else "No metric changes the lead."
+    change = f"{findings.change(dataset.verdict)} under {findings.labels(dissent, 16)}."
+    changes = change if dissent else "No metric changes the lead."
     first = findings.under_metric(dataset, dissent[0]) if dissent else ""
     descriptive = "This section describes these cases; only the primary metric has a verdict."
     headers = [Cell("Model"), *(Cell(METRICS[key].label) for key in ranks)]
@@ -73,7 +74,8 @@ def _by_direction(dataset: Dataset) -> list[Block]:
     report, changes = dataset.report, dataset.sensitivity["cost_ratio_crossovers"]
     direction = dataset.sensitivity["direction"]
     declared = direction["declared_ratio"]
-    stated = f"The declared prices make it {rough(declared, 3)} times." if declared else ""
+    source = "prices make" if dataset.data["costs"] else "quantile makes"
+    stated = f"The declared {source} it {rough(declared, 3)} times." if declared else ""
     if not changes:
         ahead = dataset.sensitivity["leaders"]["mae"]
         text = (
@@ -148,7 +150,9 @@ def _by_cases(dataset: Dataset) -> list[Block]:
         "number of cases, so a small share of a large set is no sign of fragility."
     )
     return [
-        Heading(f"Removing {count(cases, 'case')} changes the lead"),
+        Heading(
+            f"Removing {count(cases, 'case')} {'breaks the tie' if dataset.verdict['tied'] else 'changes the lead'}"
+        ),
         Text(sentences(findings.flip(dataset), listed, context if dataset.cases >= 100 else "")),
     ]
 
@@ -161,7 +165,9 @@ def _by_size(dataset: Dataset) -> list[Block]:
         steadiest = min(dataset.ranking, key=lambda model: sum(curves[model]))
         ties = any(len(dataset.sensitivity["leaders"][key]) > 1 for key in ("mae", "rmse"))
         text = f"{scale} {report.name(steadiest)} leads{' or ties' * ties} all the way from 1 to 4."
-        return [Heading("The weight on large misses does not change the lead"), Text(text)]
+        by_mae, by_rmse = (dataset.sensitivity["leaders"][key] for key in ("mae", "rmse"))
+        effect = "breaks the tie on MAE" if len(by_mae) > len(by_rmse) else "does not change the lead"
+        return [Heading(f"The weight on large misses {effect}"), Text(text)]
     steps = [f"{report.name(change['after'])} at {change['at']:.3f}" for change in changes[:_MOST_CHANGES]]
     text = f"{report.name(changes[0]['before'])} leads at first, and the lead passes to {', then to '.join(steps)}."
     curves = dataset.sensitivity["power_curves"]

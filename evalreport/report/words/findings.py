@@ -21,6 +21,11 @@ def under_metric(dataset: Dataset, key: str) -> str:
     )
 
 
+def change(verdict: Json, also: str = "") -> str:
+    """What a dissenting metric does: where the best models tie, there is no lead to change."""
+    return f"The tie is {also}broken" if verdict["tied"] else f"The lead {also}changes"
+
+
 def labels(keys: list[str], most: int = 4) -> str:
     return listing((METRICS[key].term for key in keys), most)
 

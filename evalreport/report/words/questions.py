@@ -30,7 +30,7 @@ def another_metric(report: Report) -> Answer:
         first, *others = dissent
         metric, ahead = METRICS[first], leaders[first]
         across = f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
-        also = f"The lead also changes under {findings.labels(others, 3)}." if others else ""
+        also = f"{findings.change(report.verdict, 'also ')} under {findings.labels(others, 3)}." if others else ""
         text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
     rest = _narrow_lead(dataset) if dataset else without_a_dataset(report)
     return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, rest))
