@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evalreport.disk import locked, staging, write_durably
 from evalreport.errors import ConfigError, OutputError, Problem
+from evalreport.support.disk import locked, staging, write_durably
 
 FORMATS = ("html", "pdf", "md", "json")
 RESULTS = "results.json"

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 import evalreport
-from evalreport.commands import COMMANDS
+from evalreport.cli.commands import COMMANDS
 from tests.audit.project import CONFIG, new_project, orders
 from tests.support import cli
 
@@ -132,7 +132,7 @@ def test_a_command_imports_no_heavy_library_that_it_can_do_without(project, argu
 
 
 def test_progress_shows_on_a_terminal_and_nowhere_else(project):
-    impatient = "import evalreport.console; evalreport.console._PATIENCE = 0"
+    impatient = "import evalreport.cli.console; evalreport.cli.console._PATIENCE = 0"
     assert project.spawn("check", project.name, prelude=impatient).communicate()[1] == ""
     screen, terminal = pty.openpty()
     run = project.spawn("check", project.name, prelude=impatient, stderr=terminal, env=os.environ | {"TERM": "xterm"})

@@ -22,7 +22,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from evalreport.cli import _parser
+from evalreport.cli.grammar import _parser
 from evalreport.plan.load import load_plan
 from tests import job_files
 from tests.pages import FENCE, blocks, file_name

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalreport import parallel
 from evalreport.analysis import costs, misses, sensitivity
 from evalreport.analysis.limits import limits
 from evalreport.analysis.plain import Json, bounded
@@ -21,6 +20,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric, Undefined
 from evalreport.plan.model import Decision
 from evalreport.sample import Floats, Ints
+from evalreport.support import parallel
 
 _FEATURED = 5
 OVERFLOW = "its value is too large to compute"

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalreport import parallel
 from evalreport.analysis.ordered import largest
 from evalreport.analysis.ranking import TIE
 from evalreport.analysis.sums import Columns, runs
 from evalreport.sample import Floats, Ints
+from evalreport.support import parallel
 
 _LISTED = 5
 

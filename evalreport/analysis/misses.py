@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalreport import parallel
 from evalreport.analysis.ordered import Ordered, largest
 from evalreport.analysis.plain import Json, named, number, numbers
 from evalreport.analysis.study import Study
 from evalreport.analysis.sums import runs
 from evalreport.metrics import losses
 from evalreport.sample import Floats, Ints
+from evalreport.support import parallel
 
 SPREAD_LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 _THRESHOLDS = 41

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalreport import parallel
 from evalreport.analysis.crossovers import PowerMean
 from evalreport.analysis.ordered import Ordered, Quantile
 from evalreport.analysis.ranking import TIE
 from evalreport.analysis.sums import Columns, runs
 from evalreport.metrics.catalogue import METRICS
 from evalreport.sample import Floats
+from evalreport.support import parallel
 
 _LEVELS = [metric.quantile for metric in METRICS.values() if metric.quantile is not None]
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from evalreport import parallel
 from evalreport.analysis.intervals import Estimates, joined
 from evalreport.analysis.plain import Json, bounded, number
 from evalreport.analysis.ranking import leaders, tied
 from evalreport.analysis.scorer import Scorer
 from evalreport.analysis.study import Study, positions_by
 from evalreport.sample import Flags, Floats, Ints, Labels
+from evalreport.support import parallel
 
 # A quantile with one segment left out needs a sort of all the rest.
 _MOST_QUANTILE_SEGMENTS = 12

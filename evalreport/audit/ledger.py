@@ -8,9 +8,9 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from evalreport.disk import locked, staging, write_durably
 from evalreport.errors import AuditError, OutputError, Problem
 from evalreport.plan.canonical import digest
+from evalreport.support.disk import locked, staging, write_durably
 
 FOLDER = "evalreport-ledger"
 FORMAT = 1

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalreport.cases.model import Note
-from evalreport.cases.numbers import LARGEST, Fault
-from evalreport.cases.table import Rows, Table, rows_at
 from evalreport.errors import Problem
-from evalreport.phrases import count
 from evalreport.plan.model import Dataset, Model, Transform
 from evalreport.sample import Flags, Floats
+from evalreport.support.phrases import count
+from evalreport.tables.parsing.numbers import LARGEST, Fault
+from evalreport.tables.table import Rows, Table, rows_at
 
 UNLOG = {"exp": np.exp, "expm1": np.expm1}
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.cases.arrays import Names, pick
+from evalreport.cases.alignment.outcomes import MAX_SEGMENT_VALUES, Outcomes
+from evalreport.cases.forecasting.calendar import lead_times, overlapping_origins
 from evalreport.cases.model import Note
-from evalreport.cases.outcomes import MAX_SEGMENT_VALUES, Outcomes
-from evalreport.cases.periods import lead_times, overlapping_origins
-from evalreport.cases.table import Rows, at_rows
-from evalreport.cases.text import Categories, natural_order
-from evalreport.cases.times import Times, spell
-from evalreport.cases.wording import listing, quoted
 from evalreport.errors import DataError, Problem
-from evalreport.phrases import count
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints, Labels, Sample
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import Names, pick
+from evalreport.tables.parsing.text import Categories, natural_order
+from evalreport.tables.parsing.times import Times, spell
+from evalreport.tables.table import Rows, at_rows
+from evalreport.tables.wording import listing, quoted
 
 BLANK = "(blank)"
 LEAD_TIME = "lead time"

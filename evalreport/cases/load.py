@@ -12,24 +12,31 @@ import numpy as np
 import pyarrow as pa
 
 from evalreport.cases.adjustments import converted, dataset_notes, model_notes, raise_to_floor
-from evalreport.cases.arrays import pick
+from evalreport.cases.alignment.ids import Roster
+from evalreport.cases.alignment.keys import fingerprint, spelled
+from evalreport.cases.alignment.outcomes import OFFER_COMMON, Outcomes, read_outcomes
+from evalreport.cases.alignment.predictions import Placement
 from evalreport.cases.assembly import Selection, sample_of
-from evalreport.cases.dependence import dependence_questions
-from evalreport.cases.history import History, group_codes, mase_scale, read_history, series_notices, unused_history
-from evalreport.cases.ids import Roster
-from evalreport.cases.keys import fingerprint, spelled
-from evalreport.cases.library import LARGE_FILE, Library
+from evalreport.cases.checks.dependence import dependence_questions
+from evalreport.cases.forecasting.history import (
+    History,
+    group_codes,
+    mase_scale,
+    read_history,
+    series_notices,
+    unused_history,
+)
+from evalreport.cases.forecasting.naive import known_outcomes, naive_forecast, naive_rule, rolling_horizon
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
-from evalreport.cases.naive import known_outcomes, naive_forecast, naive_rule, rolling_horizon
-from evalreport.cases.needs import Need
-from evalreport.cases.numbers import LARGEST
-from evalreport.cases.outcomes import OFFER_COMMON, Outcomes, read_outcomes
-from evalreport.cases.predictions import Placement
-from evalreport.cases.table import Rows, Table, rows_at
+from evalreport.cases.reading.cache import LARGE_FILE, TableCache
+from evalreport.cases.reading.requests import TableRequest
 from evalreport.errors import ConfigError, DataError, Problem
-from evalreport.phrases import count
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import Column, pick
+from evalreport.tables.parsing.numbers import LARGEST
+from evalreport.tables.table import Rows, Table, rows_at
 
 # Two files are read at once between these sizes. Smaller ones gain nothing, and larger ones need the memory.
 _SIDE_BY_SIDE = range(10**6, LARGE_FILE)
@@ -42,7 +49,7 @@ def load_cases(
     frames: Mapping[str, Any] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> list[Cases]:
-    library = Library(plan, names, base, frames or {})
+    library = TableCache(plan, names, base, frames or {})
     loaded: list[Cases] = []
     problems: list[Problem] = []
     questions: list[Problem] = []
@@ -91,7 +98,7 @@ class _Groundwork:
 
 
 class _Loader:
-    def __init__(self, plan: Plan, name: str, library: Library) -> None:
+    def __init__(self, plan: Plan, name: str, library: TableCache) -> None:
         self.plan, self.name, self.library = plan, name, library
         self.dataset, self.needs = plan.datasets[name], library.needs[name]
         self.season = self.dataset.history.season if self.dataset.history else 1
@@ -140,7 +147,7 @@ class _Loader:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _table(self, need: Need, findings: _Findings) -> Table | None:
+    def _table(self, need: TableRequest, findings: _Findings) -> Table | None:
         with _collecting(findings.problems):
             table = self.library.table(need)
             if skipped := table.skipped_totals:
@@ -268,12 +275,14 @@ class _Loader:
         set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
         sample, more_notices = sample_of(self.dataset, outcomes, predictions, ground.scale, kept)
 
-        describe, ids_sha256 = _identity(outcomes.roster, kept)
+        describe, ids = _identity(outcomes.roster, kept)
         return Cases(
             dataset=self.name,
             sample=sample,
             describe=describe,
-            ids_sha256=ids_sha256,
+            ids=ids,
+            ids_sha256=None if ids is None else fingerprint(ids),
+            season=self.season if self.dataset.history else None,
             coverage={
                 model: Coverage(len(outcomes) - missing[model], missing[model], self.by_model[model].extra)
                 for model in models
@@ -287,11 +296,11 @@ class _Loader:
         )
 
 
-def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], str | None]:
-    """How to name a scored case, holding on to nothing else, and the fingerprint of their ids."""
+def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], Column | None]:
+    """How to name a scored case, holding on to nothing else, and their ids."""
     if roster.keys is None:
         rows = roster.rows if kept is None else rows_at(roster.rows, kept)
         # Not its line, which a title row or another file format would change, and the results with it.
         return lambda case: f"data row {1 + (case if rows is None else int(rows[case]))}", None
     keys = roster.keys if kept is None else pick(roster.keys, kept)
-    return lambda case: spelled(keys, case), fingerprint(keys)
+    return lambda case: spelled(keys, case), keys

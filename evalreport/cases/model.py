@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evalreport.sample import Floats, Sample
+from evalreport.tables.arrays import Column
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,27 @@ class Excluded:
 
 
 @dataclass(frozen=True)
+class CalendarFound:
+    """What the dataset's times turned out to be."""
+
+    description: str  # follows "The calendar is", as in "weekly, on Mondays"
+    period: str  # the noun for one step, such as "week"
+
+
+@dataclass(frozen=True)
 class Cases:
     """The cases stand in an order that depends on their ids alone, or in the file's order without ids."""
 
     dataset: str
     sample: Sample
     describe: Callable[[int], str]  # a case's position to its id, or to its data row where there are no ids
+    ids: Column | None  # the scored cases' normalised ids, as binary keys
     ids_sha256: str | None  # of the scored cases' normalised ids, in order
     coverage: Mapping[str, Coverage]
     files: Sequence[InputFile]
     excluded: int = 0  # every case that `where` kept but that was not scored
+    calendar: CalendarFound | None = None  # with a `time`
+    season: int | None = None  # the lag of MASE's scale and of seasonal naive models, with a `history`
     incomplete: Excluded | None = None
     exclusions: Sequence[Note] = field(default_factory=tuple)  # why, and a few ids; their counts add up to `excluded`
     adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models

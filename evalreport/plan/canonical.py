@@ -10,7 +10,7 @@ from evalreport.plan.sources import fill
 from evalreport.plan.values import Section
 
 # Words that the report shows, but that decide nothing.
-_LABELS = frozenset({"title", "outcome", "description", "unit", "currency", "notes"})
+_LABELS = frozenset({"title", "outcome", "description", "unit", "currency", "notes", "name_cases"})
 # Where the inputs are and how they are written. Fingerprints watch the values themselves.
 _STORAGE = frozenset({"path", "format"})
 # The defaults that are written out. Never add to these: a key of a later release stays out of the plan while it has

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
-from evalreport.plan.values import Amount, FilePath, Filter, Keyword, Name, Names, Section, Text
+from evalreport.plan.values import Amount, Cells, FilePath, Filter, Keyword, Name, Names, Section, Text
 
 MAX_MODELS = 500
 MAX_DATASETS = 500
@@ -128,6 +128,8 @@ class Format(Section):
     sheet: Name | None = key("The workbook's sheet.")
     date_format: Name | None = key("How dates are written, such as '%d/%m/%Y'.")
     totals: Keyword[Literal["skip", "keep"]] | None = key("What to do with a row that looks like a total.")
+    blank: Cells | None = key("Codes that stand for no value, such as [-999].")
+    across: Name | None = key("Makes a row of every cell of a sheet with periods across; names their new column.")
 
     @field_validator("delimiter", mode="before")
     @classmethod
@@ -179,6 +181,7 @@ class Dataset(Section):
     where: Filter = key("Keeps the rows with these values.", {})
     predictions: Predictions | None = key("Where the predictions are.")
     missing: Keyword[Literal["error", "common"]] = key("'common' scores only the cases that every model has.", "error")
+    absent: Keyword[Literal["zero"]] | None = key("'zero' says that a forecast with no row here had an outcome of 0.")
     time: Name | None = key("The column of dates or whole numbers that orders the cases in time.")
     horizon: int | None = key("How many periods ahead the forecasts reach. Default: 1.", ge=1, le=10**9)
     origin: Name | None = key("In a backtest, the column that says when each forecast was made.")
@@ -204,8 +207,13 @@ class Model(Predictions):
     unit: Name | None = key("The unit of its predictions, where it differs from the outcome's.")
     transform: Keyword[Transform] | None = key("Undoes a log in its predictions. Applied first.")
     scale: float | None = key("Multiplies its predictions. Applied second.", ge=-1e100, le=1e100)
+    offset: float | None = key("Is added to its predictions. Applied third.", ge=-1e100, le=1e100)
     floor: float | None = key("Raises lower predictions to this value. Applied last.", ge=-1e100, le=1e100)
     naive: Keyword[Literal["mean", "median", "last", "seasonal", "zero"]] | None = key("Makes it from the history.")
+
+    @property
+    def is_converted(self) -> bool:
+        return any(setting is not None for setting in (self.transform, self.scale, self.offset))
 
 
 class Plan(Section):
@@ -216,6 +224,7 @@ class Plan(Section):
     metrics: MetricSettings | None = key("Settings for the two metrics that need one.")
     datasets: dict[Name, Dataset] = key("The datasets, by name.", ..., min_length=1, max_length=MAX_DATASETS)
     models: dict[Name, Model] = key("The models: names, or settings by name.", ..., min_length=1, max_length=MAX_MODELS)
+    name_cases: bool = key("Lets the report name single cases, and show segments of under 5.", False)
 
     @field_validator("models", mode="before", json_schema_input_type=list[str | float] | dict[str, Model | None])
     @classmethod

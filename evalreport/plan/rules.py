@@ -144,7 +144,7 @@ def _sources(plan: Plan, name: str) -> Iterator[Breach]:
             yield Breach(location, message, "List the same columns, in the same order.")
         if is_own_file(plan, name, source) and source.column == dataset.actual and not source.where:
             yield Breach(("models", model), f"{model!r} reads the column of outcomes", "Name its own `column`.")
-        reading = (source, settings.transform, settings.scale, settings.floor)
+        reading = (source, settings.transform, settings.scale, settings.offset, settings.floor)
         if (twin := seen.setdefault(reading, model)) != model:
             remedy = 'Put "{model}" in the predictions\' `path`, `column` or `where`, or give each model its own.'
             yield Breach((*location, "predictions"), f"{twin!r} and {model!r} read the very same predictions", remedy)
@@ -161,7 +161,7 @@ def _model(plan: Plan, name: str) -> Iterator[Breach]:
         yield Breach((*location, "scale"), "a scale of 0 erases the predictions", "For all zeros, use `naive: zero`.")
     for dataset, settings in plan.datasets.items():
         unit = plan.outcome_of(dataset).unit
-        if model.unit and unit and model.unit != unit and model.scale is None and model.transform is None:
+        if model.unit and unit and model.unit != unit and not model.is_converted:
             message = f"{name!r} predicts in {model.unit}, but the outcome is in {unit}"
             yield Breach((*location, "unit"), message, "Add the `scale` that converts it, or `scale: 1`.")
         if model.transform and settings.transform:

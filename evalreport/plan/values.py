@@ -68,12 +68,10 @@ Names = Annotated[
     BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
 ]
 _Cell = str | float | bool
-Filter = dict[
-    Name,
-    Annotated[
-        tuple[Annotated[str, BeforeValidator(_cell_text)], ...],
-        Field(min_length=1),
-        BeforeValidator(_as_list, json_schema_input_type=_Cell | list[_Cell]),
-    ],
+Cells = Annotated[
+    tuple[Annotated[str, BeforeValidator(_cell_text)], ...],
+    Field(min_length=1),
+    BeforeValidator(_as_list, json_schema_input_type=_Cell | list[_Cell]),
 ]
+Filter = dict[Name, Cells]
 Amount = Annotated[float, Field(ge=0, le=1e100)]

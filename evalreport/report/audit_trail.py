@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import shorten
 from evalreport.plan.canonical import describe_change
+from evalreport.support.phrases import shorten
 
 Json = dict[str, Any]
 

@@ -4,9 +4,9 @@ from datetime import date
 from typing import Any
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import capital, listing, shorten
 from evalreport.report.answer import Answer
 from evalreport.report.audit_trail import Trail, build_trail
+from evalreport.support.phrases import capital, listing, shorten
 
 QUESTION = "Was the metric fixed in advance?"
 

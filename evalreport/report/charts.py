@@ -14,8 +14,8 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evalreport.phrases import short_names, shorten
 from evalreport.report.widths import length
+from evalreport.support.phrases import short_names, shorten
 
 _INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"
 _WIDTH, _HEIGHT = 6.0, 2.2

@@ -2,10 +2,10 @@
 
 import re
 
-from evalreport.phrases import plain, sentences
 from evalreport.report.view import Report
 from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings
+from evalreport.support.phrases import sentences, without_controls
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&!{}]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
 
@@ -41,5 +41,5 @@ def _row(cells: tuple[str, ...]) -> str:
 
 
 def _text(text: str) -> str:
-    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(plain(text).split()))
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(without_controls(text).split()))
     return escaped.replace("@", "@\N{WORD JOINER}")  # or a code host would notify whoever has that name

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalreport.phrases import plain, shorten
 from evalreport.report import audit_words
 from evalreport.report.blocks import Section
 from evalreport.report.sections import (
@@ -23,6 +22,7 @@ from evalreport.report.sections import (
 from evalreport.report.view import Dataset, Report
 from evalreport.report.widths import layout, pieces
 from evalreport.report.words.front import Front
+from evalreport.support.phrases import shorten, without_controls
 
 _DETAILED_DATASETS = 12
 
@@ -65,7 +65,7 @@ def html(report: Report) -> str:
         sections=sections,
         trail=trail,
     )
-    return plain(page)
+    return without_controls(page)
 
 
 def _sections_of(dataset: Dataset) -> list[Section]:

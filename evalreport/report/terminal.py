@@ -8,12 +8,12 @@ from typing import Any
 from evalreport.errors import ConfigError, Problem
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric
-from evalreport.phrases import plain, sentences
 from evalreport.plan.rules import nearest
 from evalreport.report.view import Report
 from evalreport.report.words import decision
 from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings
+from evalreport.support.phrases import sentences, without_controls
 
 _WIDTH = 100
 
@@ -30,11 +30,11 @@ def summary(results: dict[str, Any]) -> str:
         *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
         *(_wrap(f"Caution: {caution}") for caution in front.cautions),
     ]
-    return plain("\n\n".join(paragraphs))
+    return without_controls("\n\n".join(paragraphs))
 
 
 def requirement(results: dict[str, Any], model: str) -> str:
-    return plain(decision.requirement(Report(results), model))
+    return without_controls(decision.requirement(Report(results), model))
 
 
 def metric_help(name: str | None) -> str:

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import listing, plural_of_column, short_names, shorten
 from evalreport.report.digits import Digits, exact, level
+from evalreport.support.phrases import listing, plural_of_column, short_names, shorten
 
 Json: TypeAlias = dict[str, Any]
 

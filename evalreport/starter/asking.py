@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from evalreport.cases.wording import listing, quoted
-from evalreport.console import complain
+from evalreport.cli.console import complain
 from evalreport.errors import ConfigError, Problem
+from evalreport.tables.wording import listing, quoted
 
 T = TypeVar("T")
 

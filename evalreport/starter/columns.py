@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from evalreport.cases.arrays import from_strings
-from evalreport.cases.files import Wanted, open_grid, read_bytes, read_table
-from evalreport.cases.formats.grid import HEAD_ROWS, positions_of
-from evalreport.cases.numbers import read_numbers
-from evalreport.cases.table import Rows, Table, at_rows
-from evalreport.cases.times import looks_like_dates
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.sample import Floats, Ints
 from evalreport.starter import names
+from evalreport.tables.arrays import from_strings
+from evalreport.tables.files import ColumnRequest, open_grid, read_bytes, read_table
+from evalreport.tables.formats.grid import HEAD_ROWS, positions_of
+from evalreport.tables.parsing.numbers import read_numbers
+from evalreport.tables.parsing.times import looks_like_dates
+from evalreport.tables.table import Rows, Table, at_rows
 
 _LONG_RUN = 10
 
@@ -41,7 +41,7 @@ class File:
 
     @cached_property
     def table(self) -> Table:
-        return read_table(self.grid, str(self.path), self.written, Wanted(optional=set(self.grid.header)))
+        return read_table(self.grid, str(self.path), self.written, ColumnRequest(optional=set(self.grid.header)))
 
     @cached_property
     def cells(self) -> dict[str, list[str]]:

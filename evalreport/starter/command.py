@@ -8,10 +8,8 @@ from pathlib import Path
 
 from evalreport.cases.load import load_cases
 from evalreport.cases.model import Cases
-from evalreport.cases.wording import listing, quoted
-from evalreport.console import progress, say
+from evalreport.cli.console import progress, say
 from evalreport.errors import ConfigError, DataError, OutputError, Problem
-from evalreport.phrases import count
 from evalreport.plan.load import plan_from_mapping
 from evalreport.plan.model import Format
 from evalreport.starter.asking import choose, undecided
@@ -21,6 +19,8 @@ from evalreport.starter.draft import Draft
 from evalreport.starter.guess import guess
 from evalreport.starter.interview import interview
 from evalreport.starter.options import Given
+from evalreport.support.phrases import count
+from evalreport.tables.wording import listing, quoted
 
 
 def start(arguments: Namespace) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.cases.wording import listing, quoted
 from evalreport.errors import ConfigError, Problem
 from evalreport.plan.model import MAX_MODELS
 from evalreport.starter import names, roles, structure
@@ -16,6 +15,7 @@ from evalreport.starter.columns import File, without
 from evalreport.starter.draft import Draft
 from evalreport.starter.names import named
 from evalreport.starter.options import Given
+from evalreport.tables.wording import listing, quoted
 
 Source = dict[str, Any]  # the keys of `predictions` for one model
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalreport.cases.table import Rows
 from evalreport.plan.model import MAX_MODELS
 from evalreport.starter import names
 from evalreport.starter.asking import settle, undecided
@@ -14,6 +13,7 @@ from evalreport.starter.draft import Setting
 from evalreport.starter.names import named
 from evalreport.starter.options import Given
 from evalreport.starter.roles import AS_GIVEN
+from evalreport.tables.table import Rows
 
 NONE = "none"
 _FEWEST_GROUPS = 5  # fewer are kinds of case, not a sample of them

@@ -73,7 +73,9 @@ CHANGES = [
     ("models.b.id", "key"),
     ("models.b.transform", "exp"),
     ("models.b.scale", 2),
+    ("models.b.offset", 2),
     ("models.b.floor", 0),
+    ("datasets.d.absent", "zero"),
     ("models.n.naive", "last"),
 ]
 
@@ -92,7 +94,17 @@ def test_every_key_of_the_config_is_either_tried_above_or_known_to_decide_nothin
     sections = [item for item in vars(model).values() if isinstance(item, type) and issubclass(item, Section)]
     keys = {key for section in sections if section not in (model.Format, model.Outcome) for key in section.model_fields}
     tried = {part for key, _ in CHANGES for part in key.split(".")} | {"beyond", "per_unit", "fee"}
-    assert keys - tried == {"title", "outcome", "description", "unit", "currency", "notes", "path", "format"}
+    assert keys - tried == {
+        "title",
+        "outcome",
+        "description",
+        "unit",
+        "currency",
+        "notes",
+        "path",
+        "format",
+        "name_cases",
+    }
 
 
 def test_the_difference_gives_the_old_and_the_new_value(project):

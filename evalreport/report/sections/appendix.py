@@ -1,11 +1,11 @@
 """For the statistician: formulas, methods, Murphy diagrams and references."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import capital
 from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, cells
 from evalreport.report.charts import Lines
 from evalreport.report.sections.parts import model_line
 from evalreport.report.view import Dataset, Report
+from evalreport.support.phrases import capital
 
 _INTERVALS = Text(
     "Losses are summed for each independent unit (a case, a group or a block of periods), and each unit is left out in "

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from evalreport.phrases import capital, listing, out_of, sentences, shorten
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from evalreport.report.charts import Lines
 from evalreport.report.digits import Digits, percent
 from evalreport.report.sections.parts import estimate_cell, model_line
 from evalreport.report.view import Dataset, Json
 from evalreport.report.words.findings import segment_name
+from evalreport.support.phrases import capital, listing, out_of, sentences, shorten
 
 _MOST_SEGMENTS = 24
 _FEW_PERIODS = 16

@@ -1,9 +1,9 @@
 """The cases: which were scored, which were not, and what was done to them."""
 
-from evalreport.phrases import agree, count, listing, sentences, shorten
 from evalreport.report.blocks import Block, Cell, Heading, Section, Table, Text, bullets, cells
 from evalreport.report.view import Dataset, Json
 from evalreport.report.words.questions import difficulty
+from evalreport.support.phrases import agree, count, listing, sentences, shorten
 
 _MOST_OF_A_KIND = 10
 

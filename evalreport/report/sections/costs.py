@@ -2,12 +2,12 @@
 
 import re
 
-from evalreport.phrases import agree, sentences
 from evalreport.report.blocks import Cell, Ruler, Section, Table, Text
 from evalreport.report.digits import Digits, exact, money, percent
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import Dataset, Json
 from evalreport.report.words.questions import saving_of
+from evalreport.support.phrases import agree, sentences
 
 
 def section(dataset: Dataset) -> Section:

@@ -1,9 +1,9 @@
 """What the report does not show, above the place to sign it."""
 
-from evalreport.phrases import count, listing, sentences
 from evalreport.report.blocks import Section, bullets
 from evalreport.report.view import Dataset, Report
 from evalreport.report.words.certainty import scope
+from evalreport.support.phrases import count, listing, sentences
 
 _MOST_DATASET_LIMITS = 20
 

@@ -1,12 +1,12 @@
 """Why this metric: the recorded reasons, what it rewards on this data, and why not the others."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import capital, count, listing, sentences
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Quote, Section, Table, Text, cells
 from evalreport.report.charts import Line, Lines
 from evalreport.report.digits import Digits, exact, percent
 from evalreport.report.view import BASELINE_COLOUR, OTHER_COLOUR, Dataset, Json, Report
 from evalreport.report.words.questions import objection
+from evalreport.support.phrases import capital, count, listing, sentences
 
 
 def section(report: Report) -> Section:

@@ -1,12 +1,12 @@
 """Where the models miss: the spread of errors, predicted against actual, and the largest misses."""
 
-from evalreport.phrases import sentences, shorten
 from evalreport.report.blocks import Block, Cell, Figure, Ruler, Section, Table, Text
 from evalreport.report.charts import Cloud, clouds
 from evalreport.report.digits import Digits
 from evalreport.report.sections import breakdown
 from evalreport.report.sections.parts import model_cell
 from evalreport.report.view import Dataset
+from evalreport.support.phrases import sentences, shorten
 
 _PANELS = 3
 

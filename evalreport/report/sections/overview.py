@@ -1,10 +1,10 @@
 """With several datasets: who leads in each, and the verdict across them."""
 
-from evalreport.phrases import listing, out_of, sentences
 from evalreport.report.blocks import Block, Cell, Section, Table, Text, cells
 from evalreport.report.sections.scores import verdict_table
 from evalreport.report.view import Report
 from evalreport.report.words.questions import without_a_dataset
+from evalreport.support.phrases import listing, out_of, sentences
 
 _STATUS = {
     "clear": "clear",

@@ -3,7 +3,6 @@
 import math
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import agree, count, listing, sentences, shorten
 from evalreport.report.blocks import Block, Cell, Figure, Heading, Section, Table, Text
 from evalreport.report.charts import Lines
 from evalreport.report.digits import percent, rough
@@ -11,6 +10,7 @@ from evalreport.report.sections import breakdown
 from evalreport.report.sections.parts import model_cell, model_line
 from evalreport.report.view import Dataset
 from evalreport.report.words import findings
+from evalreport.support.phrases import agree, count, listing, sentences, shorten
 
 _MOST_CHANGES = 5
 

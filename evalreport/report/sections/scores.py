@@ -3,13 +3,13 @@
 import math
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import agree, sentences
 from evalreport.report.blocks import Block, Cell, Section, Table, Text, bullets
 from evalreport.report.digits import Digits, level
 from evalreport.report.sections.metric import setting
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words.decision import Decision
+from evalreport.support.phrases import agree, sentences
 
 _OUTCOMES = {
     "passed": "passes",

@@ -1,11 +1,11 @@
 """Page one's chart: the primary metric by model, best first, with the interval of each gap."""
 
-from evalreport.phrases import capital, sentences
 from evalreport.report.blocks import Cell, Ruler, Table
 from evalreport.report.digits import exact
 from evalreport.report.sections.parts import model_cell
 from evalreport.report.view import Report
 from evalreport.report.words.standings import Standings
+from evalreport.support.phrases import capital, sentences
 
 
 def chart(report: Report, most: int) -> Table:

@@ -2,9 +2,9 @@
 
 import math
 
-from evalreport.phrases import agree, count, listing, out_of, sentences
 from evalreport.report.digits import exact, rough
 from evalreport.report.view import Dataset, Json, Report
+from evalreport.support.phrases import agree, count, listing, out_of, sentences
 
 _OUT_OF_REACH = 20
 

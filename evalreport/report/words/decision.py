@@ -1,10 +1,10 @@
 """The sentences that explain a verdict."""
 
-from evalreport.phrases import agree, count, sentences
 from evalreport.report.digits import level, percent, rough
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words.certainty import certainty, record, scope, too_few
 from evalreport.report.words.thresholds import Margin, others_against_target, segments_off_target, target_sentence
+from evalreport.support.phrases import agree, count, sentences
 
 _MANY_TIMES = 3
 

@@ -1,9 +1,9 @@
 """Sentences on what would change the ranking, used on page one and again in the sections."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import agree, count, listing, shorten
 from evalreport.report.digits import Digits
 from evalreport.report.view import Dataset, Json, Report
+from evalreport.support.phrases import agree, count, listing, shorten
 
 
 def dissenting(leaders: Json, primary: str) -> list[str]:

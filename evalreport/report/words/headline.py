@@ -1,9 +1,9 @@
 """The question, and its answer in one line."""
 
-from evalreport.phrases import listing, shorten
 from evalreport.report.view import Report
 from evalreport.report.words.decision import Decision
 from evalreport.report.words.thresholds import target_amount
+from evalreport.support.phrases import listing, shorten
 
 _LONGEST_QUESTION = 240
 

@@ -1,13 +1,13 @@
 """Page one's questions after the answer, and its cautions."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.phrases import agree, count, sentences, shorten
 from evalreport.report.answer import Answer
 from evalreport.report.audit_words import fixed_in_advance
 from evalreport.report.digits import money, rough
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words import findings
 from evalreport.report.words.certainty import scope
+from evalreport.support.phrases import agree, count, sentences, shorten
 
 _MOST_CAUTIONS = 4
 # These matter whichever model they concern; any other notice only if it concerns the leader or the choice.

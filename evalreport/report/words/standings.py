@@ -1,8 +1,8 @@
 """The leading models with their scores and gaps, as text for page one, the terminal and the summary."""
 
-from evalreport.phrases import sentences
 from evalreport.report.digits import Digits
 from evalreport.report.view import Report
+from evalreport.support.phrases import sentences
 
 
 class Standings:

@@ -1,9 +1,9 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
-from evalreport.phrases import agree, count, shorten
 from evalreport.report.digits import exact, rough
 from evalreport.report.view import Dataset, Json, Report
 from evalreport.report.words.findings import segment_name
+from evalreport.support.phrases import agree, count, shorten
 
 
 class Margin:

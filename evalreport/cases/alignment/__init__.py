@@ -1,0 +1,1 @@
+"""Which rows of which file are the same case."""

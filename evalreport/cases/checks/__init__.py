@@ -1,0 +1,1 @@
+"""The signs that inputs are not what the config takes them for."""

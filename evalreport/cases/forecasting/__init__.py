@@ -1,0 +1,1 @@
+"""What follows from time: the calendar, the history and naive models."""

@@ -1,0 +1,1 @@
+"""Which tables a dataset reads, each read once."""

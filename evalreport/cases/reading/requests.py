@@ -1,0 +1,72 @@
+"""Which columns of which files a dataset reads."""
+
+from dataclasses import dataclass
+
+from evalreport.plan.model import CostColumn, Format, Plan
+from evalreport.plan.sources import Source, fill, format_of, source_of
+from evalreport.tables.table import Condition
+
+
+@dataclass(frozen=True)
+class TableRequest:
+    path: str
+    format: Format
+    textual: list[str]
+    numeric: list[str]
+    optional_textual: tuple[str, ...] = ()
+    optional_numeric: tuple[str, ...] = ()
+    preview: bool = False
+
+
+@dataclass(frozen=True)
+class DatasetRequests:
+    where: list[Condition]
+    outcomes: TableRequest
+    history: TableRequest | None
+    models: dict[str, TableRequest]
+    sources: dict[str, Source]
+    inline: set[str]  # the models whose predictions stand in the very rows of the outcomes
+
+    @property
+    def all(self) -> list[TableRequest]:
+        return [self.outcomes, *self.models.values(), *filter(None, [self.history])]
+
+
+def cost_columns(plan: Plan) -> dict[str, str]:
+    rates = {side: getattr(plan.costs, side, None) for side in ("over", "under")}
+    return {side: rate.column for side, rate in rates.items() if isinstance(rate, CostColumn)}
+
+
+def requests_of(plan: Plan, name: str) -> DatasetRequests:
+    dataset = plan.datasets[name]
+    where = [(column, tuple(fill(value, name) for value in values)) for column, values in dataset.where.items()]
+    filters = tuple(dataset.where)
+    history_time = (dataset.history.time or dataset.time) if dataset.history else None
+    outcomes = TableRequest(
+        fill(dataset.path, name),
+        format_of(plan, name),
+        _given(*dataset.id, *filters, dataset.time, dataset.origin, dataset.group, *dataset.segments),
+        _given(dataset.actual, dataset.weight, *cost_columns(plan).values()),
+        optional_textual=tuple(_given(history_time)),
+        preview=dataset.time is None and dataset.dependence is None,
+    )
+    history = None
+    if past := dataset.history:
+        path, written = fill(past.path, name), format_of(plan, name, past.format)
+        history = TableRequest(path, written, _given(dataset.group, history_time), [dataset.actual], filters)
+    sources = {model: source_of(plan, name, model) for model, settings in plan.models.items() if not settings.naive}
+    models, inline = {}, set()
+    for model, source in sources.items():
+        selectors = [column for column, _ in source.where]
+        ids, hints = ((), source.id) if dataset.match == "position" else (source.id, ())
+        models[model] = TableRequest(
+            source.path, source.format, [*ids, *selectors], [source.column], (*filters, *hints), (dataset.actual,)
+        )
+        same_table = (source.path, source.format, source.id) == (outcomes.path, outcomes.format, dataset.id)
+        if same_table and set(selectors).isdisjoint(filters):
+            inline.add(model)
+    return DatasetRequests(where, outcomes, history, models, sources, inline)
+
+
+def _given(*columns: str | None) -> list[str]:
+    return [column for column in columns if column]

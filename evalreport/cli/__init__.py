@@ -1,0 +1,5 @@
+"""The command line."""
+
+from evalreport.cli.grammar import main
+
+__all__ = ["main"]

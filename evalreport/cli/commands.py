@@ -1,0 +1,164 @@
+"""What each command does, and what it prints. Each imports what it needs, once the config is known to be sound."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from evalreport import output, pipeline
+from evalreport.cli.console import ask_yes_or_no, progress, say
+from evalreport.errors import AuditError, ConfigError, Problem
+from evalreport.plan.model import Plan
+from evalreport.plan.rules import nearest
+from evalreport.plan.sources import fill
+from evalreport.support.phrases import count
+
+if TYPE_CHECKING:
+    from evalreport.cases.model import Cases
+
+
+def init(arguments: Namespace) -> int:
+    from evalreport.starter.command import start
+
+    start(arguments)
+    return 0
+
+
+def run(arguments: Namespace) -> int:
+    formats = output.parse_formats(",".join(arguments.format or ["html,pdf"]))
+    config = pipeline.open_config(arguments.config)
+    required, models = arguments.require or [], config.plan.models
+    if unknown := [name for name in required if name not in models]:
+        raise ConfigError(*(Problem(f"there is no model {n!r}", "--require", nearest(n, models)) for n in unknown))
+    folder = arguments.out or output.default_folder(arguments.config)
+    output.require_apart(folder, [arguments.config, *(config.folder / path for path in _input_paths(config.plan))])
+    with progress() as step:
+        results = pipeline.run(config, arguments.dataset, progress=step)
+        step("Writing the report")
+        published = output.publish(results, folder, formats)
+
+    from evalreport.report import terminal
+
+    say(terminal.summary(results).rstrip("\n") + "\n")
+    for path in published.written:
+        say(f"Wrote {path}")
+    for path in published.removed:
+        say(f"Removed {path}, which showed earlier results")
+    for model in required:
+        say(f"\n{terminal.requirement(results, model)}")
+    if published.failure:
+        raise published.failure
+    return 0 if set(required) <= set(results["decision"]["qualified"]) else 1
+
+
+def _input_paths(plan: Plan) -> set[str]:
+    paths = set()
+    for name, dataset in plan.datasets.items():
+        shared = [part.path for part in (dataset, dataset.history, dataset.predictions) if part]
+        for model, settings in plan.models.items():
+            paths |= {fill(path, name, model) for path in (*shared, settings.path) if path}
+    return paths
+
+
+def check(arguments: Namespace) -> int:
+    config = pipeline.open_config(arguments.config)
+    with progress() as step:
+        datasets = pipeline.check(config, arguments.dataset, step)
+    for cases in datasets:
+        excluded = f", {cases.excluded:,} excluded" if cases.excluded else ""
+        say(f"{cases.dataset}: {count(len(cases.sample), 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
+        for note in (*cases.exclusions, *cases.adjustments, *cases.notices):
+            say(f"  {note.message}")
+    _object_to_metric(config.plan)
+    say("The config and the data are in order. No score was computed and nothing was recorded.")
+    from evalreport.audit.declarations import require_declared
+    from evalreport.audit.ledger import read_ledger
+
+    try:
+        require_declared(read_ledger(arguments.config), arguments.config, config.plan)
+    except AuditError as error:
+        say(f"But the audit would stop a run. {error}")
+    return 0
+
+
+def register(arguments: Namespace) -> int:
+    return _declare(arguments, None)
+
+
+def amend(arguments: Namespace) -> int:
+    return _declare(arguments, arguments.reason)
+
+
+def _declare(arguments: Namespace, reason: str | None) -> int:
+    plan = pipeline.open_config(arguments.config).plan
+    from evalreport.audit.declarations import declare, listed
+
+    # Said before the question, while there is still time to change the metric without an amendment.
+    _object_to_metric(plan)
+    declared = declare(
+        arguments.config,
+        plan,
+        reason=reason,
+        seen_results=arguments.seen_results and arguments.seen_results == "yes",
+        ask=lambda: ask_yes_or_no("Has anyone seen these models' scores on the deciding dataset, in any tool?"),
+        by=arguments.by,
+        timestamp_url=arguments.timestamp_url,
+    )
+    entry, standing = declared.entry, declared.standing
+    say(f"{entry['kind'].capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
+    if declared.changes:
+        say(f"Changes:{listed(declared.changes)}")
+    say(f"Digest: {entry['digest']}")
+    if stamp := entry["timestamp"]:
+        say(f"Timestamp: {stamp['time']}, from {stamp['authority']}")
+    if standing.status == "after_results":
+        seen = "A run has already scored the deciding dataset" if standing.looks.runs else "Results were seen"
+        say(f"{seen}, so the status is after_results and reports will say so.")
+    say(f"Commit {declared.path}, and hand the digest to a reviewer for `evalreport verify --expect`.")
+    return 0
+
+
+def verify(arguments: Namespace) -> int:
+    config = pipeline.open_config(arguments.config)
+    from evalreport.audit.verification import Claim, Verification
+
+    claim = Claim.read(arguments.results) if arguments.results else None
+    checks = Verification(arguments.config, config.plan)
+    for line in chain(checks.check_plan(arguments.expect), checks.check_timestamps(arguments.tsa_cert)):
+        say(line)
+
+    def load(plan: Plan, names: list[str]) -> Sequence["Cases"]:
+        with progress() as step:
+            return pipeline.load(replace(config, plan=plan), names, None, step)
+
+    for line in checks.check_without_data(claim) if arguments.plan_only else checks.recompute(claim, load):
+        say(line)
+    say("Verified.")
+    return 0
+
+
+def metrics(arguments: Namespace) -> int:
+    from evalreport.report import terminal
+
+    say(terminal.metric_help(arguments.name).rstrip("\n"))
+    return 0
+
+
+def schema(arguments: Namespace) -> int:
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    say(json.dumps(draft | Plan.model_json_schema() | {"title": "evalreport config"}, indent=2))
+    return 0
+
+
+def _object_to_metric(plan: Plan) -> None:
+    from evalreport.metrics.choice import objection
+
+    if sentence := objection(plan):
+        say(f"Note: {sentence}")
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    command.__name__: command for command in (init, run, check, register, amend, verify, metrics, schema)
+}

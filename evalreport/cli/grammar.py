@@ -1,0 +1,158 @@
+"""The command line's grammar and exit codes. It imports nothing heavy, so that help comes at once."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from evalreport import __version__
+from evalreport.errors import EvalreportError
+from evalreport.starter.options import add_options
+
+_OVERVIEW = """\
+examples:
+  evalreport init outcomes.csv predictions/*.csv     write a config from your files
+  evalreport check config.yaml                       is everything in order? Shows no score
+  evalreport register config.yaml --seen-results no  fix the plan before looking
+  evalreport run config.yaml                         compare the models and write the report
+  evalreport verify config.yaml                      recompute a recorded run
+
+the smallest config:
+  decision: {primary_metric: mae}
+  datasets:
+    orders: {path: orders.csv, actual: minutes}
+  models: [model_a, model_b]
+
+exit codes:
+  0 done                   2 the command or config is wrong   4 the audit fails
+  1 --require was not met  3 the data is wrong                5 the output cannot be made
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from evalreport.cli.console import complain
+
+        complain(f"{self.prog}: {message}\nSee `{self.prog} --help`.")
+        self.exit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="evalreport",
+        description="Choose between regression or forecast models, and defend the choice.",
+        epilog=_OVERVIEW,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"evalreport {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, purpose: str, *examples: str, config: bool = True) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.",
+            epilog="examples:\n" + "\n".join(f"  evalreport {name} {example}".rstrip() for example in examples),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        if config:
+            added.add_argument("config", type=Path, metavar="CONFIG", help="the YAML config")
+        return added
+
+    examples = ("backtest.csv", "outcomes.csv predictions/*.csv --actual minutes --out delivery.yaml")
+    add_options(command("init", "write a config from your files, and show no score", *examples, config=False))
+
+    run = command(
+        "run",
+        "compare the models and write the report",
+        "config.yaml",
+        "config.yaml --dataset validation --format html",
+        "config.yaml --format md --require boosted",
+    )
+    run.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: reports/<config's stem>)")
+    run.add_argument(
+        "--format",
+        action="append",
+        metavar="LIST",
+        help="the documents: html, pdf, md, or json for none (default: html,pdf)",
+    )
+    run.add_argument("--require", action="append", metavar="MODEL", help="exit with 1 unless this model qualifies")
+    check = command("check", "check the config and the data, and show no score", "config.yaml")
+    for opening in (run, check):
+        opening.add_argument("--dataset", metavar="NAME", help="open only this dataset, such as the validation set")
+
+    register = command(
+        "register",
+        "record the plan before looking, and print its digest",
+        "config.yaml --seen-results no --by 'Pricing team'",
+    )
+    amend = command(
+        "amend",
+        "record a change to a registered plan",
+        "config.yaml --reason 'Vouchers now start at 15 minutes' --seen-results no",
+    )
+    amend.add_argument("--reason", required=True, metavar="TEXT", help="why the plan changed; the report quotes it")
+    for declaring in (register, amend):
+        declaring.add_argument(
+            "--seen-results",
+            type=str.lower,
+            choices=("yes", "no"),
+            help="whether anyone has seen scores on the deciding dataset, in any tool (asked on a terminal)",
+        )
+        declaring.add_argument("--by", metavar="NAME", help="who declares this")
+        declaring.add_argument(
+            "--timestamp-url", metavar="URL", help="an RFC 3161 authority to date the plan; it is sent only the digest"
+        )
+
+    verify = command(
+        "verify",
+        "check the ledger, the plan and the inputs, and recompute",
+        "config.yaml --results reports/config/report.pdf",
+        "config.yaml --plan-only --expect DIGEST --tsa-cert authority.pem",
+    )
+    verify.add_argument("--results", type=Path, metavar="FILE", help="the results.json or report.pdf to check")
+    verify.add_argument("--expect", metavar="DIGEST", help="the plan's digest, as handed over beforehand")
+    verify.add_argument("--tsa-cert", type=Path, metavar="FILE", help="the timestamp authority's root certificate")
+    verify.add_argument("--plan-only", action="store_true", help="open no data")
+
+    metrics = command("metrics", "describe the metrics", "", "rmsle", config=False)
+    metrics.add_argument("name", nargs="?", metavar="NAME", help="one metric, in full")
+    command("schema", "print the config's JSON Schema, for editors", "> evalreport.schema.json", config=False)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command is None:
+        parser.print_help(sys.stderr)
+        return 2
+    try:
+        return _dispatch(arguments)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _dispatch(arguments: argparse.Namespace) -> int:
+    from evalreport.cli.commands import COMMANDS
+    from evalreport.cli.console import complain
+
+    try:
+        return COMMANDS[arguments.command](arguments)
+    except EvalreportError as error:
+        complain("\n".join(f"error: {problem}" for problem in error.problems))
+        return error.exit_code
+    except MemoryError:
+        complain("error: there is not enough memory\n  Open one dataset at a time with --dataset, or use fewer models.")
+        return 5

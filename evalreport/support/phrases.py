@@ -1,0 +1,82 @@
+"""Small pieces of English."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def without_controls(text: str) -> str:
+    """Without the control characters through which a name could rewrite a terminal or break an SVG."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def shorten(text: str, most: int) -> str:
+    """Cuts from the middle, since long names tend to differ at their ends."""
+    text = " ".join(without_controls(text).split())
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
+
+
+def short_names(names: Iterable[str], most: int) -> dict[str, str]:
+    """Long names lose the words that they all share. Any that still look alike are numbered by their place."""
+    words = {name: re.split(r"(?<=[_ /-])", name) for name in names}
+    long = [parts for name, parts in words.items() if len(name) > most]
+    start = end = 0
+    if len(long) > 1:
+        room = min(map(len, long)) - 1
+        start = min(_shared(long), room)
+        end = min(_shared([parts[::-1] for parts in long]), room - start)
+
+    def core(name: str) -> str:
+        return "".join(words[name][start : len(words[name]) - end]).rstrip("_ /-") or name
+
+    short = {name: shorten(core(name) if len(name) > most else name, most) for name in words}
+    taken = list(short.values())
+    return {
+        name: text if text == name or taken.count(text) == 1 else f"{shorten(name, most - 5)} #{place}"
+        for place, (name, text) in enumerate(short.items(), 1)
+    }
+
+
+def _shared(rows: list[list[str]]) -> int:
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))))
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"
+
+
+def out_of(part: int, whole: int, noun: str) -> str:
+    if part == whole:
+        return f"the only {noun}" if whole == 1 else f"both {noun}s" if whole == 2 else f"all {whole:,} {noun}s"
+    return f"{part:,} of {count(whole, noun)}" if part else f"none of the {count(whole, noun)}"
+
+
+def agree(things: Sequence[object] | int, singular: str, plural: str) -> str:
+    return singular if (things if isinstance(things, int) else len(things)) == 1 else plural
+
+
+def listing(items: Iterable[str], most: int = 4, last: str = "and") -> str:
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], count(len(items) - most + 1, "other")]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(filter(None, parts))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def plural_of_column(column: str | None) -> str:
+    """`clinic_id` holds clinics. Anything less plain holds groups."""
+    word = re.sub(r"[_ ]?(id|name|code|key)$", "", (column or "").lower())
+    if word in ("unique", "series"):
+        return "series"
+    if not re.fullmatch("[a-z]{3,}", word) or word.endswith(("s", "x", "h")):
+        return "groups"
+    return re.sub("(?<![aeiou])y$", "ie", word) + "s"

@@ -1,0 +1,1 @@
+"""Bytes to typed columns. Knows nothing of cases."""

@@ -1,0 +1,208 @@
+"""A file's columns, each interpreted once however many datasets and models read it."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalreport.errors import DataError, Problem
+from evalreport.plan.model import Format
+from evalreport.plan.rules import nearest
+from evalreport.sample import Flags, Ints
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import Column, from_numpy, from_strings, gather, pick, to_numpy
+from evalreport.tables.formats.grid import Grid, RowNumbers, positions_of
+from evalreport.tables.parsing.numbers import Fault, Numbers, read_numbers
+from evalreport.tables.parsing.text import Categories, as_text, categories, normalised
+from evalreport.tables.parsing.times import Times, read_times
+from evalreport.tables.wording import EXAMPLES, listing, quoted
+
+T = TypeVar("T")
+Rows: TypeAlias = Ints | None  # positions in a table; None is all of them
+Condition: TypeAlias = tuple[str, tuple[str, ...]]
+
+
+def at_rows(values: Any, rows: Rows) -> Any:
+    return values if rows is None else gather(values, rows)
+
+
+def rows_at(rows: Rows, chosen: Ints) -> Ints:
+    """From positions among `rows` to positions in the table."""
+    return chosen if rows is None else rows[chosen]
+
+
+class Table:
+    """Columns are asked for by name or by position in the header."""
+
+    def __init__(
+        self, path: str, written: Format, grid: Grid, columns: dict[int, Column], numbers: RowNumbers, preview: bool
+    ) -> None:
+        self.place = f"{path}, sheet {quoted(grid.sheet)}" if grid.sheet else path
+        self.written = written
+        self.header = grid.header
+        self.columns = columns
+        self.preview = list(zip(grid.header, grid.preview(), strict=False)) if preview else []
+        self.totals: Ints = np.zeros(0, np.intp)  # rows that look like totals, and are still in the table
+        self.skipped_totals = 0
+        self._row_word, self._delimiter, self._numbers = grid.row_word, grid.delimiter, numbers
+        self._cache: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def keep_rows(self, keep: Flags) -> None:
+        rows = np.flatnonzero(keep)
+        self._numbers = rows + self._numbers if isinstance(self._numbers, int) else self._numbers[rows]
+        self.columns = {position: column.filter(from_numpy(keep)) for position, column in self.columns.items()}
+        self._cache.clear()
+
+    def mark_totals(self, totals: Flags) -> None:
+        if self.written.totals != "skip":
+            self.totals = np.flatnonzero(totals)
+        elif totals.any():
+            self.skipped_totals = int(totals.sum())
+            self.keep_rows(~totals)
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._cache:
+            self._cache[key] = make()
+        value: T = self._cache[key]
+        return value
+
+    def has(self, name: str) -> bool:
+        return bool(positions_of(name, self.header))
+
+    def position(self, column: str | int) -> int:
+        return column if isinstance(column, int) else self.cached(column, lambda: positions_of(column, self.header)[0])
+
+    def require(self, names: Iterable[str]) -> None:
+        problems = []
+        for name in dict.fromkeys(names):
+            found = positions_of(name, self.header)
+            if len(found) > 1:
+                twins = listing((f"{quoted(self.header[at])} (column {at + 1})" for at in found), len(found))
+                message = f"{len(found)} columns have the name {quoted(name)}: {twins}. {self._found()}"
+                problems.append(Problem(message, self.place, "Rename or delete all but one."))
+            elif not found:
+                close = nearest(name, filter(None, self.header))
+                remedy = close if close.startswith("Did") else "Correct the name in the config or in the file."
+                problems.append(Problem(f"there is no column {quoted(name)}. {self._found()}", self.place, remedy))
+        if not problems and not len(self):
+            problems.append(Problem(f"there are no data rows. {self._found()}", self.place, "Export it again."))
+        if problems:
+            raise DataError(*problems)
+
+    def _found(self) -> str:
+        names = [quoted(name) for name in self.header if name]
+        return f"The columns found are {listing(names, len(names), 30)}." if names else "No columns were found."
+
+    def raw(self, column: str | int) -> Column:
+        return self.columns[self.position(column)]
+
+    def numbers(self, column: str | int) -> Numbers:
+        def read() -> Numbers:
+            numbers = read_numbers(self.raw(column), self.written, self._delimiter)
+            if self.raw(column).type == pa.float64() and not numbers.faults:
+                self.columns[self.position(column)] = from_numpy(numbers.values)  # one copy serves for both
+            return numbers
+
+        return self.cached(("numbers", self.position(column)), read)
+
+    def times(self, column: str | int) -> Times:
+        key = ("times", self.position(column))
+        return self.cached(key, lambda: read_times(self.raw(column), self.written.date_format))
+
+    def categories(self, column: str | int) -> Categories:
+        return self.cached(("categories", self.position(column)), lambda: categories(self.raw(column)))
+
+    def select(self, conditions: Sequence[Condition]) -> Rows:
+        """The rows that meet every condition, ascending, in time that grows with the rows of the narrowest."""
+        if not conditions:
+            return None
+        allowed = [(name, np.unique(np.concatenate(self._codes(name, values)))) for name, values in conditions]
+
+        def spans(name: str, codes: Ints) -> list[Ints]:
+            order, starts = self.cached(("rows", self.position(name)), lambda: _by_code(self.categories(name).codes))
+            return [order[starts[code] : starts[code + 1]] for code in codes]
+
+        narrowest = min((spans(*condition) for condition in allowed), key=lambda parts: sum(map(len, parts)))
+        rows: Ints = np.sort(np.concatenate([np.zeros(0, np.int32), *narrowest]))
+        for name, codes in allowed if len(allowed) > 1 else ():
+            rows = rows[np.isin(self.categories(name).codes[rows], codes)]
+        return rows
+
+    def _codes(self, name: str, values: Sequence[str]) -> list[Ints]:
+        names, codes = self.categories(name).names, []
+        for value in normalised(from_strings(values)).to_pylist():
+            is_boolean = value.lower() in ("true", "false")
+            spellings = [value.lower(), value.title(), value.upper()] if is_boolean else [value]
+            found = to_numpy(pc.index_in(from_strings(spellings), value_set=names), np.int32, -1)
+            codes.append(found[found >= 0])
+        return codes
+
+    def unmatched(self, conditions: Sequence[Condition]) -> Iterator[Problem]:
+        """A problem for each value that no row has."""
+        for name, values in conditions:
+            for value, codes in zip(values, self._codes(name, values), strict=True):
+                if not len(codes):
+                    names = self.categories(name).names
+                    known = {found.lower(): found for found in names[:10_000].to_pylist()}
+                    close = get_close_matches(value.lower()[:100], known, EXAMPLES, 0.5) or list(known)[:EXAMPLES]
+                    remedy = f"The nearest values are {listing((quoted(known[found]) for found in close), len(close))}."
+                    yield Problem(f"no row has {quoted(value)} in the column {quoted(name)}", self.place, remedy)
+
+    def row_name(self, row: int) -> str:
+        return self.row_namer()(row)
+
+    def row_namer(self) -> Callable[[int], str]:
+        """Like `row_name`, without keeping the columns alive."""
+        word, numbers = self._row_word, self._numbers
+        return lambda row: f"{word} {row + numbers if isinstance(numbers, int) else numbers[row]}"
+
+    def where(self, row: int) -> str:
+        return f"{self.place}, {self.row_name(row)}"
+
+    def cell(self, column: str | int, row: int) -> str:
+        return quoted(as_text(pick(self.raw(column), np.array([row])))[0].as_py())
+
+    def faulty(self, column: str, faults: Iterable[Fault], rows: Rows) -> Iterator[Problem]:
+        """A problem for each kind of fault among these rows."""
+        for fault in faults:
+            found = fault.rows if rows is None else fault.rows[np.isin(fault.rows, rows)]
+            if len(found):
+                message = f"{self.cell(column, found[0])} in the column {quoted(column)} {fault.cause}"
+                if len(found) > 1:
+                    others = (f"{self.row_name(row)} ({self.cell(column, row)})" for row in found[1:])
+                    message += (
+                        f". The same goes for {count(len(found) - 1, 'more row')}: {listing(others, len(found) - 1)}"
+                    )
+                yield Problem(message, self.where(found[0]), fault.remedy)
+
+    def blank(self, column: str, rows: Ints, remedy: str, faults: Iterable[Fault] = ()) -> Iterator[Problem]:
+        """The problem of these rows having no value, but for those already reported as faults or totals."""
+        for reported in (self.totals, *(fault.rows for fault in faults)) if len(rows) else ():
+            rows = np.setdiff1d(rows, reported)
+        if len(rows):
+            message = f"the column {quoted(column)} is blank"
+            if len(rows) > 1:
+                message += f" in {count(len(rows), 'row')}: {listing(map(self.row_name, rows), len(rows))}"
+            yield Problem(message, self.where(rows[0]), remedy)
+
+    def totals_among(self, rows: Rows) -> Iterator[Problem]:
+        found = self.totals if rows is None or not len(self.totals) else np.intersect1d(self.totals, rows)
+        if len(found):
+            cells = listing((self.cell(position, found[0]) for position in self.columns), len(self.columns))
+            message = f"the row with {cells} looks like a total or an average of the other rows"
+            if len(found) > 1:
+                message += f", as well as {listing(map(self.row_name, found[1:]), len(found) - 1)}"
+            remedy = "Set `format.totals` to `skip` to leave it out, or to `keep` if it is a real case."
+            yield Problem(message, self.where(found[0]), remedy)
+
+
+def _by_code(codes: Ints) -> tuple[Ints, Ints]:
+    sizes = np.bincount(codes)
+    narrow = codes.astype(np.uint16) if len(sizes) < 1 << 16 else codes  # NumPy sorts 16 bits by radix
+    return np.argsort(narrow, kind="stable").astype(np.int32), np.append(0, np.cumsum(sizes))
