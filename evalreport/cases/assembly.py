@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.cases.alignment.outcomes import MAX_SEGMENT_VALUES, Outcomes
-from evalreport.cases.forecasting.calendar import lead_times, overlapping_origins
+from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.forecasting.derive import Derived
 from evalreport.cases.model import Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
@@ -16,12 +16,10 @@ from evalreport.sample import Flags, Floats, Ints, Labels, Sample
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Names, pick
 from evalreport.tables.parsing.text import Categories, natural_order
-from evalreport.tables.parsing.times import Times, spell
 from evalreport.tables.table import Rows, at_rows
 from evalreport.tables.wording import listing, quoted
 
 BLANK = "(blank)"
-LEAD_TIME = "lead time"
 
 
 @dataclass
@@ -60,7 +58,7 @@ class Selection:
 
 
 def sample_of(
-    dataset: Dataset, outcomes: Outcomes, predictions: Floats, scale: Floats | None, kept: Rows
+    dataset: Dataset, outcomes: Outcomes, predictions: Floats, derived: Derived, kept: Rows
 ) -> tuple[Sample, list[Note]]:
     def keep(values: Any) -> Any:
         return None if values is None else at_rows(values, kept)
@@ -76,33 +74,23 @@ def sample_of(
         if twins := _near_twins(segments[column].names):
             message = f"The column {column} has values that may be one, but count as different segments: {twins}."
             notices.append(Note("similar_segments", message))
-    group = period = None
+    group = None
     if outcomes.group:
         codes, used = _in_use(keep(outcomes.group.codes))
         group = Labels(codes, Names(pick(outcomes.group.names, used)))
-    horizon = dataset.horizon or 1
-    if outcomes.time:
-        axis = time = _times(outcomes.time, kept)
-        if outcomes.origin:
-            axis = _times(outcomes.origin, kept)
-            horizon = overlapping_origins(axis.distinct, axis.codes, time.values)
-            leads = lead_times(time, axis)
-            if len(leads.names) <= MAX_SEGMENT_VALUES:
-                segments.setdefault(LEAD_TIME, leads)
-            else:
-                notices.append(
-                    Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show.")
-                )
-        period = Labels(axis.codes, Names(spell(axis.distinct, axis.kind)))
+    timeline = derived.timeline(kept)
+    notices += timeline.notes
+    for name, labels in timeline.segments.items():
+        segments.setdefault(name, labels)
     weight = keep(outcomes.weight)
     if group and dataset.average == "per_group":
         weight = np.ones(len(group.codes)) if weight is None else weight
         weight = weight / np.bincount(group.codes, weight)[group.codes] * (len(weight) / len(group.names))
     costs = [keep(outcomes.costs.get(side)) for side in ("over", "under")]
     predictions = predictions if kept is None else _compacted(predictions, kept)
-    return Sample(
-        keep(outcomes.actual), predictions, weight, group, period, horizon, segments, keep(scale), *costs
-    ), notices
+    actual, scale = keep(outcomes.actual), keep(derived.mase_scale)
+    sample = Sample(actual, predictions, weight, group, timeline.period, timeline.horizon, segments, scale, *costs)
+    return sample, notices
 
 
 def _near_twins(names: Sequence[str]) -> str | None:
@@ -127,11 +115,6 @@ def _in_use(codes: Ints) -> tuple[Ints, Ints]:
     present = np.zeros(int(codes.max()) + 1, bool)
     present[codes] = True
     return codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
-
-
-def _times(times: Times, kept: Rows) -> Times:
-    codes, used = _in_use(at_rows(times.codes, kept))
-    return Times(codes, times.distinct[used], times.kind, [])
 
 
 def _segment(found: Categories, kept: Rows) -> Labels:

@@ -18,15 +18,8 @@ from evalreport.cases.alignment.outcomes import OFFER_COMMON, Outcomes, read_out
 from evalreport.cases.alignment.predictions import Placement
 from evalreport.cases.assembly import Selection, sample_of
 from evalreport.cases.checks.dependence import dependence_questions
-from evalreport.cases.forecasting.history import (
-    History,
-    group_codes,
-    mase_scale,
-    read_history,
-    series_notices,
-    unused_history,
-)
-from evalreport.cases.forecasting.naive import known_outcomes, naive_forecast, naive_rule, rolling_horizon
+from evalreport.cases.forecasting.derive import Derived, Settings, derive
+from evalreport.cases.forecasting.history import observed_of, read_history
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
 from evalreport.cases.reading.cache import LARGE_FILE, TableCache
 from evalreport.cases.reading.requests import TableRequest
@@ -93,15 +86,13 @@ class _Groundwork:
     outcomes: Outcomes
     selection: Selection
     predictions: Floats
-    scale: Floats | None = None
-    horizon: int | None = None  # how far behind each case the naive models stay
+    derived: Derived | None = None  # None after a problem
 
 
 class _Loader:
     def __init__(self, plan: Plan, name: str, library: TableCache) -> None:
         self.plan, self.name, self.library = plan, name, library
         self.dataset, self.needs = plan.datasets[name], library.needs[name]
-        self.season = self.dataset.history.season if self.dataset.history else 1
         self.questions: list[Problem] = []
         self.own = _Findings()
         self.by_model = {model: _Findings() for model in plan.models}
@@ -174,47 +165,29 @@ class _Loader:
             with _collecting(self.own.problems):
                 history = None if past is None else read_history(self.dataset, self.needs, past, outcomes)
                 if not self.own.problems:
-                    if history:
-                        self._scale(ground, history)
-                    self._naive_models(ground, history)
+                    ground.derived = derive(observed_of(outcomes), history, Settings.of(self.plan, self.name))
+                    self.own.notices += ground.derived.notes
+                    self._exclude_flat(selection, ground.derived.mase_scale)
+                    self._place_naive(ground, ground.derived)
             return ground
         return None
 
-    def _scale(self, ground: _Groundwork, history: History) -> None:
-        assert self.dataset.history is not None
-        excludes = self.dataset.history.flat == "exclude"
-        kinds = {model.naive for model in self.plan.models.values()} - {None, "zero"}
-        for_mase = excludes or self.plan.decision.primary_metric == "mase"
-        # Training rows without a time, or with several rows for one, have a mean but no MASE.
-        is_series = history.kind and not history.repeat
-        if not is_series and not for_mase and kinds and kinds <= {"mean", "median"}:
-            self.own.notices += unused_history(history)
-            return
-        if history.repeat:
-            raise DataError(history.repeat)
-        self.own.notices += (*series_notices(history, self.season), *unused_history(history))
-        ground.scale = mase_scale(history, ground.outcomes, self.season)
-        if excludes:
-            unscaled = ~(ground.scale > 0) & ground.selection.scored
-            groups = count(len(np.unique(group_codes(ground.outcomes)[unscaled])), "group")
-            ground.selection.exclude(
-                "flat_history", unscaled, f"with {groups} whose history is flat or too short for MASE"
-            )
+    def _exclude_flat(self, selection: Selection, scale: Floats | None) -> None:
+        if scale is not None and self.dataset.history and self.dataset.history.flat == "exclude":
+            unscaled = ~(scale > 0) & selection.scored
+            groups = count(len(np.unique(observed_of(selection.outcomes).series[unscaled])), "group")
+            selection.exclude("flat_history", unscaled, f"with {groups} whose history is flat or too short for MASE")
 
-    def _naive_models(self, ground: _Groundwork, history: History | None) -> None:
-        ground.horizon = rolling_horizon(self.dataset.horizon, history)
-        if history and any(model.naive for model in self.plan.models.values()):
-            history = known_outcomes(history, ground.outcomes, ground.horizon)
+    def _place_naive(self, ground: _Groundwork, derived: Derived) -> None:
         for name, model in self.plan.models.items():
             if model.naive is None:
                 continue
             problems, where = self.by_model[name].problems, self.needs.history.path if self.needs.history else ""
-            if model.naive == "seasonal" and not ground.outcomes.history_time:
+            if model.naive not in derived.naive:
                 message = f"the seasonal naive model {name!r} needs each case's time"
                 self.questions.append(Problem(message, f"dataset {self.name!r}", "Add `time: COLUMN`."))
                 continue
-            forecast = naive_forecast(model.naive, history, ground.outcomes, self.season, ground.horizon)
-            forecast = converted(forecast, None, model.scale)
+            forecast = converted(derived.naive[model.naive].values, None, model.scale)
             if (np.abs(forecast) > LARGEST).any():
                 problems.append(
                     Problem(f"{name!r} is beyond {LARGEST:.0e} after its `scale`", where, "Check the scale.")
@@ -255,6 +228,8 @@ class _Loader:
             ground.predictions,
             self.plan.models,
         )
+        derived = ground.derived
+        assert derived is not None
         lacking = {
             model: blank for model, row in zip(models, predictions, strict=True) if (blank := np.isnan(row)).any()
         }
@@ -266,14 +241,14 @@ class _Loader:
         adjustments = list(dataset_notes(self.dataset, size))
         for (name, model), row in zip(models.items(), predictions, strict=True):
             if model.naive:
-                rule = naive_rule(model.naive, outcomes, self.season, ground.horizon)
+                rule = derived.naive[model.naive].rule
                 message = f"{name} is a naive forecast, made for {count(size, 'case')}: {rule}."
                 adjustments.append(Note("naive", message, name, size))
             adjustments += model_notes(name, model, size)
             if model.floor is not None:
                 adjustments.append(raise_to_floor(name, model.floor, row, selection.scored))
         set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
-        sample, more_notices = sample_of(self.dataset, outcomes, predictions, ground.scale, kept)
+        sample, more_notices = sample_of(self.dataset, outcomes, predictions, derived, kept)
 
         describe, ids = _identity(outcomes.roster, kept)
         return Cases(
@@ -282,7 +257,8 @@ class _Loader:
             describe=describe,
             ids=ids,
             ids_sha256=None if ids is None else fingerprint(ids),
-            season=self.season if self.dataset.history else None,
+            calendar=derived.calendar,
+            season=derived.season,
             coverage={
                 model: Coverage(len(outcomes) - missing[model], missing[model], self.by_model[model].extra)
                 for model in models

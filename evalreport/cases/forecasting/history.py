@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from evalreport.cases.adjustments import unlogged
 from evalreport.cases.alignment.outcomes import Outcomes
 from evalreport.cases.forecasting.calendar import period_numbers
+from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.model import Note
 from evalreport.cases.reading.requests import DatasetRequests
 from evalreport.errors import DataError, Problem
@@ -54,13 +55,14 @@ def in_order(group: Ints, time: Ints) -> Ints:
     return np.argsort(group.astype(np.int64) * len(times) + ranks, kind="stable")
 
 
-def group_codes(outcomes: Outcomes) -> Ints:
-    return outcomes.group.codes if outcomes.group else np.zeros(len(outcomes), np.int32)
+def observed_of(outcomes: Outcomes) -> Observed:
+    group = outcomes.group.codes if outcomes.group else None
+    return Observed(outcomes.actual, group, outcomes.time, outcomes.origin, outcomes.history_time)
 
 
-def first_times(outcomes: Outcomes) -> Ints:
+def first_times(outcomes: Observed) -> Ints:
     """For each group, the time of its first case: history from then on would peek."""
-    groups = group_codes(outcomes)
+    groups = outcomes.series
     first = np.full(int(groups.max()) + 1, np.iinfo(np.int64).max)
     if outcomes.history_time:
         times = outcomes.history_time.values
@@ -81,7 +83,7 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         raise DataError(Problem(message, table.place, "Write the times the same way in both files."))
     time = times.values if times else np.arange(len(table))
     group, strangers = _groups(dataset, table, outcomes)
-    first = first_times(outcomes)
+    first = first_times(observed_of(outcomes))
     earlier = (group >= 0) & (time < first[group])
     selected = _filtered(needs, table, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
@@ -162,16 +164,17 @@ def series_notices(history: History, season: int) -> Iterator[Note]:
             yield Note("history_gaps", message)
 
 
-def unused_history(history: History) -> Iterator[Note]:
+def unused_history(history: History, name_cases: bool) -> Iterator[Note]:
     if blank := int(np.count_nonzero(np.isnan(history.value))):
         yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
     if strangers := len(history.strangers):
-        names = listing(map(quoted, Names(history.strangers[:3])), strangers)
-        message = f"The history has {count(strangers, 'group')} that the dataset lacks, which went unused: {names}."
-        yield Note("history_extra", message)
+        message = f"The history has {count(strangers, 'group')} that the dataset lacks, which went unused"
+        if name_cases:
+            message += f": {listing(map(quoted, Names(history.strangers[:3])), strangers)}"
+        yield Note("history_extra", f"{message}.")
 
 
-def mase_scale(history: History, outcomes: Outcomes, season: int) -> Floats:
+def mase_scale(history: History, outcomes: Observed, season: int) -> Floats:
     """For each case, its group's mean absolute change over `season` steps of the history before its first case."""
     first = first_times(outcomes)
     group = history.group[season:]
@@ -179,4 +182,4 @@ def mase_scale(history: History, outcomes: Outcomes, season: int) -> Floats:
     usable = (group == history.group[:-season]) & (history.time[season:] < first[group]) & ~np.isnan(change)
     pairs = np.bincount(group[usable], minlength=len(first))
     total = np.bincount(group[usable], change[usable], minlength=len(first))
-    return np.divide(total, pairs, out=np.full(len(first), np.nan), where=pairs > 0)[group_codes(outcomes)]
+    return np.divide(total, pairs, out=np.full(len(first), np.nan), where=pairs > 0)[outcomes.series]

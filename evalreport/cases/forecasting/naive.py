@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalreport.cases.alignment.outcomes import Outcomes
-from evalreport.cases.forecasting.history import History, first_times, group_codes, in_order, series_periods
+from evalreport.cases.forecasting.history import History, first_times, in_order, series_periods
+from evalreport.cases.forecasting.observed import Observed
 from evalreport.sample import Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import ranked
@@ -19,11 +19,11 @@ _RULES = {
 }
 
 
-def naive_rule(kind: str, outcomes: Outcomes, season: int, horizon: int | None) -> str:
+def naive_rule(kind: str, outcomes: Observed, season: int, horizon: int | None) -> str:
     if kind == "zero":
         return "always 0"
     rule = _RULES[kind].replace("season", f"season of {season:,} periods")
-    whose = "its group's" if outcomes.group else "the"
+    whose = "its group's" if outcomes.group is not None else "the"
     if outcomes.origin:
         return f"{rule} known at each origin, from {whose} history and earlier cases"
     if horizon:
@@ -36,11 +36,11 @@ def rolling_horizon(declared: int | None, history: History | None) -> int | None
     return declared if history and history.kind and not history.repeat else None
 
 
-def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season: int, horizon: int | None) -> Floats:
+def naive_forecast(kind: str, known: History | None, outcomes: Observed, season: int, horizon: int | None) -> Floats:
     """`known` comes from `known_outcomes`. A case with no past to go by gets NaN."""
     if kind == "zero" or known is None:
         return np.zeros(len(outcomes))
-    group, cutoff = group_codes(outcomes), _cutoffs(outcomes, horizon)
+    group, cutoff = outcomes.series, _cutoffs(outcomes, horizon)
     if not len(known.value):
         return np.full(len(outcomes), np.nan)
     if kind == "seasonal":
@@ -58,10 +58,10 @@ def naive_forecast(kind: str, known: History | None, outcomes: Outcomes, season:
     return forecast
 
 
-def _cutoffs(outcomes: Outcomes, horizon: int | None) -> Ints:
+def _cutoffs(outcomes: Observed, horizon: int | None) -> Ints:
     """For each case, the first time whose outcome its forecast may not use."""
     if not (outcomes.origin and outcomes.time):
-        first = first_times(outcomes)[group_codes(outcomes)]
+        first = first_times(outcomes)[outcomes.series]
         if not (horizon and outcomes.time):
             return first
         periods, places = ranked(outcomes.time.values)
@@ -71,14 +71,14 @@ def _cutoffs(outcomes: Outcomes, horizon: int | None) -> Ints:
     return origins if ((origins == outcomes.time.values) & (origins != UNKNOWN)).any() else origins + 1
 
 
-def known_outcomes(history: History, outcomes: Outcomes, horizon: int | None) -> History:
+def known_outcomes(history: History, outcomes: Observed, horizon: int | None) -> History:
     """The history without its blanks. With origins or a horizon, earlier cases fill in where it stops."""
     filled = ~np.isnan(history.value)
     group, time, value = history.group[filled], history.time[filled], history.value[filled]
     if (outcomes.origin or horizon) and outcomes.time:
         cases = ~np.isnan(outcomes.actual)
         is_case = np.repeat([False, True], [len(value), cases.sum()])
-        group = np.append(group, group_codes(outcomes)[cases])
+        group = np.append(group, outcomes.series[cases])
         time, value = np.append(time, outcomes.time.values[cases]), np.append(value, outcomes.actual[cases])
         order = in_order(group, time)
         again = np.append(False, (np.diff(group[order]) == 0) & (np.diff(time[order]) == 0))
@@ -87,12 +87,12 @@ def known_outcomes(history: History, outcomes: Outcomes, horizon: int | None) ->
     return replace(history, group=group, time=time, value=value)
 
 
-def _by_phase(known: History, outcomes: Outcomes, season: int) -> tuple[History, Ints]:
+def _by_phase(known: History, outcomes: Observed, season: int) -> tuple[History, Ints]:
     """Splits each series by the point of the season, so that the seasonal forecast is the last value of its part."""
     assert outcomes.history_time is not None
     targets = outcomes.history_time.values  # a case without an outcome may have no time
     past, future = series_periods(known, np.where(targets == UNKNOWN, known.time[0], targets), season)
-    groups = np.append(known.group, group_codes(outcomes)).astype(np.int64)
+    groups = np.append(known.group, outcomes.series).astype(np.int64)
     parts = ranked(groups * season + np.append(past, future) % season)[1]
     order = np.argsort(parts[: len(past)], kind="stable")
     return replace(known, group=parts[order], time=known.time[order], value=known.value[order]), parts[len(past) :]
