@@ -13,7 +13,10 @@ class Results:
     """One evaluation. `data` is the content of results.json, from which everything else comes."""
 
     def __init__(self, data: dict[str, Any]) -> None:
+        from evalreport.results.evaluation import ResultsFile
+
         self.data = data
+        self._file = ResultsFile(data)
 
     @property
     def verdict(self) -> dict[str, Any]:
@@ -55,7 +58,7 @@ class Results:
         """Writes results.json, metrics.csv and the documents, as `evalreport run` does, and gives their paths."""
         from evalreport.output import parse_formats, publish
 
-        published = publish(self.data, Path(directory), parse_formats(formats))
+        published = publish(self._file, Path(directory), parse_formats(formats))
         if published.failure:
             raise published.failure
         return published.written
@@ -63,14 +66,14 @@ class Results:
     def __repr__(self) -> str:
         from evalreport.report.terminal import summary
 
-        return summary(self.data)
+        return summary(self._file)
 
     def _repr_html_(self) -> str:
         from html import escape
 
         from evalreport.report.documents import FILES, render
 
-        page = render(self.data, ["html"]).files[FILES["html"]].decode()
+        page = render(self._file, ["html"]).files[FILES["html"]].decode()
         # A frame keeps the report's styles and the notebook's apart.
         style = "width: 100%; height: 48rem; border: 0; background: white"
         return f'<iframe title="Evaluation report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
@@ -89,4 +92,4 @@ def evaluate(
     """
     from evalreport import pipeline
 
-    return Results(pipeline.run(pipeline.open_config(config), dataset, frames))
+    return Results(pipeline.run(pipeline.open_config(config), dataset, frames).content)

@@ -6,10 +6,13 @@ import shutil
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from evalreport.errors import ConfigError, OutputError, Problem
 from evalreport.support.disk import locked, staging, write_durably
+
+if TYPE_CHECKING:
+    from evalreport.results.evaluation import ResultsFile
 
 FORMATS = ("html", "pdf", "md", "json")
 RESULTS = "results.json"
@@ -42,7 +45,7 @@ def require_apart(folder: Path, inputs: Iterable[Path]) -> None:
             raise ConfigError(Problem("the output would overwrite this input", str(path), "Choose another --out."))
 
 
-def publish(results: dict[str, Any], folder: Path, formats: Collection[str]) -> Published:
+def publish(results: "ResultsFile", folder: Path, formats: Collection[str]) -> Published:
     from evalreport.report.documents import FILES, render
 
     rendered = render(results, formats)

@@ -13,6 +13,7 @@ from evalreport.plan.rules import nearest
 
 if TYPE_CHECKING:
     from evalreport.cases.model import Cases
+    from evalreport.results.evaluation import ResultsFile
 
 Progress = Callable[[str], None]
 
@@ -48,8 +49,8 @@ def check(config: Config, dataset: str | None = None, progress: Progress = quiet
 
 def run(
     config: Config, dataset: str | None = None, frames: Mapping[str, Any] | None = None, progress: Progress = quiet
-) -> dict[str, Any]:
-    """The content of results.json. The run is on record before anyone can see it."""
+) -> "ResultsFile":
+    """The run is on record before anyone can see it."""
     names = _chosen(config.plan, dataset)
     from concurrent.futures import ThreadPoolExecutor
 
@@ -63,12 +64,13 @@ def run(
     from evalreport.audit.fingerprints import fingerprints
     from evalreport.audit.runs import record_run
     from evalreport.comparison import compare
+    from evalreport.results.evaluation import ResultsFile
 
     with ThreadPoolExecutor(1) as beside:
         inputs = beside.submit(fingerprints, config.plan, cases)
-        comparison = compare(config.plan, cases, progress)
+        comparison = compare(config.plan, cases, progress).model_dump(mode="json")
     progress("Recording the run")
-    return comparison | record_run(config.path, config.plan, cases, inputs.result(), comparison)
+    return ResultsFile(comparison | record_run(config.path, config.plan, cases, inputs.result(), comparison))
 
 
 def _chosen(plan: Plan, dataset: str | None) -> list[str]:

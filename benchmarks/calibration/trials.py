@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from benchmarks.calibration.worlds import CONFIDENCE, Trend, World
-from evalreport.analysis.limits import limits
-from evalreport.analysis.plain import Json
-from evalreport.analysis.scorer import Scorer
+from evalreport.analysis.decision.evidence import OneDataset
+from evalreport.analysis.decision.limits import limits
+from evalreport.analysis.decision.verdict import verdict
+from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
-from evalreport.analysis.verdict import OneDataset, verdict
 from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.model import Decision
+from evalreport.results.verdict import Verdict
 
 Outcome = dict[str, float]
 Trial = Callable[[Any, np.random.Generator], Outcome]
@@ -30,7 +31,7 @@ class BlocksAlone(Scorer):
 
     @classmethod
     def like(cls, scorer: Scorer) -> OneDataset:
-        return OneDataset(cls(scorer.metric, scorer.columns, scorer.design, scorer.confidence))
+        return OneDataset(cls(scorer.metric, scorer.table, scorer.design, scorer.confidence))
 
 
 def rates(trial: Trial, name: str, cell: Any, replications: int) -> Outcome:
@@ -44,7 +45,7 @@ def rates(trial: Trial, name: str, cell: Any, replications: int) -> Outcome:
     return {measure: 100 * total / replications for measure, total in totals.items()}
 
 
-def _verdict(study: Study, evidence: OneDataset, **declared: Any) -> Json:
+def _verdict(study: Study, evidence: OneDataset, **declared: Any) -> Verdict:
     decision = Decision(primary_metric=evidence.scorer.metric.key, confidence=CONFIDENCE, **declared)
     return verdict(evidence, study.models, decision)
 
@@ -69,21 +70,20 @@ def tie(world: World, rng: np.random.Generator) -> Outcome:
     found = _verdict(study, OneDataset(scorer), baseline="0")
     against_target = _verdict(study, OneDataset(scorer), target=target)
     low, high = scorer.own_bounds(CONFIDENCE)
-    leader = scales[int(found["leader"])]
+    leader = scales[int(found.leader)]
     leaders_gaps = [
-        _covers(gap["low"], gap["high"], _gain(world, leader, scales[int(rival)]))
-        for rival, gap in found["gaps"].items()
+        _covers(gap.low, gap.high, _gain(world, leader, scales[int(rival)])) for rival, gap in found.gaps.items()
     ]
     return {
         "score": _covers(low[0], high[0], truth),
         "gap": _gap_is_covered(world, draw(np.array([1, _WORSE, *scales[2:]])).scorer(metric)),
-        "clear": found["status"] == "clear",
-        "adopt": found["action"] == "adopt",
-        "met": bool(against_target["qualified"]),
-        "met_unstated": bool(against_target["qualified"]) and not limits(scorer, study.models, against_target),
-        "kept": "0" in found["contenders"],
+        "clear": found.status == "clear",
+        "adopt": found.action == "adopt",
+        "met": bool(against_target.qualified),
+        "met_unstated": bool(against_target.qualified) and not any(limits(scorer, study.models, against_target)),
+        "kept": "0" in found.contenders,
         "leaders_gaps": float(np.mean(leaders_gaps)),
-        "stated": bool(limits(scorer, study.models, found)),
+        "stated": any(limits(scorer, study.models, found)),
     }
 
 
@@ -98,7 +98,7 @@ def persistent_tie(world: World, rng: np.random.Generator) -> Outcome:
     study = world.draw(rng)(world.scales())
     before = _verdict(study, BlocksAlone.like(study.scorer(METRICS[world.metric])))
     rng.bit_generator.state = state  # the same sample again
-    return tie(world, rng) | {"clear_before": before["status"] == "clear"}
+    return tie(world, rng) | {"clear_before": before.status == "clear"}
 
 
 def margin(cell: tuple[World, float], rng: np.random.Generator) -> Outcome:
@@ -110,9 +110,9 @@ def margin(cell: tuple[World, float], rng: np.random.Generator) -> Outcome:
         for amount in (f"{100 * gain / world.truth(ratio)}%", gain)
     )
     return {
-        "adopt_units": in_units["action"] == "adopt",
-        "adopt_percent": in_percent["action"] == "adopt",
-        "adopt_unstated": in_percent["action"] == "adopt" and not limits(scorer, study.models, in_percent),
+        "adopt_units": in_units.action == "adopt",
+        "adopt_percent": in_percent.action == "adopt",
+        "adopt_unstated": in_percent.action == "adopt" and not any(limits(scorer, study.models, in_percent)),
     }
 
 
@@ -122,6 +122,6 @@ def hopeless(trend: Trend, rng: np.random.Generator) -> Outcome:
     scorer = study.scorer(METRICS[trend.metric])
     for when, evidence in (("before", BlocksAlone.like(scorer)), ("after", OneDataset(scorer))):
         found = _verdict(study, evidence, baseline="1", margin="10%")
-        outcome[f"found_{when}"] = found["status"] == "clear" and found["leader"] == "0"
-        outcome[f"adopted_{when}"] = "0" in found["qualified"]
+        outcome[f"found_{when}"] = found.status == "clear" and found.leader == "0"
+        outcome[f"adopted_{when}"] = "0" in found.qualified
     return outcome

@@ -9,10 +9,11 @@ from scipy.special import ndtr, stdtrit
 
 from benchmarks.calibration.layouts import Layout, labels
 from evalreport.analysis.study import Study
-from evalreport.metrics.batch import Settings
+from evalreport.analysis.summaries.parts import Parts
+from evalreport.metrics.record import Settings
 from evalreport.sample import Floats, Sample
 
-SETTINGS = Settings(quantile=0.9, tolerance=2.0)
+SETTINGS = Settings(parameters={"pinball": 0.9, "within": 2.0})
 CONFIDENCE = 0.95
 
 # From a standard normal value and a model's scale to its error.
@@ -106,7 +107,9 @@ def _outcome(z: Floats) -> Floats:
 
 
 def study_of(sample: Sample, layout: Layout) -> Study:
-    return Study.of(sample, [str(model) for model in range(len(sample.predictions))], SETTINGS, layout.axes, CONFIDENCE)
+    return Study.of(
+        Parts([sample]), [str(model) for model in range(len(sample.predictions))], SETTINGS, layout.axes, CONFIDENCE
+    )
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Intervals, the verdict and its sensitivity. Takes arrays and knows nothing of files."""
+"""Scores, intervals, the verdict and its sensitivity. Takes arrays, returns facts, and knows no file or sentence."""

@@ -1,127 +1,156 @@
-"""The whole analysis of one dataset, in the shape that results.json gives it."""
+"""The whole analysis of one dataset: a core that needs only losses, then the diagnostics for its kind of forecast."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.analysis import costs, misses, sensitivity
-from evalreport.analysis.limits import limits
-from evalreport.analysis.plain import Json, bounded
-from evalreport.analysis.profiles import Profile, profiles
-from evalreport.analysis.ranking import best_first
-from evalreport.analysis.scorer import Scorer
-from evalreport.analysis.segments import by_segment
+from evalreport.analysis.decision.evidence import OneDataset
+from evalreport.analysis.decision.limits import limits
+from evalreport.analysis.decision.verdict import verdict
+from evalreport.analysis.diagnostics.costs import cost_of_errors, penalty_curves
+from evalreport.analysis.diagnostics.misses import where_they_miss
+from evalreport.analysis.diagnostics.oddities import oddities
+from evalreport.analysis.diagnostics.outcomes import outcome_summary, usual_span
+from evalreport.analysis.diagnostics.points import with_point_errors
+from evalreport.analysis.diagnostics.profiles import Profile, profiles
+from evalreport.analysis.findings import Finding
+from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.ranking import best_first, leaders, ranks
+from evalreport.analysis.scores import MetricScores, score_all
+from evalreport.analysis.sensitivity.flips import fewest_to_flip, first_removed
+from evalreport.analysis.sensitivity.segments import by_segment
+from evalreport.analysis.sensitivity.timeline import over_time
 from evalreport.analysis.study import Study
-from evalreport.analysis.timeline import over_time
-from evalreport.analysis.verdict import OneDataset, verdict
-from evalreport.metrics import losses
-from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.record import Metric, Undefined
-from evalreport.plan.model import Decision
-from evalreport.sample import Floats, Ints
-from evalreport.support import parallel
+from evalreport.metrics.catalogue import COST, METRICS, P95_AE
+from evalreport.plan.model import Axis, Decision
+from evalreport.results.dataset import Independence
+from evalreport.results.diagnostics import Actuals, CostOfErrors, Misses, Penalty
+from evalreport.results.sensitivity import Flip, Segment, Sensitivity, Timeline
+from evalreport.results.verdict import Verdict
+from evalreport.sample import Ints
 
 _FEATURED = 5
-OVERFLOW = "its value is too large to compute"
 
 
-class _Scored(NamedTuple):
-    entries: list[Json]  # one for each model
-    losses: Floats
-    scorer: Scorer | None
+@dataclass(frozen=True)
+class Subject:
+    """What is analysed, and what may be said of it."""
+
+    study: Study
+    primary: Scorer
+    decision: Decision
+    describe: Callable[[int], str] | None  # names a case by its place, where cases may be named
+    flat_by_design: Collection[str] = ()  # the models that are meant to predict one value
+
+    @property
+    def order(self) -> Ints:
+        return best_first(self.primary.losses, self.study.models)
 
 
-def analyse(study: Study, primary: Scorer, decision: Decision, describe: Callable[[int], str]) -> Json:
-    order = best_first(primary.losses)
-    leader, design = int(order[0]), study.design
-    shapes = profiles(study.columns(losses.absolute), leader, design.effective_cases, study.confidence)
-    scored = _score_all(study, primary, shapes)
-    mean_losses = {key: result.losses for key, result in scored.items() if METRICS[key].ranks}
-    cost = scored["cost"].scorer if "cost" in scored else None
-    featured = _featured(study, order, decision)
-    reach = shapes[leader].quantiles[0.95].value * 1.25 or max(shape.power_mean.largest for shape in shapes)
-
-    parts: dict[str, Callable[[], Json | None]] = {
-        "actuals": lambda: misses.outcome_summary(study),
-        "verdict": lambda: verdict(OneDataset(primary), study.models, decision),
-        "direction": lambda: sensitivity.by_direction(study),
-        "disagreement": lambda: sensitivity.mae_against_rmse(study, mean_losses),
-        "timeline": lambda: over_time(study, primary, leader),
-        "costs": lambda: costs.cost_of_errors(study, cost, decision.baseline) if cost else None,
-    }
-    done = dict(zip(parts, parallel.each(lambda part: part(), parts.values(), len(study.sample)), strict=True))
-    outcome = done["actuals"] or {}
-    return {
-        "scores": {
-            name: {key: result.entries[model] for key, result in scored.items()}
-            for model, name in enumerate(study.models)
-        },
-        "verdict": done["verdict"],
-        "sensitivity": {
-            **sensitivity.by_metric(study, mean_losses),
-            **(done["direction"] or {}),
-            **sensitivity.by_size(study, shapes, leader),
-            **sensitivity.by_cases(study, primary, order, describe),
-            "mae_against_rmse": done["disagreement"],
-        },
-        "segments": by_segment(study, primary, order),
-        "timeline": done["timeline"],
-        "costs": done["costs"],
-        "design": _design(study),
-        "limits": limits(primary, study.models, done["verdict"] or {}),
-        "actuals": outcome,
-        "penalty": costs.penalty_curves(study, primary.metric, outcome["median"], reach),
-        "misses": misses.where_they_miss(study, featured, outcome, describe),
-    }
+@dataclass(frozen=True)
+class Analysis:
+    scored: Mapping[str, MetricScores]  # by metric
+    verdict: Verdict
+    sensitivity: Sensitivity
+    segments: dict[str, dict[str, Segment]]
+    timeline: Timeline | None
+    costs: CostOfErrors | None
+    independence: Independence
+    limits: list[Finding]
+    actuals: Actuals
+    oddities: Sequence[Finding] = ()
+    penalty: Penalty | None = None
+    misses: Misses | None = None
 
 
-def _score_all(study: Study, primary: Scorer, shapes: Sequence[Profile]) -> dict[str, _Scored]:
-    metrics, arranged = [metric for metric in METRICS.values() if metric.applies(study.settings)], study.in_unit_order()
-
-    def score(metric: Metric) -> _Scored:
-        return _score(arranged, metric, study.undefined(metric), primary, shapes)
-
-    results = parallel.each(score, metrics, study.sample.predictions.size)
-    return {metric.key: result for metric, result in zip(metrics, results, strict=True)}
+def analyse(subject: Subject) -> Analysis:
+    errors = profiles(subject.study, int(subject.order[0]))
+    quantiles = {key: [profile.quantiles[key] for profile in errors] for key in errors[0].quantiles}
+    core = _core(subject, score_all(subject.study, subject.primary, quantiles))
+    return _with_point_diagnostics(core, subject, errors)
 
 
-def _score(
-    study: Study, metric: Metric, undefined: Sequence[Undefined | None], primary: Scorer, shapes: Sequence[Profile]
-) -> _Scored:
-    values = lows = highs = mean_losses = np.full(len(undefined), np.nan)
-    scorer = None
-    if metric.quantile == 1:
-        values = np.array([shape.quantiles[1].value for shape in shapes])
-    elif not all(undefined):
-        quantiles = [shape.quantiles[metric.quantile] for shape in shapes] if metric.quantile else None
-        scorer = primary if metric is primary.metric else study.scorer(metric, quantiles)
-        values, (lows, highs) = scorer.values, scorer.own_bounds(study.confidence)
-        mean_losses = np.where([fault is None for fault in undefined] & np.isfinite(values), scorer.losses, np.nan)
-    entries = bounded(values, lows, highs)
-    for model, fault in enumerate(undefined):
-        if fault or entries[model]["value"] is None:
-            reason, cases = fault or (OVERFLOW, None)
-            entries[model] = {"value": None, "reason": reason, "cases": cases}
-    # Only the cost is needed again, and a scorer may hold sums for millions of groups.
-    return _Scored(entries, mean_losses, scorer if metric.key == "cost" else None)
+def _core(subject: Subject, scored: Mapping[str, MetricScores]) -> Analysis:
+    study, primary, decision, order = subject.study, subject.primary, subject.decision, subject.order
+    with ThreadPoolExecutor(1) as beside:
+        actuals = beside.submit(outcome_summary, study)
+        timeline = beside.submit(over_time, study, primary, int(order[0]))
+        costs = _costs(subject)
+        found = verdict(OneDataset(primary), study.models, decision)
+    return Analysis(
+        scored=scored,
+        verdict=found,
+        sensitivity=_sensitivity(subject, scored),
+        segments=by_segment(study, primary, order),
+        timeline=timeline.result(),
+        costs=costs,
+        independence=_independence(study),
+        limits=list(limits(primary, study.models, found)),
+        actuals=actuals.result(),
+    )
 
 
-def _featured(study: Study, order: Ints, decision: Decision) -> Ints:
+def _with_point_diagnostics(core: Analysis, subject: Subject, errors: Sequence[Profile]) -> Analysis:
+    study, metric, leader = subject.study, subject.primary.metric, int(subject.order[0])
+    found = list(oddities(study, core.scored, subject.flat_by_design))
+    if metric.rewards == "median" and core.actuals.zeros > study.design.cases / 2:
+        found.append(Finding("mostly_zeros", number=core.actuals.zeros))
+    reach = 1.25 * errors[leader].quantiles[P95_AE.key].value or max(one.power_mean.largest for one in errors)
+    return replace(
+        core,
+        sensitivity=with_point_errors(core.sensitivity, study, core.scored, errors, leader),
+        oddities=found,
+        penalty=penalty_curves(study, metric, core.actuals.median, reach),
+        misses=where_they_miss(study, _featured(subject), usual_span(core.actuals), subject.describe),
+    )
+
+
+def _costs(subject: Subject) -> CostOfErrors | None:
+    study, primary = subject.study, subject.primary
+    if not COST.applies(study.settings):
+        return None
+    return cost_of_errors(study, primary if primary.metric is COST else study.scorer(COST), subject.decision.baseline)
+
+
+def _sensitivity(subject: Subject, scored: Mapping[str, MetricScores]) -> Sensitivity:
+    study, primary, describe = subject.study, subject.primary, subject.describe
+    leader, rivals = int(subject.order[0]), subject.order[1:]
+    # A metric that is undefined for some model ranks none, since that one might be the best.
+    ranked = {key: one.losses for key, one in scored.items() if METRICS[key].ranks and np.isfinite(one.losses).all()}
+    removal = None if primary.metric.quantile else fewest_to_flip(primary.table, leader, rivals, study.design.cases)
+    flip = None
+    if removal:
+        first = [describe(place) for place in first_removed(primary.table, leader, removal)] if describe else []
+        flip = Flip(rival=study.models[removal.rival], first_cases=first)
+    return Sensitivity(
+        leaders={key: study.names(leaders(losses)) for key, losses in ranked.items()},
+        ranks={key: dict(zip(study.models, ranks(losses).tolist(), strict=True)) for key, losses in ranked.items()},
+        cases_to_flip=removal.cases if removal else None,
+        flip=flip,
+    )
+
+
+def _featured(subject: Subject) -> Ints:
     """The best few, always with the baseline and the candidate."""
-    named = np.array([study.models[model] in (decision.baseline, decision.candidate) for model in order])
-    named[0] = True
-    return order[named | ((~named).cumsum() <= _FEATURED - named.sum())]
+    order, models, decision = subject.order.tolist(), subject.study.models, subject.decision
+    featured = {order[0]} | {models.index(name) for name in (decision.baseline, decision.candidate) if name}
+    for model in order:
+        if len(featured) < _FEATURED:
+            featured.add(model)
+    return np.array([model for model in order if model in featured])
 
 
-def _design(study: Study) -> Json:
-    sample, design = study.sample, study.design
-    return {
-        "dependence": [axis for axis, used in (("time", design.periods), ("group", design.groups)) if used],
-        "periods": len(sample.period.names) if sample.period else None,
-        "horizon": sample.horizon if sample.period else None,
-        "groups": len(sample.group.names) if sample.group else None,
-        "effective_groups": design.effective_groups,
-        "effective_cases": design.effective_cases,
-        "weighted": sample.weight is not None,
-    }
+def _independence(study: Study) -> Independence:
+    shape, design = study.shape, study.design
+    units: dict[Axis, int | None] = {"time": design.periods, "group": design.groups}
+    return Independence(
+        dependence=[axis for axis, count in units.items() if count],
+        periods=len(shape.period.names) if shape.period else None,
+        horizon=shape.horizon if shape.period else None,
+        groups=len(shape.group.names) if shape.group else None,
+        effective_groups=design.effective_groups,
+        effective_cases=design.effective_cases,
+        weighted=design.weighted,
+    )

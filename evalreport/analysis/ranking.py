@@ -1,5 +1,7 @@
 """Ranks that treat differences of rounding size as ties."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from evalreport.sample import Flags, Floats, Ints
@@ -21,11 +23,15 @@ def ranks(losses: Floats) -> Ints:
     return result
 
 
-def best_first(losses: Floats) -> Ints:
-    """Tied models keep the config's order."""
-    return np.argsort(ranks(losses), kind="stable")
+def best_first(losses: Floats, models: Sequence[str]) -> Ints:
+    """Tied models go by name. The config's order is no part of the plan, so it must not pick a winner."""
+    return np.lexsort((np.array(models), ranks(losses)))
 
 
 def leaders(losses: Floats) -> list[int]:
     """Empty if any loss is undefined, since the best model may be that one."""
     return np.flatnonzero(tied(losses, losses.min())).tolist() if np.isfinite(losses).all() else []
+
+
+def by_name(models: Sequence[str], values: Iterable[float]) -> dict[str, float | None]:
+    return dict(zip(models, values, strict=True))

@@ -1,94 +1,150 @@
-"""One dataset's arrays together with what the plan says about scoring them."""
+"""One dataset's cases, together with what the plan says about scoring them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import nan
 
 import numpy as np
 
-from evalreport.analysis.design import Design, design_of
-from evalreport.analysis.ordered import Quantile
-from evalreport.analysis.scorer import Scorer, columns_of
-from evalreport.analysis.sums import Columns
-from evalreport.metrics.batch import Batch, Settings
-from evalreport.metrics.record import Metric, Undefined
-from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.analysis.inference.design import Design, design_of, groups_of, periods_of
+from evalreport.analysis.inference.quantiles import Quantile
+from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.summaries.losses import EVERY, LabelsOf, LossTable
+from evalreport.analysis.summaries.parts import Parts
+from evalreport.metrics.batch import Batch
+from evalreport.metrics.record import Metric, Settings
+from evalreport.sample import Floats, Ints, Sample
 
 _MANY_UNITS = 100_000
 
 
+def _mean(parts: Parts[Sample], column_of: Callable[[Sample], Floats | None]) -> float:
+    def summarise(part: Sample) -> Floats:
+        column = column_of(part)
+        assert column is not None
+        if part.weight is None:
+            return np.array([column.sum(), len(part)])
+        return np.array([(column * part.weight).sum(), part.weight.sum()])
+
+    total, weight = parts.merged(summarise)
+    return float(total / weight)
+
+
+@dataclass(frozen=True)
+class _OutcomeRange:
+    parts: Parts[Sample]
+
+    @cached_property
+    def mean(self) -> float:
+        return _mean(self.parts, lambda part: part.actual)
+
+    @cached_property
+    def least(self) -> float:
+        return self.parts.merged(lambda part: float(part.actual.min()), min)
+
+
 @dataclass(frozen=True)
 class Study:
-    sample: Sample
+    parts: Parts[Sample]
+    shape: Sample  # without cases: what the parts share, such as the names of their labels
     models: Sequence[str]
     settings: Settings
     axes: Sequence[str]
     confidence: float
-    design: Design
 
     @classmethod
     def of(
-        cls, sample: Sample, models: Sequence[str], settings: Settings, axes: Sequence[str], confidence: float
+        cls, parts: Parts[Sample], models: Sequence[str], settings: Settings, axes: Sequence[str], confidence: float
     ) -> "Study":
-        if sample.weight is not None and not 1e-6 < (heaviest := sample.weight.max()) < 1e12:
-            sample = replace(sample, weight=sample.weight / heaviest)  # so that no weighted sum overflows
-        return cls(sample, models, settings, axes, confidence, design_of(sample, axes))
+        shape = parts.merged(lambda part: part.take(np.zeros(0, np.intp)), lambda first, second: first)
+        heaviest = parts.merged(lambda part: 1.0 if part.weight is None else float(part.weight.max()), max)
+        if not 1e-6 < heaviest < 1e12:  # so that no weighted sum overflows
+            parts = parts.map(
+                lambda part: replace(part, weight=None if part.weight is None else part.weight / heaviest)
+            )
+        return cls(parts, shape, models, settings, axes, confidence)
 
-    def columns(self, loss: Callable[[Batch], Floats]) -> Columns:
-        return Columns.of(loss, self.sample, self.settings)
+    @cached_property
+    def design(self) -> Design:
+        return design_of(self.parts, self.axes, self.shape.horizon)
+
+    @cached_property
+    def outcomes(self) -> _OutcomeRange:
+        return _OutcomeRange(self.parts)
+
+    def mean_of(self, column_of: Callable[[Sample], Floats | None]) -> float:
+        return _mean(self.parts, column_of)
+
+    def batch(self, part: Sample, models: slice, cases: slice) -> Batch:
+        return Batch(part, self.settings, self.outcomes, models, cases)
+
+    def tuned_to(self, metric: Metric) -> "Study":
+        """With the metric's own parameter in its batches."""
+        if metric.parameter is None:
+            return self
+        return replace(self, settings=replace(self.settings, parameter=self.settings.parameters.get(metric.key, nan)))
+
+    def table(self, loss: Callable[[Batch], Floats]) -> LossTable:
+        return LossTable(
+            self.parts, lambda part, models, cases: loss(self.batch(part, models, cases)), len(self.models)
+        )
+
+    def losses(self, metric: Metric) -> LossTable:
+        table = self.tuned_to(metric).table(metric.loss)
+        if (references := metric.references) is None:
+            return table
+        return replace(table, references=lambda part, cases: references(self.batch(part, EVERY, cases)))
 
     def scorer(self, metric: Metric, quantiles: Sequence[Quantile] | None = None) -> Scorer:
-        return Scorer(metric, columns_of(metric, self.sample, self.settings), self.design, self.confidence, quantiles)
-
-    def undefined(self, metric: Metric) -> list[Undefined | None]:
-        return metric.domain(self.sample, self.models) if metric.domain else [None] * len(self.models)
+        return Scorer(metric, self.losses(metric), self.design, self.confidence, quantiles)
 
     def names(self, models: Sequence[int] | Ints) -> list[str]:
         return [self.models[model] for model in models]
 
     def in_unit_order(self) -> "Study":
         """The same study with each unit's cases together, if the units are too many to sum at random quickly."""
-        units = [labels for labels in (self.design.periods, self.design.groups) if labels]
-        most = max(units, key=lambda labels: len(labels.names), default=None)
-        if most is None or len(most.names) < _MANY_UNITS:
+        periods, groups = self.design.periods or 0, self.design.groups or 0
+        if max(periods, groups) < _MANY_UNITS:
             return self
-        # Sorting codes packed with their positions is several times quicker than a stable argsort.
-        packed = most.codes.astype(np.int64) << 32 | np.arange(len(self.sample))
-        packed.sort()
-        return self.subset(packed & 0xFFFFFFFF)
+        units_of = periods_of if periods >= groups else groups_of
 
-    def subset(self, cases: Ints) -> "Study":
-        def take(values: Floats | None) -> Floats | None:
-            return None if values is None else values[cases]
+        def order(part: Sample) -> Ints:
+            # Sorting codes packed with their positions is several times quicker than a stable argsort.
+            units = units_of(part)
+            assert units is not None
+            packed = units.codes.astype(np.int64) << 32 | np.arange(len(part))
+            packed.sort()
+            return packed & 0xFFFFFFFF
 
-        whole = self.sample
-        sample = Sample(
-            actual=whole.actual[cases],
-            predictions=whole.predictions.take(cases, axis=1),
-            weight=take(whole.weight),
-            group=_relabelled(whole.group, cases) if "group" in self.axes else None,
-            period=_relabelled(whole.period, cases) if "time" in self.axes else None,
-            horizon=whole.horizon,
-            mase_scale=take(whole.mase_scale),
-            over_cost=take(whole.over_cost),
-            under_cost=take(whole.under_cost),
-        )
-        return replace(self, sample=sample, design=design_of(sample, self.axes))
+        return self.subset(order)
+
+    def subset(self, cases_of: Callable[[Sample], Ints]) -> "Study":
+        return self._of_parts(self.parts.map(lambda part: self._for_scoring(part).take(cases_of(part))))
+
+    def split_by(self, labels_of: LabelsOf) -> Callable[[int], "Study"]:
+        """Gives the study of the cases under any one label."""
+        indexed = self.parts.map(lambda part: (self._for_scoring(part), _cases_by_label(part, labels_of)))
+
+        def study_of(label: int) -> Study:
+            holding = indexed.filter(lambda pair: label in pair[1])
+            return self._of_parts(holding.map(lambda pair: pair[0].take(pair[1][label])))
+
+        return study_of
+
+    def _of_parts(self, parts: Parts[Sample]) -> "Study":
+        return replace(self, parts=parts.filter(lambda part: len(part) > 0))
+
+    def _for_scoring(self, part: Sample) -> Sample:
+        """Without the labels that no score needs, which a subset would spend time copying."""
+        group = part.group if "group" in self.axes else None
+        return replace(part, segments={}, group=group, period=part.period if "time" in self.axes else None)
 
 
-def positions_by(labels: Labels) -> Iterator[Ints]:
-    """The cases of each label in turn."""
+def _cases_by_label(part: Sample, labels_of: LabelsOf) -> dict[int, Ints]:
+    labels = labels_of(part)
+    assert labels is not None
     # NumPy sorts narrow integers in linear time.
-    order = np.argsort(labels.codes.astype(np.min_scalar_type(len(labels.names))), kind="stable")
-    return iter(np.split(order, np.bincount(labels.codes).cumsum()[:-1]))
-
-
-def _relabelled(labels: Labels | None, cases: Ints) -> Labels | None:
-    """The labels of these cases, numbered afresh in the same order. Their names are of no further use."""
-    if labels is None:
-        return None
-    codes = labels.codes[cases]
-    if len(labels.names) > 20 * len(codes):
-        used, codes = np.unique(codes, return_inverse=True)
-        return Labels(codes, [""] * len(used))
-    numbering = (np.bincount(codes) > 0).cumsum()
-    return Labels((numbering - 1)[codes], [""] * int(numbering[-1]))
+    order = np.argsort(labels.codes.astype(np.min_scalar_type(labels.count)), kind="stable")
+    starts = np.bincount(labels.codes, minlength=labels.count).cumsum()[:-1]
+    return dict(zip(labels.indices.tolist(), np.split(order, starts), strict=True))

@@ -63,6 +63,6 @@ def _decide_again(earlier: Json, current: Json, plan: Plan, cases: Sequence[Case
     margin = earlier["decision"]["margin"] if plan.decision.baseline else "0"
     config["decision"] |= {"primary_metric": key, "margin": margin, "target": earlier["decision"].get("target")}
     try:
-        return decide(plan_from_mapping(config), cases)
+        return decide(plan_from_mapping(config), cases).model_dump(mode="json")
     except (ConfigError, DataError):
         return None

@@ -155,7 +155,7 @@ class Verification:
             yield f"Version: the run was made by evalreport {made_by}, and this is {__version__}."
         unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
 
-        comparison, source = json.loads(json.dumps(compare(plan, cases))), "recomputing gives"
+        comparison, source = compare(plan, cases).model_dump(mode="json"), "recomputing gives"
         earlier = earlier_verdicts(Standing.of(self.ledger.up_to(run), run), plan, cases)
         found = list(differences(run["earlier_verdicts"], earlier, source, unedited, "registration.earlier_verdicts"))
         if claim:

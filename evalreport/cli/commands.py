@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
         say(f"\n{terminal.requirement(results, model)}")
     if published.failure:
         raise published.failure
-    return 0 if set(required) <= set(results["decision"]["qualified"]) else 1
+    return 0 if set(required) <= set(results.evaluation.decision.qualified) else 1
 
 
 def _input_paths(plan: Plan) -> set[str]:
@@ -148,12 +148,18 @@ def metrics(arguments: Namespace) -> int:
 
 def schema(arguments: Namespace) -> int:
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    say(json.dumps(draft | Plan.model_json_schema() | {"title": "evalreport config"}, indent=2))
+    if arguments.results:
+        from evalreport.results.evaluation import Evaluation
+
+        described = Evaluation.model_json_schema(mode="serialization") | {"title": "evalreport results"}
+    else:
+        described = Plan.model_json_schema() | {"title": "evalreport config"}
+    say(json.dumps(draft | described, indent=2))
     return 0
 
 
 def _object_to_metric(plan: Plan) -> None:
-    from evalreport.metrics.choice import objection
+    from evalreport.plan.metric_choice import objection
 
     if sentence := objection(plan):
         say(f"Note: {sentence}")

@@ -122,7 +122,8 @@ def _parser() -> argparse.ArgumentParser:
 
     metrics = command("metrics", "describe the metrics", "", "rmsle", config=False)
     metrics.add_argument("name", nargs="?", metavar="NAME", help="one metric, in full")
-    command("schema", "print the config's JSON Schema, for editors", "> evalreport.schema.json", config=False)
+    schema = command("schema", "print the config's JSON Schema, for editors", "> evalreport.schema.json", config=False)
+    schema.add_argument("--results", action="store_true", help="print that of results.json instead")
     return parser
 
 

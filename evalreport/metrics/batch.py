@@ -1,46 +1,45 @@
 """What a per-case loss is computed from: a run of cases, and the settings that the plan declares."""
 
-from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from evalreport.plan.model import CostColumn, Costs, Plan, Tier
+from evalreport.metrics.record import Settings
+from evalreport.plan.model import CostColumn, Tier
 from evalreport.sample import Flags, Floats, Sample
 
 _ROUNDING = 4 * np.finfo(np.float64).eps
 
 
-@dataclass(frozen=True)
-class Settings:
-    quantile: float | None = None
-    tolerance: float | None = None
-    costs: Costs | None = None  # only where both directions have a price
-    has_history: bool = False
+class OutcomeRange(Protocol):
+    """Of all the cases being scored, of which a batch holds only some."""
 
-    @classmethod
-    def of(cls, plan: Plan, dataset: str) -> "Settings":
-        metrics = plan.metrics
-        return cls(
-            quantile=metrics.pinball.quantile if metrics and metrics.pinball else None,
-            tolerance=metrics.within.tolerance if metrics and metrics.within else None,
-            costs=plan.costs if plan.costs and plan.costs.priced else None,
-            has_history=plan.datasets[dataset].history is not None,
-        )
+    @property
+    def mean(self) -> float: ...
+
+    @property
+    def least(self) -> float: ...
 
 
 class Batch:
-    """Some models' predictions on some cases. A loss maps it to an array with a row for each model."""
+    """Some models' predictions on some cases. A loss maps it to a new array with a row for each model."""
 
-    def __init__(self, sample: Sample, settings: Settings, models: slice, cases: slice) -> None:
+    def __init__(self, sample: Sample, settings: Settings, outcomes: OutcomeRange, models: slice, cases: slice) -> None:
         self.settings = settings
-        self.actual = sample.actual[cases]
-        self.prediction = sample.predictions[models, cases]
+        self.outcomes: OutcomeRange = outcomes
+        self.actual: Floats = sample.actual[cases]
+        self.prediction: Floats = sample.predictions[models, cases]
+        self.has_scale = sample.mase_scale is not None
         self._sample, self._cases = sample, cases
 
     @property
     def error(self) -> Floats:
         """Positive where the prediction is too low."""
         return self.actual - self.prediction
+
+    @property
+    def log_error(self) -> Floats:
+        return np.log1p(self.actual) - np.log1p(self.prediction)
 
     @property
     def mase_scale(self) -> Floats:
@@ -62,7 +61,8 @@ class Batch:
         if not isinstance(rate, tuple):
             return miss * (rate if isinstance(rate, float) else self._column(column))
         cost = np.zeros_like(miss)
-        for tier, end in zip(rate, [*(tier.beyond for tier in rate[1:]), np.inf], strict=True):
+        ends = [*(tier.beyond for tier in rate[1:]), np.inf]
+        for tier, end in zip(rate, ends, strict=True):
             cost += tier.per_unit * np.clip(miss - tier.beyond, 0, end - tier.beyond)
             if tier.fee:
                 cost += tier.fee * self.exceeds(miss, tier.beyond)

@@ -1,22 +1,24 @@
 """The per-case losses, and the functions that turn their means into scores."""
 
-import numpy as np
+from __future__ import annotations
 
-from evalreport.metrics.batch import Batch
-from evalreport.sample import Floats
+from math import nan
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evalreport.metrics.batch import Batch
+    from evalreport.sample import Flags, Floats
 
 # Below this share of the second moment, a variance is what is left of rounding.
 _VANISHING = 1e-13
 
 
 def absolute(batch: Batch) -> Floats:
-    error = batch.error
-    return np.abs(error, out=error)
+    return abs(batch.error)
 
 
 def squared(batch: Batch) -> Floats:
-    error = batch.error
-    return np.square(error, out=error)
+    return batch.error**2
 
 
 def overshoot(batch: Batch) -> Floats:
@@ -24,15 +26,15 @@ def overshoot(batch: Batch) -> Floats:
 
 
 def squared_log(batch: Batch) -> Floats:
-    return np.square(np.log1p(batch.prediction) - np.log1p(batch.actual))
+    return batch.log_error**2
 
 
 def percentage(batch: Batch) -> Floats:
-    return absolute(batch) * (100 / np.abs(batch.actual))
+    return absolute(batch) * (100 / abs(batch.actual))
 
 
 def symmetric_percentage(batch: Batch) -> Floats:
-    size = np.abs(batch.prediction) + np.abs(batch.actual)
+    size = abs(batch.prediction) + abs(batch.actual)
     size[size == 0] = 1  # the error is 0 there too, and 0/0 counts as 0
     return 200 * absolute(batch) / size
 
@@ -42,33 +44,46 @@ def scaled(batch: Batch) -> Floats:
 
 
 def pinball(batch: Batch) -> Floats:
-    assert batch.settings.quantile is not None
     error = batch.error
-    return np.maximum(batch.settings.quantile * error, (batch.settings.quantile - 1) * error)
+    return error * (batch.settings.parameter - (error < 0))
 
 
 def outside(batch: Batch) -> Floats:
-    assert batch.settings.tolerance is not None
-    return batch.exceeds(absolute(batch), batch.settings.tolerance).astype(np.float64)
+    return batch.exceeds(absolute(batch), batch.settings.parameter).astype(float)
 
 
 def cost(batch: Batch) -> Floats:
     return batch.cost_too_low() + batch.cost_too_high()
 
 
+def outcome_size(batch: Batch) -> tuple[Floats]:
+    return (abs(batch.actual),)
+
+
+def outcome_moments(batch: Batch) -> tuple[Floats, Floats]:
+    centred = batch.actual - batch.outcomes.mean  # which keeps their precision
+    return centred, centred * centred
+
+
 def root(mean_loss: Floats) -> Floats:
     # With its only miss left out, a total can round to just under 0.
-    return np.sqrt(np.maximum(mean_loss, 0))
+    return mean_loss.clip(min=0) ** 0.5
 
 
 def share_explained(mean_loss: Floats, mean: Floats, mean_square: Floats) -> Floats:
     variance = mean_square - mean * mean
-    return 1 - mean_loss / np.where(variance > _VANISHING * mean_square, variance, np.nan)
+    return 1 - mean_loss / _only_where(variance > _VANISHING * mean_square, variance)
 
 
 def percent_of(mean_loss: Floats, mean_size: Floats) -> Floats:
-    return mean_loss * (100 / np.where(mean_size > 0, mean_size, np.nan))
+    return mean_loss * (100 / _only_where(mean_size > 0, mean_size))
 
 
 def percent_inside(share_outside: Floats) -> Floats:
     return 100 - 100 * share_outside
+
+
+def _only_where(defined: Flags, values: Floats) -> Floats:
+    values = values.copy()
+    values[~defined] = nan
+    return values

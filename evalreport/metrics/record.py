@@ -1,29 +1,87 @@
-"""The shape of a metric. Scores, intervals, sensitivity, help and the glossary all come from it."""
+"""The shape of a metric. The config, scores, intervals, sensitivity, help and the report all come from it.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import inf
-from typing import Literal, TypeAlias
+A config is checked against the catalogue, so nothing that the catalogue imports may import NumPy at its top.
+"""
 
-from evalreport.metrics.batch import Batch, Settings
-from evalreport.sample import Floats, Sample
+from __future__ import annotations
 
-# Why the metric is undefined, and on how many cases.
-Undefined: TypeAlias = tuple[str, int]
-Domain: TypeAlias = Callable[[Sample, Sequence[str]], list[Undefined | None]]
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from math import inf, nan
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from evalreport.metrics.batch import Batch
+    from evalreport.plan.model import Costs
+    from evalreport.sample import Flags, Floats
+
+# The prediction that does best under a metric. Declared costs call for one of these, and so for its metrics.
+Rewarded: TypeAlias = Literal["median", "mean", "ratio", "declared quantile", "cheapest", "other"]
+Requirement: TypeAlias = Literal["history", "prices"]
 
 
 @dataclass(frozen=True)
-class Words:
+class MetricText:
     name: str
     formula: str
     meaning: str  # follows "It is"
     rewards: str  # follows "It rewards"
     caution: str  # a sentence: what it ignores, or where it misleads
     fits: str  # follows "It fits when"
-    reading: str  # follows a model's name; {score} and the metric's {setting} carry their units
+    reading: str  # follows a model's name; {score} and the parameter's {setting} carry their units
     stance: str  # follows "if", as in "if large misses count extra"
     undefined: str = ""  # follows "It is undefined when"
+    remedy: str = "Choose a metric that suits this data; `evalreport metrics` describes them."
+    loss_name: str = ""  # where higher is better: what a ratio between two models is a ratio of
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number under `metrics` in the config, which also turns its metric on."""
+
+    name: str
+    description: str
+    example: float
+    allows: Callable[[float], bool]
+    allowed: str  # follows "It must be"
+    in_outcome_unit: bool = False
+    as_read: Callable[[float], str] | None = None  # the {setting} of the reading, where it is not the number itself
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """One way for a metric to be undefined."""
+
+    offends: Callable[[Batch], Flags]  # for each case, or for each model and case
+    reason: Callable[[Offence], str]
+    only_if_all: bool = False
+    of_groups: bool = False  # it is whole groups that offend
+
+
+@dataclass(frozen=True)
+class Offence:
+    model: str
+    cases: int
+    groups: int | None  # for a restriction of groups
+
+
+@dataclass(frozen=True)
+class SmallOutcomes:
+    """Under this median outcome the metric is another thing: it has other words, and no costs call for it."""
+
+    below: float
+    words: MetricText
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the plan declares about scoring one dataset."""
+
+    parameters: Mapping[str, float] = field(default_factory=dict)  # by metric
+    costs: Costs | None = None  # only where both directions have a price
+    available: frozenset[Requirement] = frozenset()
+    declared_quantile: float | None = None
+    parameter: float = nan  # of the metric being scored
 
 
 def _the_mean(mean_loss: Floats) -> Floats:
@@ -34,21 +92,46 @@ def _the_mean(mean_loss: Floats) -> Floats:
 class Metric:
     key: str
     label: str
-    words: Words
-    loss: Callable[[Batch], Floats]  # for each case; for a metric that ranks, less is better
+    words: MetricText
+    loss: Callable[[Batch], Floats]  # for each model and case; for a metric that ranks, less is better
     score: Callable[..., Floats] = _the_mean  # from the mean loss, then the mean of each reference
-    references: Callable[[Floats], tuple[Floats, ...]] | None = None  # columns made from the actuals alone
-    centred: bool = False  # the references take actuals less their mean, which keeps their precision
+    references: Callable[[Batch], tuple[Floats, ...]] | None = None  # columns made from the actuals alone
     quantile: float | None = None  # the score is this quantile of the loss, not its mean
+    degree: int = 1  # the loss grows as this power of the miss
+    rewards: Rewarded = "other"
+    ranks_as: str | None = None  # the key of a metric that always gives the same ranking
+    parameter: Parameter | None = None
+    needs: tuple[Requirement, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
     unit: Literal["outcome", "squared", "percent", "currency", "none"] = "outcome"
     limits: tuple[float, float] = (0, inf)
     higher_is_better: bool = False
     is_share: bool = False  # the loss is 0 or 1
     ranks: bool = True
-    applies: Callable[[Settings], bool] = lambda settings: True
-    domain: Domain | None = None
+    usual_size: float = 0  # digits are shown as for a score at least this large
+    on_small_outcomes: SmallOutcomes | None = None
 
     @property
     def term(self) -> str:
         """The label as it stands inside a sentence."""
         return self.label.lower() if self.label[1:].islower() else self.label
+
+    @property
+    def family(self) -> str:
+        return self.ranks_as or self.key
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether 0 is best, with worse scores on either side."""
+        return self.limits == (-inf, inf)
+
+    def applies(self, settings: Settings) -> bool:
+        is_set = self.parameter is None or self.key in settings.parameters
+        return is_set and settings.available.issuperset(self.needs)
+
+    def at_size(self, median_outcome: float | None) -> Metric:
+        """The metric as it behaves on outcomes of this size."""
+        small = self.on_small_outcomes
+        if small is None or median_outcome is None or abs(median_outcome) >= small.below:
+            return self
+        return replace(self, words=small.words, rewards="other")

@@ -6,18 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalreport.plan.model import Plan
+from evalreport.plan.roles import Role, role_of
 from evalreport.plan.sources import fill
 from evalreport.plan.values import Section
-
-# Words that the report shows, but that decide nothing.
-_LABELS = frozenset({"title", "outcome", "description", "unit", "currency", "notes", "name_cases"})
-# Where the inputs are and how they are written. Fingerprints watch the values themselves.
-_STORAGE = frozenset({"path", "format"})
-# The defaults that are written out. Never add to these: a key of a later release stays out of the plan while it has
-# its default, which is how an old plan keeps its digest.
-_FILLED = frozenset(
-    {"margin", "confidence", "beyond", "per_unit", "fee", "match", "missing", "average", "season", "flat"}
-)
 
 
 def canonical_json(value: Any) -> bytes:
@@ -29,7 +20,7 @@ def digest(value: Any) -> str:
 
 
 def canonical_plan(plan: Plan) -> dict[str, Any]:
-    form: dict[str, Any] = _plain(plan)
+    form: dict[str, Any] = _as_json(plan)
     decision = form["decision"]
     decision["dataset"] = plan.deciding[0] if len(plan.deciding) == 1 else "all"
     for text in decision.keys() & {"question", "rationale"}:
@@ -48,18 +39,23 @@ def deciding(plan: dict[str, Any]) -> list[str]:
     return [named] if named in plan["datasets"] else list(plan["datasets"])
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     if isinstance(value, Section):
-        return {
-            name: _plain(getattr(value, name))
-            for name, field in type(value).model_fields.items()
-            if name not in _LABELS | _STORAGE and (name in _FILLED or getattr(value, name) != field.default)
-        }
+        return dict(_plan_fields(value))
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {name: _as_json(item) for name, item in value.items()}
     if isinstance(value, tuple):
-        return [_plain(item) for item in value]
+        return [_as_json(item) for item in value]
     return value + 0.0 if isinstance(value, float) else value  # -0.0 is 0.0
+
+
+def _plan_fields(section: Section) -> Iterator[tuple[str, Any]]:
+    for name, field in type(section).model_fields.items():
+        role, value = role_of(field), getattr(section, name)
+        if role is Role.FILLED or (role is Role.PLAN and value != field.default):
+            yield name, _as_json(value)
+        elif role is Role.STORAGE and isinstance(value, Section) and (within := _as_json(value)):
+            yield name, within  # such as a code for blanks, which decides what is scored
 
 
 def _settle_dataset(plan: Plan, name: str, form: dict[str, Any]) -> None:
@@ -147,7 +143,7 @@ def _written(section: Section, *, storage: bool) -> dict[str, Any]:
             written[name] = {key: _written(item, storage=storage) for key, item in held.items()}
         elif name in ("predictions", "history"):
             written[name] = _written(held, storage=storage)
-        elif (name in _STORAGE) == storage:
+        elif (role_of(type(section).model_fields[name]) is Role.STORAGE) == storage:
             written[name] = value
     return written
 

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evalreport.errors import ConfigError, Problem
+from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.document import MAX_BYTES, Document, Location, parse
-from evalreport.plan.model import Plan, PrimaryMetric
+from evalreport.plan.model import Plan, deciding_metrics
 from evalreport.plan.rules import breaches, nearest
 from evalreport.plan.values import Section
 
@@ -72,7 +73,6 @@ def _explain_all(errors: list[ErrorDetails], document: Document) -> list[Problem
 def _explain(error: ErrorDetails, location: Location) -> tuple[str, str]:
     kind, value = error["type"], error["input"]
     name = f"`{'.'.join(map(str, location))}`" if location else "the config"
-    is_primary = location == ("decision", "primary_metric")
     if kind == "extra_forbidden":
         return f"{name} is not a known key", nearest(str(location[-1]), _section_at(error["loc"][:-1]).model_fields)
     if kind == "missing" and location[0] == "decision":
@@ -85,9 +85,11 @@ def _explain(error: ErrorDetails, location: Location) -> tuple[str, str]:
     if kind in ("too_short", "string_too_short"):
         return f"{name} is empty", "Give it a value."
     shown = repr(value)[:80] if isinstance(value, str | int | float) else "blank" if value is None else "not valid"
+    if kind == "primary_metric":
+        if str(value).strip().lower() in METRICS:
+            return f"{value} cannot be the primary metric", f"Choose one of: {', '.join(deciding_metrics())}."
+        return f"{name} is {shown}", nearest(str(value), deciding_metrics())
     if kind == "literal_error":
-        if is_primary and value in ("bias", "max_error"):
-            return f"{value} cannot be the primary metric", f"Choose one of: {', '.join(get_args(PrimaryMetric))}."
         return f"{name} is {shown}", nearest(str(value), re.findall(r"'(.+?)'", error["ctx"]["expected"]))
     if kind in _EXPECTED:
         return f"{name} is {shown}", f"It must be {_EXPECTED[kind]}."

@@ -5,22 +5,26 @@ from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.record import Metric, Requirement, Settings
+from evalreport.plan.roles import Filled, Label, Storage
 from evalreport.plan.values import Amount, Cells, FilePath, Filter, Keyword, Name, Names, Section, Text
 
 MAX_MODELS = 500
 MAX_DATASETS = 500
 
-PrimaryMetric = Literal[
-    "mae", "rmse", "mse", "r2", "rmsle", "mape", "smape", "wape", "mase", "median_ae", "p95_ae", "pinball", "within",
-    "cost",
-]  # fmt: skip
 Transform = Literal["expm1", "exp"]
 Axis = Literal["time", "group"]
 
 
 def key(description: str, default: Any = None, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
+
+
+def deciding_metrics() -> list[str]:
+    return [metric.key for metric in METRICS.values() if metric.ranks]
 
 
 class Outcome(Section):
@@ -30,14 +34,25 @@ class Outcome(Section):
 
 class Decision(Section):
     question: Text | None = key("The question that heads the report.")
-    primary_metric: Keyword[PrimaryMetric] = key("The metric that decides, chosen before seeing any score.", ...)
+    primary_metric: Keyword[str] = key(
+        "The metric that decides, chosen before seeing any score.",
+        ...,
+        json_schema_extra=lambda schema: schema.update(enum=deciding_metrics()),
+    )
     rationale: Text | None = key("Why this metric. Required to register.")
     baseline: Name | None = key("The model in use today.")
-    margin: str = key("The least gain worth a switch: '2%' of the baseline's score, or a number.", "0")
+    margin: Filled[str] = key("The least gain worth a switch: '2%' of the baseline's score, or a number.", "0")
     target: float | None = key("The score that is good enough.")
     candidate: Name | None = key("The one model on trial. Left out, all are.")
-    confidence: float = key("The level of the intervals.", 0.95, ge=0.5, le=0.9999)
+    confidence: Filled[float] = key("The level of the intervals.", 0.95, ge=0.5, le=0.9999)
     dataset: Name | None = key("With several datasets, the one that decides, or 'all'.")
+
+    @field_validator("primary_metric")
+    @classmethod
+    def _can_decide(cls, name: str) -> str:
+        if name not in deciding_metrics():
+            raise PydanticCustomError("primary_metric", "it is not a metric that can decide")
+        return name
 
     @field_validator("margin", json_schema_input_type=str | float, mode="before")
     @classmethod
@@ -61,9 +76,11 @@ class Decision(Section):
 
 
 class Tier(Section):
-    beyond: Amount = key("The size of miss at which this tier starts.", 0.0)
-    per_unit: Amount = key("The cost of each unit of the miss between this tier's start and the next one's.", 0.0)
-    fee: Amount = key("Charged once when the miss exceeds `beyond`.", 0.0)
+    beyond: Filled[Amount] = key("The size of miss at which this tier starts.", 0.0)
+    per_unit: Filled[Amount] = key(
+        "The cost of each unit of the miss between this tier's start and the next one's.", 0.0
+    )
+    fee: Filled[Amount] = key("Charged once when the miss exceeds `beyond`.", 0.0)
 
 
 class CostColumn(Section):
@@ -91,9 +108,9 @@ class Costs(Section):
     measured_in: Keyword[Literal["units", "ratios"]] | None = key("Whether a miss counts in units or as a ratio.")
     over: Rate | None = key("The cost of each unit predicted too high: a number, {column: NAME} or tiers.")
     under: Rate | None = key("The cost of each unit predicted too low: a number, {column: NAME} or tiers.")
-    currency: Name | None = key("The currency of `over` and `under`.")
+    currency: Label[Name | None] = key("The currency of `over` and `under`.")
     cases_per_year: float | None = key("Turns the cost per case into a cost per year.", gt=0, le=1e18)
-    notes: Text | None = key("Where the costs come from.")
+    notes: Label[Text | None] = key("Where the costs come from.")
 
     @field_validator("over", "under")
     @classmethod
@@ -107,29 +124,37 @@ class Costs(Section):
         return self.over is not None and self.under is not None
 
 
-class Pinball(Section):
-    quantile: float = key("The quantile that the models aim at, such as 0.9.", ..., gt=0, lt=1)
+def _blank_entries_dropped(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _blank_entries_dropped(item) for name, item in value.items() if item is not None}
 
 
-class Within(Section):
-    tolerance: Amount = key("The largest miss that still counts as close enough.", ...)
+# By metric, then by parameter. The rules check them against the catalogue.
+MetricSettings = Annotated[dict[str, dict[str, float]], BeforeValidator(_blank_entries_dropped)]
 
 
-class MetricSettings(Section):
-    pinball: Pinball | None = key("Turns on the pinball loss.")
-    within: Within | None = key("Turns on the share of cases within a tolerance.")
+def _describe_metric_settings(schema: dict[str, Any]) -> None:
+    def closed(properties: dict[str, Any]) -> dict[str, Any]:
+        return {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
+
+    parameters = {metric.key: metric.parameter for metric in METRICS.values() if metric.parameter}
+    numbers = {key: {one.name: {"type": "number", "description": one.description}} for key, one in parameters.items()}
+    schema["anyOf"] = [closed({key: closed(number) for key, number in numbers.items()})]
 
 
 class Format(Section):
-    delimiter: str | None = key("The character between fields.", min_length=1, max_length=1)
-    decimal: Literal[".", ","] | None = key("The decimal mark.")
-    thousands: str | None = key("The thousands mark.", min_length=1, max_length=1)
-    encoding: Name | None = key("The text encoding, such as cp1252. Default: UTF-8.")
-    sheet: Name | None = key("The workbook's sheet.")
-    date_format: Name | None = key("How dates are written, such as '%d/%m/%Y'.")
-    totals: Keyword[Literal["skip", "keep"]] | None = key("What to do with a row that looks like a total.")
+    delimiter: Storage[str | None] = key("The character between fields.", min_length=1, max_length=1)
+    decimal: Storage[Literal[".", ","] | None] = key("The decimal mark.")
+    thousands: Storage[str | None] = key("The thousands mark.", min_length=1, max_length=1)
+    encoding: Storage[Name | None] = key("The text encoding, such as cp1252. Default: UTF-8.")
+    sheet: Storage[Name | None] = key("The workbook's sheet.")
+    date_format: Storage[Name | None] = key("How dates are written, such as '%d/%m/%Y'.")
+    totals: Storage[Keyword[Literal["skip", "keep"]] | None] = key("What to do with a row that looks like a total.")
     blank: Cells | None = key("Codes that stand for no value, such as [-999].")
-    across: Name | None = key("Makes a row of every cell of a sheet with periods across; names their new column.")
+    across: Storage[Name | None] = key(
+        "Makes a row of every cell of a sheet with periods across; names their new column."
+    )
 
     @field_validator("delimiter", mode="before")
     @classmethod
@@ -144,19 +169,21 @@ class Format(Section):
 
 
 class Predictions(Section):
-    path: FilePath | None = key("The file with the predictions. Default: the dataset's own file.")
+    path: Storage[FilePath | None] = key("The file with the predictions. Default: the dataset's own file.")
     column: Name | None = key("The column with the predictions. Default: '{model}'.")
     where: Filter | None = key("The rows that belong to a model, in one long table: {team: '{model}'}.")
     id: Names | None = key("The id columns of this file. Default: the dataset's.")
-    format: Format | None = key("How this file is written. Default: the dataset's format.")
+    format: Storage[Format | None] = key("How this file is written. Default: the dataset's format.")
 
 
 class History(Section):
-    path: FilePath = key("The file of past outcomes, with the dataset's group and actual columns.", ...)
+    path: Storage[FilePath] = key("The file of past outcomes, with the dataset's group and actual columns.", ...)
     time: Name | None = key("Its time column. Default: the dataset's.")
-    season: int = key("The length of a season, in periods.", 1, ge=1, le=10**9)
-    flat: Keyword[Literal["undefined", "exclude"]] = key("What becomes of groups that MASE cannot scale.", "undefined")
-    format: Format | None = key("How this file is written. Default: the dataset's format.")
+    season: Filled[int] = key("The length of a season, in periods.", 1, ge=1, le=10**9)
+    flat: Filled[Keyword[Literal["undefined", "exclude"]]] = key(
+        "What becomes of groups that MASE cannot scale.", "undefined"
+    )
+    format: Storage[Format | None] = key("How this file is written. Default: the dataset's format.")
 
 
 def _axes(value: Any) -> Any:
@@ -172,15 +199,17 @@ Dependence = Annotated[
 
 
 class Dataset(Section):
-    path: FilePath = key("The file of outcomes, relative to the config.", ...)
+    path: Storage[FilePath] = key("The file of outcomes, relative to the config.", ...)
     actual: Name = key("The column of outcomes.", ...)
     id: Names = key("The column, or columns, that identify a case.", ())
-    outcome: Outcome | None = key("This dataset's outcome, where it differs from the config's.")
+    outcome: Label[Outcome | None] = key("This dataset's outcome, where it differs from the config's.")
     transform: Keyword[Transform] | None = key("Undoes a log in the outcomes, the history and the predictions.")
-    match: Keyword[Literal["id", "position"]] = key("How predictions in other files find their case.", "id")
+    match: Filled[Keyword[Literal["id", "position"]]] = key("How predictions in other files find their case.", "id")
     where: Filter = key("Keeps the rows with these values.", {})
     predictions: Predictions | None = key("Where the predictions are.")
-    missing: Keyword[Literal["error", "common"]] = key("'common' scores only the cases that every model has.", "error")
+    missing: Filled[Keyword[Literal["error", "common"]]] = key(
+        "'common' scores only the cases that every model has.", "error"
+    )
     absent: Keyword[Literal["zero"]] | None = key("'zero' says that a forecast with no row here had an outcome of 0.")
     time: Name | None = key("The column of dates or whole numbers that orders the cases in time.")
     horizon: int | None = key("How many periods ahead the forecasts reach. Default: 1.", ge=1, le=10**9)
@@ -188,10 +217,12 @@ class Dataset(Section):
     group: Name | None = key("The column of series, stores or patients, whose cases are not independent.")
     dependence: Dependence | None = key("What the intervals allow for: time, group, both or none.")
     weight: Name | None = key("The column of case weights.")
-    average: Keyword[Literal["per_case", "per_group"]] = key("'per_group' counts every group the same.", "per_case")
+    average: Filled[Keyword[Literal["per_case", "per_group"]]] = key(
+        "'per_group' counts every group the same.", "per_case"
+    )
     segments: Names = key("Columns to break the scores down by.", ())
     history: History | None = key("Past outcomes, for MASE and naive models.")
-    format: Format | None = key("How the dataset's files are written, where that cannot be told from them.")
+    format: Storage[Format | None] = key("How the dataset's files are written, where that cannot be told from them.")
 
     @property
     def axes(self) -> tuple[Axis, ...]:
@@ -203,8 +234,8 @@ class Dataset(Section):
 
 
 class Model(Predictions):
-    description: Text | None = key("A line about the model, for the report.")
-    unit: Name | None = key("The unit of its predictions, where it differs from the outcome's.")
+    description: Label[Text | None] = key("A line about the model, for the report.")
+    unit: Label[Name | None] = key("The unit of its predictions, where it differs from the outcome's.")
     transform: Keyword[Transform] | None = key("Undoes a log in its predictions. Applied first.")
     scale: float | None = key("Multiplies its predictions. Applied second.", ge=-1e100, le=1e100)
     offset: float | None = key("Is added to its predictions. Applied third.", ge=-1e100, le=1e100)
@@ -217,14 +248,16 @@ class Model(Predictions):
 
 
 class Plan(Section):
-    title: Text | None = key("The report's title.")
-    outcome: Outcome | None = key("What is predicted, and its unit.")
+    title: Label[Text | None] = key("The report's title.")
+    outcome: Label[Outcome | None] = key("What is predicted, and its unit.")
     decision: Decision = key("What is to be decided, and by which metric.", ...)
     costs: Costs | None = key("What errors cost.")
-    metrics: MetricSettings | None = key("Settings for the two metrics that need one.")
+    metrics: MetricSettings | None = key(
+        "Turns on the metrics that need a setting.", json_schema_extra=_describe_metric_settings
+    )
     datasets: dict[Name, Dataset] = key("The datasets, by name.", ..., min_length=1, max_length=MAX_DATASETS)
     models: dict[Name, Model] = key("The models: names, or settings by name.", ..., min_length=1, max_length=MAX_MODELS)
-    name_cases: bool = key("Lets the report name single cases, and show segments of under 5.", False)
+    name_cases: Label[bool] = key("Lets the report name single cases, and show segments of under 5.", False)
 
     @field_validator("models", mode="before", json_schema_input_type=list[str | float] | dict[str, Model | None])
     @classmethod
@@ -245,6 +278,26 @@ class Plan(Section):
         """The datasets that the decision rests on."""
         named = self.decision.dataset
         return (named,) if named is not None and named in self.datasets else tuple(self.datasets)
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.decision.primary_metric]
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """By metric."""
+        return {key: value for key, given in (self.metrics or {}).items() for value in given.values()}
+
+    @property
+    def declared_quantile(self) -> float | None:
+        quantiles = (value for key, value in self.parameters.items() if METRICS[key].rewards == "declared quantile")
+        return next(quantiles, None)
+
+    def settings_of(self, dataset: str) -> Settings:
+        prices = self.costs if self.costs and self.costs.priced else None
+        given: dict[Requirement, object] = {"prices": prices, "history": self.datasets[dataset].history}
+        available = frozenset(name for name, value in given.items() if value)
+        return Settings(self.parameters, prices, available, self.declared_quantile)
 
     def outcome_of(self, dataset: str) -> Outcome:
         own, shared = self.datasets[dataset].outcome or Outcome(), self.outcome or Outcome()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.document import Location
 from evalreport.plan.model import Plan, Predictions
 from evalreport.plan.sources import PLACEHOLDER, is_own_file, source_of
@@ -17,6 +18,7 @@ class Breach(NamedTuple):
 def breaches(plan: Plan) -> Iterator[Breach]:
     yield from _decision(plan)
     yield from _primary_metric(plan)
+    yield from _metric_settings(plan)
     yield from _costs(plan)
     for dataset in plan.datasets:
         yield from _dataset(plan, dataset)
@@ -44,7 +46,7 @@ def _decision(plan: Plan) -> Iterator[Breach]:
         yield Breach(("decision", "candidate"), "the candidate is also the baseline", "Name the model on trial.")
     if decision.margin_amount and decision.baseline is None:
         yield Breach(("decision", "margin"), "a margin needs a baseline", "Add `baseline`, or remove `margin`.")
-    if decision.margin_is_percent and decision.margin_amount >= 100 and decision.primary_metric not in ("r2", "within"):
+    if decision.margin_is_percent and decision.margin_amount >= 100 and not plan.metric.higher_is_better:
         yield Breach(("decision", "margin"), "no error can fall by more than 100%", "Give a margin under 100%.")
 
     across = len(plan.datasets) > 1 and decision.dataset not in plan.datasets
@@ -67,23 +69,41 @@ def _decision(plan: Plan) -> Iterator[Breach]:
 
 
 def _primary_metric(plan: Plan) -> Iterator[Breach]:
-    metric, location = plan.decision.primary_metric, ("decision", "primary_metric")
-    settings = {"pinball": "{quantile: 0.9}", "within": "{tolerance: 5}"}
-    if metric in settings and getattr(plan.metrics, metric, None) is None:
-        yield Breach(
-            location, f"{metric} needs a setting", f"Add one like `metrics: {{{metric}: {settings[metric]}}}`."
-        )
-    target = plan.decision.target
-    if metric == "within" and target is not None and not 1 < target <= 100:
-        yield Breach(("decision", "target"), "a target for `within` is a percentage", "For 80% of cases, write 80.")
-    if metric == "r2" and target is not None and target > 1:
-        yield Breach(("decision", "target"), "R² cannot exceed 1", "Write a target such as 0.8.")
-    if metric == "cost" and not (plan.costs and plan.costs.priced):
-        yield Breach(location, "cost needs prices", "Add `over` and `under` under `costs`.")
-    if metric == "mase":
-        for name, dataset in plan.datasets.items():
-            if dataset.history is None:
-                yield Breach(("datasets", name), f"MASE needs the history of {name!r}", "Add `history: {path: FILE}`.")
+    metric, location = plan.metric, ("decision", "primary_metric")
+    if metric.parameter and metric.key not in (plan.metrics or {}):
+        example = f"{{{metric.key}: {{{metric.parameter.name}: {metric.parameter.example:g}}}}}"
+        yield Breach(location, f"{metric.key} needs a setting", f"Add one like `metrics: {example}`.")
+    if (target := plan.decision.target) is not None:
+        best = metric.limits[1]
+        if metric.is_share and not 1 < target <= best:
+            message = f"a target for `{metric.key}` is a percentage"
+            yield Breach(("decision", "target"), message, "For 80% of cases, write 80.")
+        elif metric.higher_is_better and target > best:
+            remedy = f"Write a target such as {0.8 * best:g}."
+            yield Breach(("decision", "target"), f"{metric.label} cannot exceed {best:g}", remedy)
+    if "prices" in metric.needs and not (plan.costs and plan.costs.priced):
+        yield Breach(location, f"{metric.key} needs prices", "Add `over` and `under` under `costs`.")
+    for name, dataset in plan.datasets.items():
+        if "history" in metric.needs and dataset.history is None:
+            message = f"{metric.label} needs the history of {name!r}"
+            yield Breach(("datasets", name), message, "Add `history: {path: FILE}`.")
+
+
+def _metric_settings(plan: Plan) -> Iterator[Breach]:
+    parameters = {metric.key: metric.parameter for metric in METRICS.values() if metric.parameter}
+    for key, given in (plan.metrics or {}).items():
+        if key not in parameters:
+            yield Breach(("metrics", key), f"`metrics.{key}` is not a known key", nearest(key, parameters))
+            continue
+        parameter = parameters[key]
+        for name, value in given.items():
+            location, spelled = ("metrics", key, name), f"`metrics.{key}.{name}`"
+            if name != parameter.name:
+                yield Breach(location, f"{spelled} is not a known key", nearest(name, [parameter.name]))
+            elif not parameter.allows(value):
+                yield Breach(location, f"{spelled} is {value:g}", f"It must be {parameter.allowed}.")
+        if parameter.name not in given:
+            yield Breach(("metrics", key), f"`metrics.{key}.{parameter.name}` is required", parameter.description)
 
 
 def _costs(plan: Plan) -> Iterator[Breach]:

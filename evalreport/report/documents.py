@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from evalreport.errors import OutputError
 from evalreport.report.data_files import as_json, scores_csv
+from evalreport.results.evaluation import ResultsFile
 
 FILES = {"html": "report.html", "pdf": "report.pdf", "md": "summary.md"}
 
@@ -16,11 +16,12 @@ class Rendered:
     failure: OutputError | None  # why the PDF is not among the files
 
 
-def render(results: dict[str, Any], formats: Collection[str]) -> Rendered:
+def render(file: ResultsFile, formats: Collection[str]) -> Rendered:
     from evalreport.report.view import Report
 
+    results = file.content
     files = {"results.json": as_json(results), "metrics.csv": scores_csv(results)}
-    report, failure = Report(results), None
+    report, failure = Report(file.evaluation.model_dump(mode="json")), None
     if "html" in formats or "pdf" in formats:
         from evalreport.report.page import html
 

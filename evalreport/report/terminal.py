@@ -3,7 +3,6 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
 from evalreport.errors import ConfigError, Problem
 from evalreport.metrics.catalogue import METRICS
@@ -13,13 +12,14 @@ from evalreport.report.view import Report
 from evalreport.report.words import decision
 from evalreport.report.words.front import Front
 from evalreport.report.words.standings import Standings
+from evalreport.results.evaluation import ResultsFile
 from evalreport.support.phrases import sentences, without_controls
 
 _WIDTH = 100
 
 
-def summary(results: dict[str, Any]) -> str:
-    report = Report(results)
+def summary(results: ResultsFile) -> str:
+    report = Report(results.evaluation.model_dump(mode="json"))
     front, standings = Front.of(report), Standings(report, 10)
     rows = [("", standings.score_heading, standings.gap_label if len(standings.shown) > 1 else "", "")]
     rows += [(report.name(model), standings.score(model), *standings.gap(model)) for model in standings.shown]
@@ -33,8 +33,8 @@ def summary(results: dict[str, Any]) -> str:
     return without_controls("\n\n".join(paragraphs))
 
 
-def requirement(results: dict[str, Any], model: str) -> str:
-    return without_controls(decision.requirement(Report(results), model))
+def requirement(results: ResultsFile, model: str) -> str:
+    return without_controls(decision.requirement(Report(results.evaluation.model_dump(mode="json")), model))
 
 
 def metric_help(name: str | None) -> str:

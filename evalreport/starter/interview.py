@@ -3,7 +3,7 @@
 from typing import Any
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.choice import suggest
+from evalreport.plan.metric_choice import suggest
 from evalreport.plan.model import Costs
 from evalreport.starter.asking import ask, choose
 from evalreport.starter.draft import Draft

@@ -1,0 +1,1 @@
+"""Why the models score as they do. These look at the forecasts themselves, so each kind has its own."""

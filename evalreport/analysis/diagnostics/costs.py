@@ -1,0 +1,77 @@
+"""What each model's errors cost, and how the primary metric's penalty compares with the declared prices."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evalreport.analysis.inference.intervals import estimates
+from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.ranking import by_name
+from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.losses import EVERY
+from evalreport.metrics.batch import Batch
+from evalreport.metrics.catalogue import COST
+from evalreport.metrics.record import Metric
+from evalreport.results.base import Estimate
+from evalreport.results.diagnostics import CostEstimate, CostOfErrors, ModelCost, Penalty
+from evalreport.sample import Floats, Sample
+
+
+def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> CostOfErrors:
+    assert study.settings.costs is not None
+    cases_per_year = study.settings.costs.cases_per_year
+
+    def per_case_and_year(*per_case: Floats) -> list[tuple[Estimate, Estimate | None]]:
+        if cases_per_year is None:
+            return [(estimate, None) for estimate in estimates(*per_case)]
+        per_year = estimates(*(values * cases_per_year for values in per_case))
+        return list(zip(estimates(*per_case), per_year, strict=True))
+
+    too_low, too_high = (study.table(side).means() for side in (Batch.cost_too_low, Batch.cost_too_high))
+    own = per_case_and_year(cost.values, *cost.own_bounds(study.confidence))
+    models = {
+        name: ModelCost(per_case=per_case, per_year=per_year, too_low=low, too_high=high)
+        for name, (per_case, per_year), low, high in zip(study.models, own, too_low, too_high, strict=True)
+    }
+    savings = {}
+    if baseline is not None:
+        others = np.flatnonzero([name != baseline for name in study.models])
+        gaps = cost.gaps(others, np.full_like(others, study.models.index(baseline)))
+        saved = per_case_and_year(gaps.value, *gaps.bounds(study.confidence))
+        for name, (per_case, per_year) in zip(study.names(others), saved, strict=True):
+            savings[name] = CostEstimate(per_case=per_case, per_year=per_year)
+    # With weights, a sum over the cases is not what anyone paid.
+    totals = None if study.design.weighted else by_name(study.models, cost.total.loss[:, 0])
+    return CostOfErrors(models=models, savings=savings, totals=totals)
+
+
+@np.errstate(all="ignore")
+def penalty_curves(study: Study, metric: Metric, typical_outcome: float, reach: float) -> Penalty | None:
+    """The metric's loss and the declared cost, for misses of up to `reach` on a typical case."""
+    study, costs = study.tuned_to(metric), study.settings.costs
+    rates = (costs.over, costs.under) if costs else ()
+    steps = [tier.beyond for rate in rates if isinstance(rate, tuple) for tier in rate]
+    if metric.parameter and metric.parameter.in_outcome_unit:
+        steps.append(study.settings.parameter)
+    reach = max(reach, 1.5 * max(steps, default=0))  # far enough to show every step
+    if not reach or metric.quantile:
+        return None
+    overshoot = np.linspace(-reach, reach, 81)
+
+    def typical(price_of: Callable[[Sample], Floats | None]) -> Floats | None:
+        return None if price_of(study.shape) is None else np.full_like(overshoot, study.mean_of(price_of))
+
+    case = Sample(
+        actual=np.full_like(overshoot, typical_outcome),
+        predictions=(typical_outcome + overshoot)[None],
+        mase_scale=np.ones_like(overshoot),
+        over_cost=typical(lambda part: part.over_cost),
+        under_cost=typical(lambda part: part.under_cost),
+    )
+    batch = study.batch(case, EVERY, EVERY)
+    return Penalty(
+        outcome=typical_outcome,
+        overshoot=overshoot.tolist(),
+        metric=metric.loss(batch)[0].tolist(),
+        cost=COST.loss(batch)[0].tolist() if costs else None,
+    )

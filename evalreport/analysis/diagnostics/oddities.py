@@ -1,0 +1,73 @@
+"""Point forecasts that look like mistakes, and how the excluded cases differ from the scored ones."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from evalreport.analysis.findings import Finding
+from evalreport.analysis.scores import MetricScores
+from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.parts import cached_chunks
+from evalreport.metrics.catalogue import MAE, MAX_ERROR, MEDIAN_AE, R2
+from evalreport.results.dataset import ExcludedDifficulty
+from evalreport.sample import Floats, Sample
+
+_WORSE_BEYOND_ROUNDING = -1e-9
+
+
+def oddities(study: Study, scored: Mapping[str, MetricScores], flat_by_design: Collection[str]) -> Iterator[Finding]:
+    largest, median = scored[MAX_ERROR.key].losses, scored[MEDIAN_AE.key].losses
+    # Equal predictions have equal scores, so only models with equal scores need comparing.
+    alike: dict[tuple[float, float], list[int]] = {}
+    for model, name in enumerate(study.models):
+        earlier = alike.setdefault((largest[model], median[model]), [])
+        if twins := [other for other in earlier if _predict_alike(study, other, model)]:
+            yield Finding("identical_predictions", name, other_model=study.models[twins[0]])
+        else:
+            earlier.append(model)
+        if name in flat_by_design:
+            continue
+        if largest[model] == 0:
+            yield Finding("equals_outcomes", name)
+        elif study.design.cases > 1 and (constant := _constant_prediction(study, model)) is not None:
+            yield Finding("constant_predictions", name, number=constant)
+        if (scored[R2.key].scores[model].value or 0) < _WORSE_BEYOND_ROUNDING:
+            yield Finding("worse_than_mean", name)
+
+
+def _predict_alike(study: Study, first: int, second: int) -> bool:
+    def summarise(part: Sample) -> bool:
+        ours, theirs = part.predictions[first], part.predictions[second]
+        return all(np.array_equal(ours[cases], theirs[cases]) for cases in cached_chunks(len(part)))
+
+    return study.parts.merged(summarise, min)
+
+
+def _constant_prediction(study: Study, model: int) -> float | None:
+    def summarise(part: Sample) -> float | None:
+        row = part.predictions[model]
+        return float(row[0]) if all((row[cases] == row[0]).all() for cases in cached_chunks(len(part))) else None
+
+    def merge(first: float | None, second: float | None) -> float | None:
+        return first if first == second else None
+
+    return study.parts.merged(summarise, merge)
+
+
+def excluded_difficulty(
+    study: Study, scored: Mapping[str, MetricScores], actual: Floats, predictions: Floats
+) -> dict[str, ExcludedDifficulty]:
+    """For each model that predicted some excluded cases, how it did there and on the scored ones, unweighted."""
+    unweighted = replace(study, parts=study.parts.map(lambda part: replace(part, weight=None)))
+    means, largest, found = unweighted.losses(MAE).means(), scored[MAX_ERROR.key].losses, {}
+    for model, row in enumerate(predictions):
+        errors = np.abs(actual - row)[~np.isnan(row)]
+        if errors.size:
+            found[study.models[model]] = ExcludedDifficulty(
+                cases=errors.size,
+                mae_excluded=errors.mean(),
+                mae_scored=means[model],
+                holds_hardest=bool(errors.max() > largest[model]),
+            )
+    return found

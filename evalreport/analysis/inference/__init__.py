@@ -1,0 +1,1 @@
+"""From sums of losses to scores, gaps and their intervals."""

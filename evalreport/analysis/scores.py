@@ -1,0 +1,94 @@
+"""Every metric's score for every model, or why there is none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalreport.analysis.inference.intervals import estimates
+from evalreport.analysis.inference.quantiles import Quantile
+from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.losses import EVERY
+from evalreport.analysis.summaries.parts import cached_chunks
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.record import Metric, Offence, Restriction
+from evalreport.metrics.restrictions import OVERFLOW
+from evalreport.results.base import Score, Undefined
+from evalreport.sample import Floats, Ints, Sample
+from evalreport.support import parallel
+
+
+@dataclass(frozen=True)
+class MetricScores:
+    """One entry for each model."""
+
+    scores: list[Score]
+    losses: Floats  # these rank the models; NaN where the score is undefined
+    errors: Floats  # as `Scorer.errors`
+
+
+@dataclass(frozen=True)
+class Offenders:
+    cases: Ints  # how many, for each model
+    groups: Ints  # those that hold one
+
+    def __add__(self, other: "Offenders") -> "Offenders":
+        return Offenders(self.cases + other.cases, np.union1d(self.groups, other.groups))
+
+
+def score_all(study: Study, primary: Scorer, quantiles: Mapping[str, Sequence[Quantile]]) -> dict[str, MetricScores]:
+    """`quantiles` are those that have been found already, by metric."""
+    metrics = [metric for metric in METRICS.values() if metric.applies(study.settings)]
+    arranged = study.in_unit_order()
+
+    def score(metric: Metric) -> MetricScores:
+        undefined = undefined_scores(study, metric)
+        if all(undefined):
+            nothing = np.full(len(undefined), np.nan)
+            return MetricScores(list(filter(None, undefined)), nothing, nothing)
+        if metric.key == primary.metric.key:
+            return scores_of(primary, undefined)
+        return scores_of(arranged.scorer(metric, quantiles.get(metric.key)), undefined)
+
+    scored = parallel.each(score, metrics, study.design.cases * len(study.models))
+    return {metric.key: result for metric, result in zip(metrics, scored, strict=True)}
+
+
+def scores_of(scorer: Scorer, undefined: Sequence[Undefined | None]) -> MetricScores:
+    scores: list[Score] = []
+    for estimate, fault in zip(estimates(scorer.values, *scorer.own_bounds(scorer.confidence)), undefined, strict=True):
+        scores.append(fault or (Undefined(reason=OVERFLOW) if estimate.value is None else estimate))
+    losses = np.where([score.value is None for score in scores], np.nan, scorer.losses)
+    return MetricScores(scores, losses, scorer.errors)
+
+
+def undefined_scores(study: Study, metric: Metric) -> list[Undefined | None]:
+    """For each model, the first of the metric's restrictions that it offends."""
+    found: list[Undefined | None] = [None] * len(study.models)
+    for restriction in metric.restrictions:
+        if all(found):
+            break
+        offending = offenders(study.tuned_to(metric), restriction)
+        least = study.design.cases if restriction.only_if_all else 1
+        for model, cases in enumerate(offending.cases.tolist()):
+            if cases >= least and found[model] is None:
+                offence = Offence(study.models[model], cases, len(offending.groups) or None)
+                found[model] = Undefined(reason=restriction.reason(offence), cases=cases)
+    return found
+
+
+def offenders(study: Study, restriction: Restriction) -> Offenders:
+    def summarise(part: Sample) -> Offenders:
+        cases = np.zeros(len(study.models), np.intp)
+        groups = part.group if restriction.of_groups else None
+        holds_one = np.zeros(groups.count if groups else 0, bool)
+        for chunk in cached_chunks(len(part), len(study.models)):
+            flags = np.atleast_2d(restriction.offends(study.batch(part, EVERY, chunk)))
+            if flags.any():
+                cases += [np.count_nonzero(row) for row in flags]
+                if groups:
+                    holds_one[groups.codes[chunk][flags.any(axis=0)]] = True
+        return Offenders(cases, groups.indices[holds_one] if groups else cases[:0])
+
+    return study.parts.merged(summarise)

@@ -1,0 +1,1 @@
+"""What would change the ranking, for any kind of forecast: these need only per-case losses."""

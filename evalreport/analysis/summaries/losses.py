@@ -1,0 +1,96 @@
+"""Per-case losses, which are all that scores, the verdict, segments and time need to know of a forecast."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from evalreport.analysis.summaries.ordered import Ordered
+from evalreport.analysis.summaries.parts import Parts, cached_chunks
+from evalreport.analysis.summaries.sums import Sums, SumsByLabel, row_sums
+from evalreport.sample import Floats, Labels, Sample
+
+# Given a part, some rows (models) and some of its cases, a new array of their losses.
+Loss: TypeAlias = Callable[[Sample, slice, slice], Floats]
+LabelsOf: TypeAlias = Callable[[Sample], Labels | None]
+
+EVERY = slice(None)
+
+
+def only(row: int) -> slice:
+    return slice(row, row + 1)
+
+
+@dataclass(frozen=True)
+class LossTable:
+    """A row for each model and a column for each case. It is computed in chunks, and never held whole."""
+
+    parts: Parts[Sample]
+    loss: Loss
+    rows: int
+    references: Callable[[Sample, slice], tuple[Floats, ...]] | None = None
+
+    def each_case(self, part: Sample, rows: int = 0) -> Iterator[tuple[slice, Sums]]:
+        """`rows` is how many the caller will make of them, where that is more."""
+        for cases in cached_chunks(len(part), max(rows, self.rows)):
+            loss = self.loss(part, EVERY, cases)
+            references = np.array(self.references(part, cases)) if self.references else loss[:0]
+            if part.weight is None:
+                yield cases, Sums(loss, references, np.ones(1))
+            else:
+                weight = part.weight[cases]
+                yield cases, Sums(loss * weight, references * weight, weight)
+
+    def total(self) -> Sums:
+        def summarise(part: Sample) -> Sums:
+            chunks = [np.append(row_sums(sums.loss), row_sums(sums.references)) for _, sums in self.each_case(part)]
+            totals = np.sum(chunks, axis=0)[:, None]
+            weight = len(part) if part.weight is None else part.weight.sum()
+            return Sums(totals[: self.rows], totals[self.rows :], np.array([weight], dtype=np.float64))
+
+        return self.parts.merged(summarise)
+
+    def means(self) -> Floats:
+        total = self.total()
+        return total.loss[:, 0] / total.weight
+
+    def by(self, labels_of: LabelsOf) -> Sums:
+        """A column for each label that occurs, in their order."""
+
+        def summarise(part: Sample) -> SumsByLabel:
+            labels = labels_of(part)
+            assert labels is not None
+            references = len(self.references(part, only(0))) if self.references else 0
+            table = np.zeros((self.rows + references, labels.count))
+            for cases, sums in self.each_case(part):
+                codes = labels.codes[cases].astype(np.intp)
+                for target, values in zip(table, (*sums.loss, *sums.references), strict=True):
+                    np.add.at(target, codes, values)
+            weight = np.bincount(labels.codes, part.weight, labels.count).astype(np.float64)
+            return SumsByLabel(labels.indices, Sums(table[: self.rows], table[self.rows :], weight))
+
+        return self.parts.merged(summarise).sums
+
+    def row(self, part: Sample, row: int) -> Floats:
+        """One model's unweighted losses."""
+        values = np.empty(len(part))
+        for cases in cached_chunks(len(part)):
+            values[cases] = self.loss(part, only(row), cases)[0]
+        return values
+
+    def ordered(self, row: int) -> Ordered:
+        return Ordered.of(self.parts.map(lambda part: (self.row(part, row), part.weight)))
+
+
+def totals_by(parts: Parts[Sample], labels_of: LabelsOf, weighted: bool = True) -> Floats:
+    """The weight, or else the number, of the cases under each label that occurs."""
+
+    def summarise(part: Sample) -> SumsByLabel:
+        labels = labels_of(part)
+        assert labels is not None
+        totals = np.bincount(labels.codes, part.weight if weighted else None, labels.count).astype(np.float64)
+        no_rows = np.zeros((0, labels.count))
+        return SumsByLabel(labels.indices, Sums(no_rows, no_rows, totals))
+
+    return parts.merged(summarise).sums.weight

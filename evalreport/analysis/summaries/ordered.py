@@ -1,0 +1,120 @@
+"""Values in order, with their weights, where no one place holds them all.
+
+Each part sorts its own. A few of their values serve as shared edges, and what lies at and between the edges adds up.
+A question that needs more opens only the bins that matter, by making edges of the values in them. Answers are exact.
+"""
+
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+
+from evalreport.analysis.summaries.parts import Parts
+from evalreport.sample import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One entry for each edge."""
+
+    count: Ints
+    weight: Floats
+    total: Floats  # of value times weight
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.count + other.count, self.weight + other.weight, self.total + other.total)
+
+    def every_other(self, first: int) -> "Tally":
+        return Tally(self.count[first::2], self.weight[first::2], self.total[first::2])
+
+
+@dataclass(frozen=True)
+class SortedPart:
+    values: Floats
+    weight: Floats | None
+
+    @classmethod
+    def of(cls, values: Floats, weight: Floats | None) -> "SortedPart":
+        """Takes over `values`, which it may sort in place."""
+        if weight is None:
+            values.sort()
+            return cls(values, None)
+        order = values.argsort()
+        return cls(values[order], weight[order])
+
+    def landmarks(self) -> Floats:
+        stride = max(1, isqrt(len(self.values)) // 16)
+        return np.append(self.values[::stride], self.values[-1])
+
+    def inside(self, lows: Floats, highs: Floats) -> Floats:
+        starts, stops = self.values.searchsorted(lows, "right"), self.values.searchsorted(highs, "left")
+        return np.concatenate([self.values[start:stop] for start, stop in zip(starts, stops, strict=True)])
+
+    def tally(self, edges: Floats) -> Tally:
+        """In turn, what lies between an edge and the one before, and what lies at the edge."""
+        stops = np.column_stack([self.values.searchsorted(edges, side) for side in ("left", "right")]).ravel()
+        count = np.diff(stops, prepend=0)
+        filled = count > 0
+
+        def added(values: Floats) -> Floats:
+            sums = np.zeros(len(count))
+            sums[filled] = np.add.reduceat(values, (stops - count)[filled])
+            return sums
+
+        if self.weight is None:
+            return Tally(count, count.astype(np.float64), added(self.values))
+        return Tally(count, added(self.weight), added(self.values * self.weight))
+
+
+@dataclass(frozen=True)
+class Ordered:
+    parts: Parts[SortedPart]
+    edges: Floats  # distinct and ascending, from the least value to the largest
+    below: Tally  # the bin between each edge and the one before
+    at: Tally
+
+    @classmethod
+    def of(cls, values_and_weights: Parts[tuple[Floats, Floats | None]]) -> "Ordered":
+        parts = values_and_weights.map(lambda pair: SortedPart.of(*pair))
+        return cls._with_edges(parts, parts.merged(SortedPart.landmarks, np.append))
+
+    @classmethod
+    def _with_edges(cls, parts: Parts[SortedPart], values: Floats) -> "Ordered":
+        values = np.sort(values)
+        edges = values[np.append(True, values[1:] != values[:-1])]
+        tally = parts.merged(lambda part: part.tally(edges))
+        return cls(parts, edges, tally.every_other(0), tally.every_other(1))
+
+    def opened(self, bins: Ints) -> "Ordered":
+        """With every value in these bins as an edge."""
+        bins = np.unique(bins[self.below.count[bins] > 0])
+        if not len(bins):
+            return self
+        lows, highs = self.edges[bins - 1], self.edges[bins]
+        found = self.parts.merged(lambda part: part.inside(lows, highs), np.append)
+        return self._with_edges(self.parts, np.append(self.edges, found))
+
+    @property
+    def largest(self) -> float:
+        return float(self.edges[-1])
+
+    @property
+    def up_to(self) -> Tally:
+        """All that is no greater than each edge."""
+        both = self.below + self.at
+        return Tally(both.count.cumsum(), both.weight.cumsum(), both.total.cumsum())
+
+    def quantiles(self, levels: Floats) -> Floats:
+        """Interpolated between the middles of the cases' weights, which without weights is NumPy's default."""
+        firsts, lasts = self._places()
+        bins = firsts.searchsorted(levels * lasts[-1]).clip(max=len(firsts) - 1)
+        exact = self.opened(bins)
+        places = np.column_stack(exact._places()).ravel()
+        return np.interp(levels * places[-1], places, exact.edges.repeat(2))
+
+    def _places(self) -> tuple[Floats, Floats]:
+        """Of the first and the last case at each edge. Equal values share their weight, so row order cannot matter."""
+        each = self.at.weight / self.at.count
+        firsts = self.up_to.weight - self.at.weight + each / 2
+        firsts -= firsts[0]
+        return firsts, firsts + (self.at.weight - each)
