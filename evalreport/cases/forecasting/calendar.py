@@ -1,74 +1,179 @@
-"""Calendar arithmetic: lead times, overlapping forecast windows, and the place of a time in its season."""
+"""The one calendar that turns the times of the cases, their origins and the history into period numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from evalreport.sample import Ints, Labels
-from evalreport.support.phrases import count
-from evalreport.tables.parsing.times import DAY, HOUR, SECOND, Kind, Times
+from evalreport.cases.forecasting.codes import Reading, readings
+from evalreport.cases.forecasting.frequency import IRREGULAR, Frequency, frequency_of
+from evalreport.cases.forecasting.grids import MONTH, Grid, candidate_grids
+from evalreport.cases.forecasting.opening import Opening, find_holidays, find_opening, periods_in_a_day
+from evalreport.cases.forecasting.panel import Panel, union
+from evalreport.sample import Ints
+from evalreport.tables.parsing.times import DAY, UNKNOWN, Kind, Times
 
-_WEEK = 7 * DAY
-
-
-def overlapping_origins(origins: Ints, origin_of_case: Ints, times: Ints) -> int:
-    """The most origins, counting itself, whose windows overlap that of any one origin."""
-    first, last = np.full(len(origins), times.max()), np.full(len(origins), times.min())
-    np.minimum.at(first, origin_of_case, times)
-    np.maximum.at(last, origin_of_case, times)
-    # A window starts just after its origin, or at it where forecasts are made for the origin's own period.
-    reach = np.searchsorted(origins, last, side="right" if (first == origins).any() else "left")
-    return max(1, int((reach - np.arange(len(origins))).max()))
+# The share of a series' steps that must lead to the very next period.
+_LEAST_REGULAR = 0.25
+_LEAST_REGULAR_IF_DECLARED = 0.02
+_LEAST_STEPS_FOR_OWN_PACE = 4
+_SEASONS_IN_DAYS = (1, 7, 14, 28, 364, 365)
 
 
-def lead_times(time: Times, origin: Times) -> Labels:
-    """How far ahead each forecast was made, in the largest unit that suits the data."""
-    ahead, unit = time.values - origin.values, None
-    if time.kind != "whole numbers":
-        spacings = np.diff(time.distinct) if len(time.distinct) > 1 else ahead[:1]
-        if _is_monthly(spacings):
-            ahead, unit = _months(time.distinct)[time.codes] - _months(origin.distinct)[origin.codes], "month"
-        elif spacings.min() >= 23 * HOUR:
-            ahead, unit = -((HOUR - ahead) // DAY), "day"  # the hour allows for a change of the clocks
-            if not (ahead % 7).any():
-                ahead, unit = ahead // 7, "week"
-        else:
-            units = (("hour", HOUR), ("minute", 60 * SECOND), ("second", SECOND))
-            unit, size = next((pair for pair in units if spacings.min() >= pair[1]), units[-1])
-            ahead = -(-ahead // size)
-    leads = np.unique(ahead)
-    names = [count(lead, unit) if unit else str(lead) for lead in leads.tolist()]
-    return Labels(np.searchsorted(leads, ahead).astype(np.int32), names)
+@dataclass(frozen=True)
+class Calendar:
+    """Period numbers are for comparing the times of one series. Without a grid, each of its times is a period."""
+
+    panel: Panel  # of dates, where the times are codes for them
+    kind: Kind
+    grid: Grid | None = None
+    opening: Opening | None = None
+    holidays: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # among the open periods
+    has_paces: bool = True  # whether a series with a row in every third period, say, is a slower series
+    reading: Reading | None = None
+    written: Ints | None = None  # the codes that `reading` has the dates of
+
+    @cached_property
+    def frequency(self) -> Frequency:
+        if self.grid is None:
+            return IRREGULAR if len(self.panel.times) > 1 else replace(IRREGULAR, description="a single period")
+        found = frequency_of(self.grid, self.opening, self.panel.times, self.kind)
+        if self.reading and self.reading.dates is not None:
+            name = found.description.partition(", on ")[0]
+            return replace(found, description=f"{name}, read from numbers as {self.reading.date_format}")
+        return found
+
+    def decoded(self, times: Ints) -> Ints:
+        """The dates that coded periods stand for. The other methods take times in this form."""
+        if self.reading is None or self.reading.dates is None or self.written is None:
+            return times
+        return self.reading.dates[np.searchsorted(self.written, times)]
+
+    def open_periods(self, on_grid: Ints) -> Ints:
+        return self.opening.numbers(on_grid) if self.opening else on_grid
+
+    def working_periods(self, on_grid: Ints) -> Ints:
+        numbers = self.open_periods(on_grid)
+        return numbers - np.searchsorted(self.holidays, numbers, side="right") if len(self.holidays) else numbers
+
+    def steps(self, series: Ints, times: Times) -> Ints:
+        """Numbers for counting steps ahead, as a horizon does. A holiday is no step."""
+        if self.grid is None:
+            return self.panel.position(series, times)
+        numbers = self.working_periods(self.grid.numbers(times.distinct))[times.codes]
+        return numbers if self._paces is None else numbers // self._paces[series]
+
+    def seasons(self, series: Ints, times: Times, season: int) -> Ints:
+        """Numbers for looking one season back. A holiday keeps its place, so that Monday follows Monday."""
+        if self.grid is None:
+            return self.panel.position(series, times)
+        numbers = self.grid.numbers(times.distinct)
+        if self.opening and not self._counts_closed_periods(season):
+            keeps_weekday = season == 1 or season % self.frequency.season == 0
+            numbers = self.open_periods(numbers) if keeps_weekday else self.working_periods(numbers)
+        if self._paces is None:
+            return numbers[times.codes]
+        # A season of 12 is a year for the quarterly series among monthly ones too.
+        paces = np.where(season % self._paces == 0, 1, self._paces)
+        return numbers[times.codes] // paces[series]
+
+    def known_before(self, origins: Ints) -> Ints:
+        """The first time that is unknown at each origin. A month dated by its first day is unknown in mid-month."""
+        grid = self.grid
+        if not grid or grid.clock.unit != "months" or grid.step < MONTH:
+            return origins + 1
+        if ((grid.clock.ticks(self.panel.times) - grid.start) % grid.step).any():
+            return origins + 1
+        period = grid.numbers(origins)
+        is_under_way = (grid.numbers(origins - DAY) == period) & (grid.numbers(origins + DAY) == period)
+        first_of_period = np.searchsorted(grid.numbers(self.panel.times), period)
+        period_start = np.append(self.panel.times, origins.max() + 1)[first_of_period]
+        return np.where(is_under_way, np.minimum(period_start, origins + 1), origins + 1)
+
+    def _counts_closed_periods(self, season: int) -> bool:
+        """Whether the season is plainly by the clock, as 7 is for business days and 24 for trading hours."""
+        per_day = self.grid and periods_in_a_day(self.grid)
+        return season > 1 and any(season == days * (per_day or 0) for days in _SEASONS_IN_DAYS)
+
+    @cached_property
+    def _paces(self) -> Ints | None:
+        """For each series, the periods in one of its own steps: 3 for a quarterly series among monthly ones."""
+        if self.grid is None or not self.has_paces or not self.panel.series[-1]:
+            return None
+        steps = self.panel.steps(self.open_periods(self.grid.numbers(self.panel.times)))
+        if steps.max(initial=0) <= 1:
+            return None
+        owners = self.panel.series[1:][self.panel.follows]
+        starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        sizes = np.diff(starts, append=len(steps))
+        common = np.gcd.reduceat(steps, starts)
+        single_steps = np.add.reduceat(steps == np.repeat(common, sizes), starts, dtype=np.int64)
+        is_own = (common > 1) & (single_steps >= _LEAST_STEPS_FOR_OWN_PACE) & (2 * single_steps > sizes)
+        paces = np.ones(self.panel.series[-1] + 1, np.int64)
+        paces[owners[starts[is_own]]] = common[is_own]
+        return paces
 
 
-def period_numbers(times: Ints, spacings: Ints, kind: Kind, season: int) -> Ints:
-    """Counts periods, so that a row missing from a series does not shift its season.
+def find_calendars(
+    columns: Sequence[tuple[Ints, Times]], origins: Times | None = None, declared: bool = False, season: int = 1
+) -> list[Calendar]:
+    """The calendar of the cases' series and times, then the history's. Several, if whole numbers fit several codes.
 
-    `times` are distinct and ascending, and `spacings` are the gaps within series. The count may rise by a constant
-    step other than 1.
+    Where the config `declared` that there are periods, by a season or by absent zeros, sparse series still get them.
     """
-    if kind == "whole numbers":
-        # Numbers such as 202612 jump at each new year.
-        year_and_period = times[0] > 190000 and times[-1] < 220000 and np.isin(times % 100, np.arange(1, 54)).all()
-        return np.arange(len(times)) if year_and_period else times
-    if not len(spacings):
-        return np.arange(len(times))
-    if _is_monthly(spacings):
-        return _months(times)
-    elapsed, step = times - times[0], int(spacings.min())
-    if step >= 23 * HOUR:
-        elapsed, step = (elapsed + DAY // 2) // DAY * DAY, (step + DAY // 2) // DAY * DAY
-    if season * step % (_WEEK if step >= DAY else DAY) == 0:
-        return elapsed
-    # Weekends or nights that never occur in the data are not periods.
-    slots, slot = np.unique(elapsed % _WEEK, return_inverse=True)
-    return np.asarray(elapsed // _WEEK * len(slots) + slot)
+    panel, kind = Panel.of(columns), columns[0][1].kind
+    origin_times = origins.distinct if origins else panel.times[:0]
+    sampled = origins is not None and len(columns) == 1
+    evidence = Panel.of(_set_apart(columns)) if _are_dated_differently(columns) else panel
+    if kind != "whole numbers" or any(times.is_count for _, times in columns):
+        return [_fitted(Calendar(panel, kind), evidence, origin_times, declared, sampled)]
+    written = union([panel.times, origin_times]) if origins else panel.times
+    calendars = []
+    for reading in readings(written, season):
+        bare = Calendar(panel, kind if reading.dates is None else "dates", reading=reading, written=written)
+        times = bare.decoded(panel.times)
+        bare = replace(bare, panel=replace(panel, times=times))
+        calendars.append(_fitted(bare, replace(evidence, times=times), bare.decoded(origin_times), declared, sampled))
+    return calendars
 
 
-def _is_monthly(spacings: Ints) -> bool:
-    days = (spacings + DAY // 2) // DAY
-    near_whole_months = np.abs(days - np.round(days / 30.44) * 30.44) < 3.5
-    return bool(days.min() >= 28 and near_whole_months.all() and (days % 7).any())
+def _are_dated_differently(columns: Sequence[tuple[Ints, Times]]) -> bool:
+    """Whether the history runs on among the cases but has none of their times, as month starts among month ends."""
+    if len(columns) == 1:
+        return False
+    cases, history = (times.distinct for _, times in columns)
+    alongside = history[history >= cases[0]]
+    return len(alongside) > 0 and not np.isin(alongside, cases).any()
 
 
-def _months(times: Ints) -> Ints:
-    # Midnight on the first of a month in the east is still the month before in UTC.
-    return (times + 14 * HOUR).astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
+def _set_apart(columns: Sequence[tuple[Ints, Times]]) -> list[tuple[Ints, Times]]:
+    return [(2 * series + source, times) for source, (series, times) in enumerate(columns)]
+
+
+def usual_season(times: Times, series: Ints | None = None) -> int:
+    """The periods in the usual cycle: 7 days, 5 business days, 24 hours, 52 weeks, 12 months. 1 if none is known."""
+    rows = np.flatnonzero(times.values != UNKNOWN)
+    if not len(rows):
+        return 1
+    series = np.zeros(len(rows), np.int32) if series is None else series[rows]
+    seasons = {calendar.frequency.season for calendar in find_calendars([(series, times.among(rows))])}
+    return seasons.pop() if len(seasons) == 1 else 1
+
+
+def _fitted(bare: Calendar, evidence: Panel, origins: Ints, declared: bool, sampled: bool) -> Calendar:
+    """`bare` with the first grid on which the series of `evidence` are regular, if there is one."""
+    times, zoned = bare.panel.times, bare.kind == "dates with a time zone"
+    seen = union([times, origins]) if len(origins) else times
+    if not evidence.follows.any():  # no series has two times, so the origins and the other series must tell
+        evidence = Panel.pooled(seen)
+    for grid in candidate_grids(evidence, bare.kind):
+        opening = find_opening(grid, seen if sampled else times, zoned, sampled)
+        calendar = replace(bare, grid=grid, opening=opening)
+        steps = evidence.steps(calendar.open_periods(grid.numbers(evidence.times)))
+        if np.mean(steps == 1) < (_LEAST_REGULAR_IF_DECLARED if declared else _LEAST_REGULAR):
+            continue
+        if opening is None:
+            return calendar
+        return replace(calendar, holidays=find_holidays(opening.numbers(grid.numbers(seen)), opening.per_day))
+    return bare

@@ -1,22 +1,24 @@
 """The last step of loading: all that follows from the cases' times and their history. It reads no file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from evalreport.cases.alignment.outcomes import MAX_SEGMENT_VALUES
-from evalreport.cases.forecasting.calendar import lead_times, overlapping_origins
-from evalreport.cases.forecasting.history import History, mase_scale, series_notices, unused_history
-from evalreport.cases.forecasting.naive import known_outcomes, naive_forecast, naive_rule, rolling_horizon
+import numpy as np
+
+from evalreport.cases.forecasting.calendar import Calendar, find_calendars
+from evalreport.cases.forecasting.history import History, unused_history
+from evalreport.cases.forecasting.naive import NaiveForecast, naive_forecasts
 from evalreport.cases.forecasting.observed import Observed
+from evalreport.cases.forecasting.series import Past
+from evalreport.cases.forecasting.timeline import Timeline, lead_times, timeline_of
+from evalreport.cases.forecasting.zeros import with_zeros
 from evalreport.cases.model import CalendarFound, Note
-from evalreport.errors import DataError
+from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
-from evalreport.sample import Floats, Labels
-from evalreport.tables.arrays import Names, ranked
-from evalreport.tables.parsing.times import Times, spell
-from evalreport.tables.table import Rows, at_rows
+from evalreport.sample import Floats
+from evalreport.tables.table import Rows
 
-LEAD_TIME = "lead time"
+_LEAST_OVERLAP = 0.25  # of the series that have a case in a typical period
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Settings:
     naive_kinds: frozenset[str]
     needs_scale: bool
     name_cases: bool
+    absent_is_zero: bool
 
     @classmethod
     def of(cls, plan: Plan, name: str) -> "Settings":
@@ -40,23 +43,8 @@ class Settings:
             naive_kinds=frozenset(model.naive for model in plan.models.values() if model.naive),
             needs_scale=plan.decision.primary_metric == "mase" or bool(history and history.flat == "exclude"),
             name_cases=plan.name_cases,
+            absent_is_zero=dataset.absent == "zero",
         )
-
-
-@dataclass(frozen=True)
-class NaiveForecast:
-    values: Floats  # NaN for a case with no past to go by
-    rule: str
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """Where the scored cases stand in time."""
-
-    period: Labels | None
-    horizon: int
-    segments: Mapping[str, Labels]
-    notes: Sequence[Note] = ()
 
 
 @dataclass(frozen=True)
@@ -69,46 +57,92 @@ class Derived:
     naive: Mapping[str, NaiveForecast]  # by kind; `seasonal` is absent where the cases have no time
     notes: Sequence[Note]
     _observed: Observed
-    _declared_horizon: int | None
+    _calendar: Calendar | None
+    _declared_horizon: int
 
     def timeline(self, scored: Rows) -> Timeline:
         """Comes last, since which cases are scored depends on the scale and on the naive forecasts."""
-        horizon = self._declared_horizon or 1
-        if not self._observed.time:
-            return Timeline(None, horizon, {})
-        axis = time = _among(self._observed.time, scored)
-        segments, notes = {}, []
-        if self._observed.origin:
-            axis = _among(self._observed.origin, scored)
-            horizon = overlapping_origins(axis.distinct, axis.codes, time.values)
-            leads = lead_times(time, axis)
-            if len(leads.names) <= MAX_SEGMENT_VALUES:
-                segments[LEAD_TIME] = leads
-            else:
-                notes.append(Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show."))
-        return Timeline(Labels(axis.codes, Names(spell(axis.distinct, axis.kind))), horizon, segments, notes)
+        if not (self._observed.time and self._calendar):
+            return Timeline(None, self._declared_horizon)
+        return timeline_of(self._observed.among(scored), self._calendar, self._declared_horizon)
 
 
 def derive(observed: Observed, history: History | None, settings: Settings) -> Derived:
-    season, scale = settings.season, None
+    placed = observed.placed_in_time()
+    cases = observed.among(placed)
+    if not len(cases):  # no case has an outcome either, which is for the caller to say
+        cases, placed = Observed(observed.actual, observed.group), None
+    calendars = _calendars(cases, history, settings)
+    derived = _derived(cases, history, calendars[0] if calendars else None, settings)
+    rivals = [_derived(cases, history, calendar, settings) for calendar in calendars[1:]]
+    if rivals:
+        if not all(_agree(derived, rival) for rival in rivals):
+            raise DataError(_which_code(calendars, settings.dataset))
+        derived = replace(derived, calendar=CalendarFound("numbered periods", "period"))
+
+    def for_every_case(values: Floats) -> Floats:
+        if placed is None:
+            return values
+        spread = np.full(len(observed), np.nan)
+        spread[placed] = values
+        return spread
+
+    scale = None if derived.mase_scale is None else for_every_case(derived.mase_scale)
+    naive = {kind: replace(found, values=for_every_case(found.values)) for kind, found in derived.naive.items()}
+    return replace(derived, mase_scale=scale, naive=naive, _observed=observed)
+
+
+def _calendars(cases: Observed, history: History | None, settings: Settings) -> list[Calendar]:
+    columns = [(cases.series, cases.history_time)] if cases.history_time else []
+    if history and history.times and len(history.value):
+        columns.append((history.group, history.times))
+    if not columns:
+        return []
+    declared = settings.season > 1 or settings.absent_is_zero
+    calendars = find_calendars(columns, cases.origin, declared, settings.season)
+    counts_steps = history or cases.origin or (settings.horizon and calendars[0].grid)
+    if cases.time and cases.group is not None and not counts_steps and not _are_series(calendars[0]):
+        return find_calendars([(np.zeros_like(cases.group), cases.time)])
+    return calendars
+
+
+def _are_series(calendar: Calendar) -> bool:
+    """Groups such as patients come and go, so the spacing of their own rows says nothing about the periods."""
+    if calendar.grid is None:
+        return False
+    panel = calendar.panel
+    periods = 1 + np.count_nonzero(np.diff(calendar.grid.numbers(panel.times)))
+    series = 1 + np.count_nonzero(~panel.follows)
+    return bool(len(panel.series) >= _LEAST_OVERLAP * series * periods)
+
+
+def _derived(written: Observed, history: History | None, calendar: Calendar | None, settings: Settings) -> Derived:
+    cases = written.recoded(calendar.decoded) if calendar else written
+    scale, past = None, None
     notes: list[Note] = []
     if history:
+        past = _past(history, cases, calendar, settings)
         if _wants_scale(history, settings):
             if history.repeat:
                 raise DataError(history.repeat)
-            notes += series_notices(history, season)
-            scale = mase_scale(history, observed, season)
+            notes += past.notes()
+            scale = past.mase_scale()
         notes += unused_history(history, settings.name_cases)
-    horizon = rolling_horizon(settings.horizon, history)
-    kinds = settings.naive_kinds if observed.history_time else settings.naive_kinds - {"seasonal"}
-    known = known_outcomes(history, observed, horizon) if history and kinds else None
-    naive = {
-        kind: NaiveForecast(
-            naive_forecast(kind, known, observed, season, horizon), naive_rule(kind, observed, season, horizon)
-        )
-        for kind in kinds
-    }
-    return Derived(None, season if history else None, scale, naive, notes, observed, settings.horizon)
+    naive = naive_forecasts(settings.naive_kinds, cases, past, settings.horizon)
+    found = CalendarFound(calendar.frequency.description, calendar.frequency.period) if calendar else None
+    season = settings.season if history else None
+    return Derived(found, season, scale, naive, notes, written, calendar, settings.horizon or 1)
+
+
+def _past(history: History, cases: Observed, calendar: Calendar | None, settings: Settings) -> Past:
+    if calendar is None or history.kind is None:
+        return Past(history, cases, None, settings.season)
+    if calendar.kind != history.kind:
+        history = replace(history, time=calendar.decoded(history.time))
+    if settings.absent_is_zero:
+        history = with_zeros(history, cases, calendar, f"dataset {settings.dataset!r}")
+        calendar = replace(calendar, holidays=calendar.holidays[:0], has_paces=False)
+    return Past(history, cases, calendar, settings.season)
 
 
 def _wants_scale(history: History, settings: Settings) -> bool:
@@ -119,6 +153,27 @@ def _wants_scale(history: History, settings: Settings) -> bool:
     return is_series or settings.needs_scale or not only_for_averages
 
 
-def _among(times: Times, rows: Rows) -> Times:
-    used, codes = ranked(at_rows(times.codes, rows))
-    return Times(codes.astype("int32"), times.distinct[used], times.kind, [])
+def _agree(first: Derived, second: Derived) -> bool:
+    def results(derived: Derived) -> list[Floats]:
+        found = [forecast.values for forecast in derived.naive.values()]
+        found.append(np.array([derived.timeline(None).horizon], float))
+        if derived.mase_scale is not None:
+            found.append(derived.mase_scale)
+        if derived._observed.origin and (calendar := derived._calendar):
+            found.append(lead_times(derived._observed.recoded(calendar.decoded), calendar).steps.astype(float))
+        return found
+
+    pairs = zip(results(first), results(second), strict=True)
+    return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
+
+
+def _which_code(calendars: Sequence[Calendar], dataset: str) -> Problem:
+    written = calendars[0].written
+    assert written is not None
+    readings = [calendar.reading for calendar in calendars if calendar.reading]
+    *others, last = (reading.meaning for reading in readings)
+    message = (
+        f"the times {written[0]} to {written[-1]} could be {', '.join(others)} or {last}, which give different results"
+    )
+    choices = ", ".join(f'"{reading.date_format}" for {reading.meaning}' for reading in readings)
+    return Problem(message, f"dataset {dataset!r}", f"Say which, with `format: {{date_format: ...}}`: {choices}.")

@@ -1,4 +1,4 @@
-"""Past outcomes, and MASE's scale."""
+"""Past outcomes, read from their table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
 from evalreport.cases.alignment.outcomes import Outcomes
-from evalreport.cases.forecasting.calendar import period_numbers
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.model import Note
 from evalreport.cases.reading.requests import DatasetRequests
@@ -19,9 +18,11 @@ from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_numpy
-from evalreport.tables.parsing.times import UNKNOWN, Kind
+from evalreport.tables.parsing.times import UNKNOWN, Kind, Times
 from evalreport.tables.table import Rows, Table, at_rows
 from evalreport.tables.wording import listing, quoted
+
+NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,14 @@ class History:
     kind: Kind | None  # None without a time column
     repeat: Problem | None  # two rows for one period, so that the rows are not a series
     strangers: Column  # the names of groups that were not used
+    is_count: bool = False  # as for `Times`
 
     @cached_property
-    def _ranked(self) -> tuple[Ints, Ints]:
-        times, ranks = ranked(self.time)
-        return times, self.group.astype(np.int64) * (len(times) + 1) + ranks
-
-    def before(self, group: Ints, time: Ints) -> tuple[Ints, Ints]:
-        """Where each group's rows from before each time start and stop."""
-        times, keys = self._ranked
-        starts = np.searchsorted(self.group, np.arange(int(group.max()) + 1))
-        # A search for sorted values stays in the cache.
-        asked, ranks = ranked(group.astype(np.int64) * (len(times) + 1) + np.searchsorted(times, time))
-        return starts[group], np.searchsorted(keys, asked)[ranks]
+    def times(self) -> Times | None:
+        if self.kind is None:
+            return None
+        distinct, codes = ranked(self.time)
+        return Times(codes, distinct, self.kind, [], self.is_count)
 
 
 def in_order(group: Ints, time: Ints) -> Ints:
@@ -60,14 +56,16 @@ def observed_of(outcomes: Outcomes) -> Observed:
     return Observed(outcomes.actual, group, outcomes.time, outcomes.origin, outcomes.history_time)
 
 
-def first_times(outcomes: Observed) -> Ints:
-    """For each group, the time of its first case: history from then on would peek."""
-    groups = outcomes.series
-    first = np.full(int(groups.max()) + 1, np.iinfo(np.int64).max)
-    if outcomes.history_time:
-        times = outcomes.history_time.values
-        np.minimum.at(first, groups[times != UNKNOWN], times[times != UNKNOWN])
+def first_in_series(series: Ints, values: Ints, size: int) -> Ints:
+    """Each series' least value, or NEVER."""
+    first = np.full(size, NEVER)
+    np.minimum.at(first, series, values)
     return first
+
+
+def _first_times(cases: Observed) -> Ints:
+    times = cases.history_time.values if cases.history_time else np.full(len(cases), NEVER)
+    return first_in_series(cases.series, np.where(times == UNKNOWN, NEVER, times), int(cases.series.max()) + 1)
 
 
 def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes) -> History:
@@ -83,7 +81,7 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         raise DataError(Problem(message, table.place, "Write the times the same way in both files."))
     time = times.values if times else np.arange(len(table))
     group, strangers = _groups(dataset, table, outcomes)
-    first = first_times(observed_of(outcomes))
+    first = _first_times(observed_of(outcomes))
     earlier = (group >= 0) & (time < first[group])
     selected = _filtered(needs, table, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
@@ -112,7 +110,8 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         once = ~(again & (value == np.roll(value, 1)))
         rows, value, again = rows[once], value[once], again[once]
     repeat = _repeat(table, column, rows, again) if column and again.any() else None
-    return History(group[rows], time[rows], value, times.kind if times else None, repeat, strangers)
+    kind, is_count = (times.kind, times.is_count) if times else (None, False)
+    return History(group[rows], time[rows], value, kind, repeat, strangers, is_count)
 
 
 def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, Column]:
@@ -142,28 +141,6 @@ def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
     )
 
 
-def series_periods(history: History, times: Ints, season: int) -> tuple[Ints, Ints]:
-    """The number of the period of each of the history's rows, and of these other times."""
-    assert history.kind is not None
-    distinct, ranks = ranked(np.append(history.time, times))
-    within = np.diff(history.group) == 0
-    numbers = period_numbers(distinct, np.unique(np.diff(history.time)[within]), history.kind, season)
-    own, others = np.split(numbers[ranks], [len(history.time)])
-    step = int(np.gcd.reduce(np.unique(np.diff(own)[within]), initial=0)) or 1
-    return own // step, others // step
-
-
-def series_notices(history: History, season: int) -> Iterator[Note]:
-    if history.kind is None:
-        message = "The history has no time column, so MASE and any last value take its rows to be in time order."
-        yield Note("history_order", message)
-    elif season > 1 and len(history.time):
-        periods = series_periods(history, history.time[:0], season)[0]
-        if gaps := int(np.count_nonzero((np.diff(periods) > 1) & (np.diff(history.group) == 0))):
-            message = f"The history has {count(gaps, 'gap')}. MASE's scale compares rows {season:,} apart all the same."
-            yield Note("history_gaps", message)
-
-
 def unused_history(history: History, name_cases: bool) -> Iterator[Note]:
     if blank := int(np.count_nonzero(np.isnan(history.value))):
         yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
@@ -172,14 +149,3 @@ def unused_history(history: History, name_cases: bool) -> Iterator[Note]:
         if name_cases:
             message += f": {listing(map(quoted, Names(history.strangers[:3])), strangers)}"
         yield Note("history_extra", f"{message}.")
-
-
-def mase_scale(history: History, outcomes: Observed, season: int) -> Floats:
-    """For each case, its group's mean absolute change over `season` steps of the history before its first case."""
-    first = first_times(outcomes)
-    group = history.group[season:]
-    change = np.abs(history.value[season:] - history.value[:-season])
-    usable = (group == history.group[:-season]) & (history.time[season:] < first[group]) & ~np.isnan(change)
-    pairs = np.bincount(group[usable], minlength=len(first))
-    total = np.bincount(group[usable], change[usable], minlength=len(first))
-    return np.divide(total, pairs, out=np.full(len(first), np.nan), where=pairs > 0)[outcomes.series]

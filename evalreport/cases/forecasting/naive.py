@@ -1,15 +1,16 @@
 """Naive forecasts, each from only what was known when its forecast was made."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.cases.forecasting.history import History, first_times, in_order, series_periods
+from evalreport.cases.forecasting.history import History, first_in_series, in_order
 from evalreport.cases.forecasting.observed import Observed
+from evalreport.cases.forecasting.series import Past, rows_before
 from evalreport.sample import Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import ranked
-from evalreport.tables.parsing.times import UNKNOWN
 
 _RULES = {
     "mean": "the mean of the outcomes",
@@ -19,83 +20,118 @@ _RULES = {
 }
 
 
-def naive_rule(kind: str, outcomes: Observed, season: int, horizon: int | None) -> str:
-    if kind == "zero":
-        return "always 0"
+@dataclass(frozen=True)
+class NaiveForecast:
+    values: Floats  # NaN for a case with no past to go by
+    rule: str
+
+
+def naive_forecasts(
+    kinds: Collection[str], cases: Observed, past: Past | None, horizon: int | None
+) -> dict[str, NaiveForecast]:
+    """By kind. There is no seasonal one for cases without a time."""
+    forecasts = {"zero": NaiveForecast(np.zeros(len(cases)), "always 0")} if "zero" in kinds else {}
+    wanted = [kind for kind in _RULES if kind in kinds and (kind != "seasonal" or cases.history_time)]
+    if past is None or not wanted:
+        return forecasts
+    # With a declared horizon, a naive model must know what the others knew, or beating it would mean too little.
+    horizon = horizon if past.history.kind and not past.history.repeat else None
+    known = _known_outcomes(past, rolling=bool(cases.origin or horizon))
+    stops = _first_unknown(known, past, horizon)
+    for kind in wanted:
+        forecasts[kind] = NaiveForecast(_forecast(kind, known, past, stops), _rule(kind, cases, past.season, horizon))
+    return forecasts
+
+
+def _rule(kind: str, cases: Observed, season: int, horizon: int | None) -> str:
     rule = _RULES[kind].replace("season", f"season of {season:,} periods")
-    whose = "its group's" if outcomes.group is not None else "the"
-    if outcomes.origin:
+    whose = "the" if cases.group is None else "its group's"
+    if cases.origin:
         return f"{rule} known at each origin, from {whose} history and earlier cases"
     if horizon:
         return f"{rule} known {count(horizon, 'period')} before each case, from {whose} history and earlier cases"
-    return f"{rule} in {whose} history" + (" before the first case" if outcomes.history_time else "")
+    return f"{rule} in {whose} history" + (" before the first case" if cases.history_time else "")
 
 
-def rolling_horizon(declared: int | None, history: History | None) -> int | None:
-    """With a declared horizon, a naive model must know what the others knew, or beating it would mean too little."""
-    return declared if history and history.kind and not history.repeat else None
-
-
-def naive_forecast(kind: str, known: History | None, outcomes: Observed, season: int, horizon: int | None) -> Floats:
-    """`known` comes from `known_outcomes`. A case with no past to go by gets NaN."""
-    if kind == "zero" or known is None:
-        return np.zeros(len(outcomes))
-    group, cutoff = outcomes.series, _cutoffs(outcomes, horizon)
-    if not len(known.value):
-        return np.full(len(outcomes), np.nan)
-    if kind == "seasonal":
-        known, group = _by_phase(known, outcomes, season)
-    start, stop = known.before(group, cutoff)
-    some = stop > start
-    forecast = np.full(len(outcomes), np.nan)
-    if kind in ("last", "seasonal"):
-        forecast[some] = known.value[stop[some] - 1]
-    elif some.any():
-        stops, ranks = ranked(stop[some])
-        starts = np.searchsorted(known.group, known.group[stops - 1])
-        values = _means(known, starts, stops) if kind == "mean" else _medians(known.value, starts, stops)
-        forecast[some] = values[ranks]
-    return forecast
-
-
-def _cutoffs(outcomes: Observed, horizon: int | None) -> Ints:
-    """For each case, the first time whose outcome its forecast may not use."""
-    if not (outcomes.origin and outcomes.time):
-        first = first_times(outcomes)[outcomes.series]
-        if not (horizon and outcomes.time):
-            return first
-        periods, places = ranked(outcomes.time.values)
-        return np.maximum(first, periods[np.maximum(places - (horizon - 1), 0)])
-    origins = outcomes.origin.values
-    # Where forecasts are made for the origin's own period, that period was not yet known.
-    return origins if ((origins == outcomes.time.values) & (origins != UNKNOWN)).any() else origins + 1
-
-
-def known_outcomes(history: History, outcomes: Observed, horizon: int | None) -> History:
-    """The history without its blanks. With origins or a horizon, earlier cases fill in where it stops."""
+def _known_outcomes(past: Past, rolling: bool) -> History:
+    """The history without its blanks. For forecasts that roll forward, cases fill in the periods that it lacks."""
+    history, cases, calendar = past.history, past.cases, past.calendar
     filled = ~np.isnan(history.value)
     group, time, value = history.group[filled], history.time[filled], history.value[filled]
-    if (outcomes.origin or horizon) and outcomes.time:
-        cases = ~np.isnan(outcomes.actual)
-        is_case = np.repeat([False, True], [len(value), cases.sum()])
-        group = np.append(group, outcomes.series[cases])
-        time, value = np.append(time, outcomes.time.values[cases]), np.append(value, outcomes.actual[cases])
-        order = in_order(group, time)
-        again = np.append(False, (np.diff(group[order]) == 0) & (np.diff(time[order]) == 0))
+    if rolling and cases.time and calendar and history.times:
+        observed = ~np.isnan(cases.actual)
+        is_case = np.repeat([False, True], [len(value), observed.sum()])
+        periods = calendar.steps(history.group, history.times)[filled]
+        periods = np.append(periods, calendar.steps(cases.series, cases.time)[observed])
+        group = np.append(group, cases.series[observed])
+        time, value = np.append(time, cases.time.values[observed]), np.append(value, cases.actual[observed])
+        order = in_order(group, periods)
+        again = np.append(False, (np.diff(group[order]) == 0) & (np.diff(periods[order]) == 0))
         order = order[~(again & is_case[order])]
         group, time, value = group[order], time[order], value[order]
     return replace(history, group=group, time=time, value=value)
 
 
-def _by_phase(known: History, outcomes: Observed, season: int) -> tuple[History, Ints]:
+def _first_unknown(known: History, past: Past, horizon: int | None) -> Ints:
+    """For each case, the first row of `known` that its forecast may not use."""
+    cases, calendar, series = past.cases, past.calendar, past.cases.series
+    if not (calendar and known.times and cases.history_time):
+        return np.searchsorted(known.group, series, side="right")
+    own = calendar.steps(series, cases.history_time)
+    first = first_in_series(series, own, int(series.max()) + 1)[series]
+    if cases.origin:
+        limit = own
+    elif not horizon:
+        limit = first
+    elif _are_spaced_out(own - first):
+        limit = own - horizon + 1
+    else:  # the forecasts for the first periods were made together, just before them
+        limit = np.maximum(first, own - horizon + 1)
+    stops = rows_before(known.group, calendar.steps(known.group, known.times), series, limit)
+    if cases.origin:
+        # Where forecasts are made for the origin's own period, that period was not yet known.
+        is_nowcast = (cases.origin.values == cases.history_time.values).any()
+        unknown_from = cases.origin.distinct if is_nowcast else calendar.known_before(cases.origin.distinct)
+        stops = np.minimum(stops, rows_before(known.group, known.time, series, unknown_from[cases.origin.codes]))
+    return stops
+
+
+def _are_spaced_out(periods: Ints) -> bool:
+    """Whether the cases are a sample of the periods, such as Mondays only, with no two in a row."""
+    gaps = np.diff(ranked(periods)[0])
+    return bool(len(gaps) and gaps.min() > 1)
+
+
+def _forecast(kind: str, known: History, past: Past, stops: Ints) -> Floats:
+    series = past.cases.series
+    if kind == "seasonal" and len(known.value):
+        known, series, stops = _by_phase(known, past, stops)
+    starts = np.searchsorted(known.group, np.arange(int(series.max()) + 1))
+    some = stops > starts[series]
+    forecast = np.full(len(series), np.nan)
+    if kind in ("last", "seasonal"):
+        forecast[some] = known.value[stops[some] - 1]
+    elif some.any():
+        stops, ranks = ranked(stops[some])
+        starts = starts[known.group[stops - 1]]
+        values = _means(known, starts, stops) if kind == "mean" else _medians(known.value, starts, stops)
+        forecast[some] = values[ranks]
+    return forecast
+
+
+def _by_phase(known: History, past: Past, stops: Ints) -> tuple[History, Ints, Ints]:
     """Splits each series by the point of the season, so that the seasonal forecast is the last value of its part."""
-    assert outcomes.history_time is not None
-    targets = outcomes.history_time.values  # a case without an outcome may have no time
-    past, future = series_periods(known, np.where(targets == UNKNOWN, known.time[0], targets), season)
-    groups = np.append(known.group, outcomes.series).astype(np.int64)
-    parts = ranked(groups * season + np.append(past, future) % season)[1]
-    order = np.argsort(parts[: len(past)], kind="stable")
-    return replace(known, group=parts[order], time=known.time[order], value=known.value[order]), parts[len(past) :]
+    cases, calendar, season = past.cases, past.calendar, past.season
+    assert calendar and known.times and cases.history_time
+    series = np.append(known.group, cases.series).astype(np.int64)
+    periods = np.append(
+        calendar.seasons(known.group, known.times, season), calendar.seasons(cases.series, cases.history_time, season)
+    )
+    part_of_row, part_of_case = np.split(ranked(series * season + periods % season)[1], [len(known.value)])
+    order = np.argsort(part_of_row, kind="stable")
+    parts = replace(known, group=part_of_row[order], time=known.time[order], value=known.value[order])
+    keys = parts.group * (len(order) + 1) + order
+    return parts, part_of_case, np.searchsorted(keys, part_of_case * (len(order) + 1) + stops)
 
 
 def _means(known: History, starts: Ints, stops: Ints) -> Floats:

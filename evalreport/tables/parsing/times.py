@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,22 +13,18 @@ import pyarrow.compute as pc
 
 from evalreport.sample import Ints
 from evalreport.tables.arrays import TEXT, Column, encode, from_numpy, holds, matches, text_scalar, to_numpy, whole
+from evalreport.tables.parsing.dates import PLAIN_NUMBERS, declared_moment, may_lack_the_year, spelled_moment
 from evalreport.tables.parsing.numbers import Fault
 from evalreport.tables.parsing.text import as_text, normalised, rewritten, trimmed
 
 Kind: TypeAlias = Literal["whole numbers", "dates", "dates with a time zone"]
 
 SECOND = 1_000_000
-HOUR = 3600 * SECOND
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 UNKNOWN = np.iinfo(np.int64).min
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, len(name))}
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
-_CLOCK = re.compile(
-    r"(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
-)
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
 _UNREADABLE = (
     "is not a date or a whole number like the rest of the column",
@@ -37,6 +33,14 @@ _UNREADABLE = (
 _AMBIGUOUS = (
     "could be day-first or month-first, like every date in the column",
     'Say which, with `format: {date_format: "%d/%m/%Y"}` or `"%m/%d/%Y"` (`%y` for a year of two digits).',
+)
+_YEAR_LAST = (
+    "seems to end in its year, like every number in the column",
+    'Say how dates are written, as in `format: {date_format: "%m%Y"}`, or `date_format: number` for a plain count.',
+)
+_NO_YEAR = (
+    "could be a day without its year, or a month with one",
+    'Add the year, or declare months with `format: {date_format: "%b-%y"}`.',
 )
 _HEAD = 20_000
 _NO_ZONE = ("has no time zone, while other rows have one", "Give every row a time zone, or none.")
@@ -50,10 +54,20 @@ class Times:
     distinct: Ints  # UNKNOWN stands for cells that are blank or at fault
     kind: Kind
     faults: list[Fault]
+    is_count: bool = False  # declared to be plain numbers, however much they look like coded periods
 
     @property
     def values(self) -> Ints:
         return self.distinct[self.codes]
+
+    def among(self, rows: Ints | None) -> "Times":
+        """These rows, with only the distinct times that they use."""
+        codes = self.codes if rows is None else self.codes[rows]
+        used = np.zeros(len(self.distinct), bool)
+        used[codes] = True
+        if used.all():
+            return replace(self, codes=codes)
+        return replace(self, codes=(np.cumsum(used, dtype=np.int32) - 1)[codes], distinct=self.distinct[used])
 
     def spellings(self) -> Column:
         """The text that stands for each distinct time in an id."""
@@ -91,7 +105,7 @@ def read_times(column: Column, date_format: str | None = None) -> Times:
     cell_of = np.flatnonzero(present)
     faults = [Fault(np.flatnonzero(np.isin(codes, cell_of[f.rows])), f.cause, f.remedy) for f in faults if len(f.rows)]
     distinct, ranks = np.unique(values, return_inverse=True)
-    return Times(ranks.astype(np.int32)[codes], distinct, kind, faults)
+    return Times(ranks.astype(np.int32)[codes], distinct, kind, faults, date_format == PLAIN_NUMBERS)
 
 
 def _is_run_of_instants(column: Column) -> bool:
@@ -111,7 +125,7 @@ def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
         if cell.lower() in blanks:
             continue
         is_number = _NUMBER.fullmatch(cell) and not (named_so and len(cell) == 8)
-        if not is_number and any(_moment(cell, order) for order in ("dmy", "mdy")):
+        if not is_number and any(spelled_moment(cell, order) for order in ("dmy", "mdy")):
             seen += 1
         elif (allowed := allowed - 1) < 0:
             return False
@@ -122,11 +136,13 @@ def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Faul
     is_number = matches(text, r"^-?\d{1,18}([.,]0{1,2}|\.0{4,})?$")
     if is_number.sum() * 2 > len(text):
         digits = rewritten(text.filter(from_numpy(is_number)), r"[.,]0+$", "")
-        compact = matches(digits, r"^(19|20|21)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$").all()
-        if not compact and not (date_format and _formatted(digits[0].as_py(), date_format)):
+        if not _are_dates(digits, date_format):
             values = np.full(len(text), UNKNOWN)
             values[is_number] = to_numpy(digits.cast(pa.int64()), np.int64)
-            return values, "whole numbers", [Fault(np.flatnonzero(~is_number), *_UNREADABLE)]
+            faults = [Fault(np.flatnonzero(~is_number), *_UNREADABLE)]
+            if date_format != PLAIN_NUMBERS and _end_in_years(values[is_number]):
+                faults.append(Fault(np.flatnonzero(is_number), *_YEAR_LAST))
+            return values, "whole numbers", faults
         text = whole(normalised(text))
     elif not (date_format and len(text) and re.match(r"%Y.?%d", date_format)):
         for zone in (None, "UTC"):
@@ -137,18 +153,36 @@ def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Faul
     return _parse_each(text.to_pylist(), date_format)
 
 
+def _are_dates(digits: Column, date_format: str | None) -> bool:
+    if date_format == PLAIN_NUMBERS:
+        return False
+    if date_format and any(declared_moment(cell, date_format) for cell in digits[:100].to_pylist()):
+        return True
+    return bool(matches(digits, r"^(19|20|21)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$").all())
+
+
+def _end_in_years(values: Ints) -> bool:
+    """Whether they are like 012023 or 15012023, which as numbers stand in the wrong order."""
+    if values.min() < 11_990 or values.max() > 31_122_050:
+        return False
+    periods, years = np.divmod(values, 10_000)
+    return bool(years.min() >= 1990 and years.max() <= 2050 and years.max() != 2000 and len(np.unique(periods)) > 2)
+
+
 def _parse_each(cells: list[str], date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
     orders = ["dmy", "mdy", "ymd"]
     if date_format:
         declared = "".join(re.findall(r"%-?([dmy])", date_format.lower()))
         orders = [declared] if declared in orders else orders
-    formatted = [_formatted(cell, date_format) if date_format else None for cell in cells]
+    formatted = [declared_moment(cell, date_format) if date_format else None for cell in cells]
     readings = [
-        [known or _moment(cell, order) for known, cell in zip(formatted, cells, strict=True)] for order in orders
+        [known or spelled_moment(cell, order) for known, cell in zip(formatted, cells, strict=True)] for order in orders
     ]
     moments = min(readings, key=lambda reading: reading.count(None))
     unread = np.array([moment is None for moment in moments])
     faults = [Fault(np.flatnonzero(unread), *_UNREADABLE)]
+    if not any(formatted) and may_lack_the_year(cells):
+        faults.append(Fault(np.flatnonzero(~unread), *_NO_YEAR))
     for rival in readings:
         if rival != moments and rival.count(None) == unread.sum():
             doubt = [bool(first and second and first != second) for first, second in zip(moments, rival, strict=True)]
@@ -160,63 +194,3 @@ def _parse_each(cells: list[str], date_format: str | None) -> tuple[Ints, Kind, 
     epoch, tick = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
     values = [(at.replace(tzinfo=at.tzinfo or UTC) - epoch) // tick if at else UNKNOWN for at in moments]
     return np.array(values, np.int64), "dates with a time zone" if zoned.any() else "dates", faults
-
-
-def _formatted(cell: str, date_format: str) -> datetime | None:
-    try:
-        return datetime.strptime(cell, date_format)
-    except (ValueError, re.error):
-        return None
-
-
-def _moment(cell: str, order: str) -> datetime | None:
-    """`order` settles only dates that are all digits and do not start with a full year."""
-    cell = _WEEKDAY.sub("", " ".join(cell[:100].lower().split()))
-    clock = _CLOCK.search(cell)
-    try:
-        day = _day(cell[: clock.start()] if clock else cell, order)
-        if not clock:
-            return datetime(day.year, day.month, day.day)
-        hour, minute, second, fraction, half, utc, sign, zone_hours, zone_minutes = clock.groups("")
-        hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-        zone = f"{sign}{zone_hours}:{zone_minutes or '00'}" if sign else "Z" if utc else ""
-        moment = datetime.fromisoformat(f"{day}T{hours % 24:02}:{minute}:{second or '00'}.{fraction or '0'}{zone}")
-        return moment + timedelta(days=hours // 24) if hours <= 24 else None
-    except (ValueError, OverflowError):
-        return None
-
-
-def _day(text: str, order: str) -> date:
-    if found := re.fullmatch(r"(\d{4})[- ]?w(\d\d?)", text):
-        return date.fromisocalendar(int(found[1]), int(found[2]), 1)
-    if found := re.fullmatch(r"(?P<y>\d{4})[- ]?q(?P<q>\d)", text) or re.fullmatch(
-        r"q(?P<q>\d)[- /](?P<y>\d{4})", text
-    ):
-        return date(int(found["y"]), 3 * int(found["q"]) - 2, 1)
-    if found := re.fullmatch(r"((?:19|20|21)\d\d)(\d\d)(\d\d)|(\d{4})([-/.])(\d\d?)\5(\d\d?)", text):
-        return date(*(int(part) for part in found.groups("") if part.isdigit()))
-    if found := re.fullmatch(r"((?:1[89]|2[01])\d\d)[-/m](\d\d)", text):
-        return date(int(found[1]), int(found[2]), 1)
-    if found := re.fullmatch(r"(\d\d?)[-/]((?:19|20)\d\d)", text):
-        return date(int(found[2]), int(found[1]), 1)
-    if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):
-        parts = dict(zip(order, found.group(1, 3, 4), strict=True))
-        if len(parts["d"]) > 2 or (order == "ymd" and found[2] != "-"):
-            raise ValueError(text)
-        return date(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
-    words = re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-    if found := re.fullmatch(r"(\d\d?)([a-z]{3})(\d{4})", text):
-        words = list(found.groups())
-    months = [_MONTH_NUMBERS[word] for word in words if word in _MONTH_NUMBERS]
-    numbers = [word for word in words if word not in _MONTH_NUMBERS]
-    if len(months) == 1 and len(numbers) == 2:
-        day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-        return date(_year(year), months[0], int(day))
-    if len(months) == 1 and len(numbers) == 1 and len(numbers[0]) == 4:
-        return date(int(numbers[0]), months[0], 1)
-    raise ValueError(text)
-
-
-def _year(digits: str) -> int:
-    year = int(digits)
-    return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)

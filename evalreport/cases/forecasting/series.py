@@ -1,0 +1,78 @@
+"""The history and the cases on one calendar: what was known before each forecast, and MASE's scale."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalreport.cases.forecasting.calendar import Calendar
+from evalreport.cases.forecasting.history import History, first_in_series
+from evalreport.cases.forecasting.observed import Observed
+from evalreport.cases.model import Note
+from evalreport.sample import Floats, Ints
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import ranked
+
+
+def rows_before(series: Ints, values: Ints, of_series: Ints, limits: Ints) -> Ints:
+    """In rows sorted by series and value, the row at which each asked series reaches its limit."""
+    if not len(values):
+        return np.zeros(len(limits), np.intp)
+    least, span = values.min(), int(values.max()) - int(values.min()) + 2
+    if span * (int(max(series[-1], of_series.max())) + 1) >= 2**62:  # microseconds would overflow the key
+        distinct, ranks = ranked(values)
+        return rows_before(series, ranks, of_series, np.searchsorted(distinct, limits))
+    keys = series.astype(np.int64) * span + (values - least)
+    return np.searchsorted(keys, of_series.astype(np.int64) * span + np.clip(limits - least, 0, span - 1))
+
+
+@dataclass(frozen=True)
+class Past:
+    """Every case has its time, if any has. There is no calendar if the history has no time."""
+
+    history: History
+    cases: Observed
+    calendar: Calendar | None
+    season: int
+
+    def seasonal_changes(self) -> tuple[Ints, Floats]:
+        """The series and the size of each change over one season, from before the series' first case."""
+        history, periods = self.history, self._periods
+        earlier = rows_before(history.group, periods, history.group, periods - self.season)
+        is_pair = periods[earlier] == periods - self.season
+        change = history.value - history.value[earlier]
+        usable = is_pair & ~np.isnan(change)
+        if self.calendar and self.cases.history_time:
+            own = self.calendar.seasons(self.cases.series, self.cases.history_time, self.season)
+            usable &= periods < first_in_series(self.cases.series, own, self._series_count)[history.group]
+        return history.group[usable], change[usable]
+
+    def mase_scale(self) -> Floats:
+        """For each case, the mean size of its series' changes. NaN where there is none."""
+        series, changes = self.seasonal_changes()
+        pairs = np.bincount(series, minlength=self._series_count)
+        total = np.bincount(series, np.abs(changes), minlength=self._series_count)
+        return np.divide(total, pairs, out=np.full(len(pairs), np.nan), where=pairs > 0)[self.cases.series]
+
+    def notes(self) -> Iterator[Note]:
+        if self.calendar is None:
+            message = "The history has no time column, so MASE and any last value take its rows to be in time order."
+            yield Note("history_order", message)
+        elif self.gaps:
+            message = f"The history has {count(self.gaps, 'gap')}. MASE's scale leaves out changes to or from a gap."
+            yield Note("history_gaps", message)
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.count_nonzero((np.diff(self._periods) > 1) & (np.diff(self.history.group) == 0)))
+
+    @cached_property
+    def _periods(self) -> Ints:
+        if self.calendar is None or self.history.times is None:
+            return np.arange(len(self.history.value))
+        return self.calendar.seasons(self.history.group, self.history.times, self.season)
+
+    @cached_property
+    def _series_count(self) -> int:
+        return int(max(self.cases.series.max(), self.history.group.max(initial=0))) + 1
