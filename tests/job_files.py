@@ -60,7 +60,7 @@ def waits(folder, days=180, patients=12):
     table["Queue model"] = (expected * rng.lognormal(0, 0.12, len(table))).round(1)
     table["Vendor"] = (expected * rng.lognormal(0, 0.2, len(table)) + 1).round(1)
     table["Posted time"] = usual
-    with pd.ExcelWriter(folder / "waits.xlsx") as workbook:
+    with pd.ExcelWriter(folder / "waits.xlsx", engine="openpyxl") as workbook:
         table.to_excel(workbook, sheet_name="Waits", startrow=2, index=False)
         workbook.sheets["Waits"]["A1"] = "Outpatient waiting times"
 

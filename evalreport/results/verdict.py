@@ -2,6 +2,8 @@
 
 from typing import Literal, TypeAlias
 
+from pydantic import Field
+
 from evalreport.results.base import Estimate, Number, Record
 
 Status: TypeAlias = Literal["clear", "too_close", "too_few", "single_model"]
@@ -15,7 +17,7 @@ class Shortfall(Record):
     of: Literal["cases", "effective_cases", "effective_groups", "periods"]
     have: int | float
     need: int
-    dataset: str | None = None  # in a verdict across datasets
+    dataset: str | None = Field(default=None, exclude_if=lambda name: name is None)  # in a verdict across datasets
 
 
 class GapOverBaseline(Estimate):

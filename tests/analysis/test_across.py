@@ -5,7 +5,6 @@ from pytest import approx
 from scipy.stats import gmean
 
 from evalreport import evaluate
-from evalreport.errors import DataError
 from tests.analysis.reference import SETTINGS, bounds, half_widths, random_case
 
 
@@ -77,9 +76,18 @@ def test_one_small_dataset_makes_the_cases_too_few():
     assert decision["shortfalls"] == [{"of": "cases", "have": 10, "need": 20, "dataset": "small"}]
 
 
-def test_a_perfect_score_needs_a_named_dataset():
-    with pytest.raises(DataError, match="m0 has a perfect score"):
-        across({"a": FRAMES["a"], "b": frame(1, (0, 1))})
+@pytest.mark.parametrize("metric", ["mae", "r2", "median_ae"])
+def test_a_perfect_score_counts_as_half_the_next_best(metric):
+    found = across({"a": FRAMES["a"], "b": frame(1, (0, 1))}, metric)
+    errors = (FRAMES["a"][["m0", "m1"]].sub(FRAMES["a"].y, axis=0)).abs()
+    first, second = {"mae": errors.mean(), "r2": (errors**2).mean(), "median_ae": errors.median()}[metric]
+    assert found["across"]["relative"] == approx({"m0": 1, "m1": gmean([second / first, 2])})
+    assert found["decision"]["status"] == "clear"
+
+
+def test_an_r2_that_rounds_to_1_still_ranks_across_datasets():
+    found = across({"a": FRAMES["a"], "b": frame(1, (1e-10, 2e-10))}, "r2")
+    assert found["across"]["leaders"]["r2"] == ["m0"]
 
 
 def test_medians_on_either_side_of_a_step_are_too_close_across_datasets_too():

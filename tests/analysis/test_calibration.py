@@ -58,10 +58,11 @@ def test_a_hopeless_rival_is_found_only_with_its_own_rule():
     assert rates["found_after"] > 90
 
 
-def test_where_the_study_misses_its_targets_a_limit_is_stated():
-    for name, world in (TIES | cells.PERSISTENT).items():
-        if name in ("300 cases, heavy, RMSE", "6 groups, normal, MAE", "50 periods, ρ 0.95, MAE", "10 tied, 200 cases"):
-            assert trials.rates(trials.tie, name, world, 50)["stated"] >= 80, name
+@pytest.mark.parametrize(
+    "name", ["300 cases, heavy, RMSE", "6 groups, normal, MAE", "50 periods, ρ 0.95, MAE", "10 tied, 200 cases"]
+)
+def test_where_the_study_misses_its_targets_a_limit_is_stated(name):
+    assert trials.rates(trials.tie, name, (TIES | cells.PERSISTENT)[name], 50)["stated"] >= 80
 
 
 @pytest.mark.parametrize("table", ["margins", "hopeless"])

@@ -83,14 +83,14 @@ def test_only_the_ratios_of_the_weights_matter(factor):
 
 @pytest.mark.parametrize("metric", PRIMARY)
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_identical_models_tie_and_the_first_in_the_config_leads(metric, layout):
+def test_identical_models_tie_and_the_first_by_name_leads(metric, layout):
     y, models, _ = random_case(4, 120)
     options = {"metrics": SETTINGS, "decision": {"baseline": "A"}, **LAYOUTS[layout]}
     found = analysis(y, {"B": models["m0"], "A": models["m0"]}, metric, **options)
     verdict = found["verdict"]
-    assert (verdict["status"], verdict["leader"], verdict["tied"]) == ("too_close", "B", ["A"])
-    assert (verdict["contenders"], verdict["action"], verdict["data_needed"]) == (["B", "A"], "keep", None)
-    assert verdict["gaps"]["A"]["value"] == 0
+    assert (verdict["status"], verdict["leader"], verdict["tied"]) == ("too_close", "A", ["B"])
+    assert (verdict["contenders"], verdict["action"], verdict["data_needed"]) == (["A", "B"], "keep", None)
+    assert verdict["gaps"]["B"]["value"] == 0
     assert found["sensitivity"]["power_crossovers"] == found["sensitivity"]["cost_ratio_crossovers"] == []
     assert found["sensitivity"]["cases_to_flip"] is None
 

@@ -132,7 +132,7 @@ def test_segments_are_scored_alone_and_left_out_in_turn(metric):
 
 
 def test_each_segment_has_its_share_of_the_gap():
-    found = of_errors({"A": [1, 1, 5], "B": [4, 4, 3]}, segment=["x", "x", "y"])["segments"]["segments"]
+    found = of_errors({"A": [1, 1, 5] * 5, "B": [4, 4, 3] * 5}, segment=["x", "x", "y"] * 5)["segments"]["segments"]
     assert [found[name]["share_of_gap"] for name in "xy"] == approx([1.5, -0.5])
 
 

@@ -58,9 +58,15 @@ def test_the_yearly_saving_is_the_gap_in_cost_times_the_cases_in_a_year():
     ],
 )
 def test_the_first_declaration_that_applies_suggests_the_metric(costs, suggested):
-    choice = results([1, 2], {"A": [2, 2]}, costs=costs)["metric_choice"]
+    choice = results([10, 20], {"A": [20, 20]}, costs=costs)["metric_choice"]
     assert choice["suggested"] == suggested
     assert choice["consistent"] is ("mae" in suggested)
+
+
+def test_rmsle_is_not_suggested_where_its_added_1_swamps_the_outcomes():
+    choice = results([0.02, 0.03], {"A": [0.03, 0.04]}, "rmsle", costs={"measured_in": "ratios"})["metric_choice"]
+    assert (choice["suggested"], choice["consistent"]) == (["mape", "smape"], False)
+    assert "on outcomes this small" in choice["objection"]
 
 
 def test_no_costs_suggest_nothing():
