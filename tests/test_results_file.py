@@ -49,9 +49,9 @@ def test_name_cases_shows_them(tmp_path, patients):
 def test_the_schema_holds_for_new_results_and_for_those_of_format_1(tmp_path):
     schema = json.loads(cli("schema", "--results", cwd=tmp_path).out)
     config = {
-        "decision": {"primary_metric": "mae", "baseline": "A", "target": 3},
+        "decision": {"primary_metric": "mae", "baseline": "one_big_miss", "target": 3},
         "datasets": {"d": {"path": ROOT / "configs/data/reversed_ranking.csv", "actual": "actual"}},
-        "models": ["A", "B"],
+        "models": ["one_big_miss", "always_a_bit_off"],
     }
     new = evalreport.evaluate(config).data
     jsonschema.validate(new, schema)

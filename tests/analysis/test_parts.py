@@ -63,7 +63,11 @@ def test_cases_split_at_random_give_the_same_results(metric, layout, decimals):
     frames = {"large.csv": orders(rng, 6000, decimals), "small.csv": orders(rng, 600, decimals)}
     cases = load_cases(plan, list(plan.datasets), Path(), frames)
     whole, split = compare(plan, cases), compare(plan, cases, divide=at_random(rng))
-    assert leaves(split.model_dump()) == approx(leaves(whole.model_dump()), rel=1e-9, abs=1e-9)
+    expected = {
+        path: approx(leaf, rel=1e-9, abs=1e-9) if isinstance(leaf, float) else leaf
+        for path, leaf in leaves(whole.model_dump()).items()
+    }
+    assert leaves(split.model_dump()) == expected
 
 
 def ordered(values, parts):

@@ -80,7 +80,7 @@ def test_it_is_scored_decides_and_is_reported_registered_and_verified(project):
 
 def test_the_help_and_the_schema_list_it(project):
     folder = project[0].parent
-    assert "a few outcomes are wrongly recorded" in cli("metrics", "huber", cwd=folder).out
+    assert "stops growing quickly at a bend" in cli("metrics", "huber", cwd=folder).out
     schema = json.loads(cli("schema", cwd=folder).out)
     assert "huber" in schema["$defs"]["Decision"]["properties"]["primary_metric"]["enum"]
     assert "bend" in schema["properties"]["metrics"]["anyOf"][0]["properties"]["huber"]["properties"]

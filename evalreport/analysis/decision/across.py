@@ -34,13 +34,11 @@ def geometric_means(errors: Floats) -> Floats:
 def _on_log_scale(study: Study, metric: Metric) -> Scorer:
     """Where higher is better the loss is used, since a ratio of two R² means nothing."""
     scorer = study.scorer(metric)
-    errors = scorer.errors
-    stand_in = _stand_in(errors)
+    stand_in = _stand_in(scorer.errors)
 
     def log_error(mean_loss: Floats, *references: Floats) -> Floats:
         error = mean_loss if metric.higher_is_better else metric.score(mean_loss, *references)
-        perfect = (errors == 0).reshape(-1, *[1] * (error.ndim - 1))
-        return np.log(np.where(perfect, stand_in, error))
+        return np.log(np.where(error <= 0, stand_in, error))
 
     return study.scorer(replace(metric, score=log_error, higher_is_better=False, is_share=False))
 
