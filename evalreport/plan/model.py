@@ -46,6 +46,9 @@ class Decision(Section):
     candidate: Name | None = key("The one model on trial. Left out, all are.")
     confidence: Filled[float] = key("The level of the intervals.", 0.95, ge=0.5, le=0.9999)
     dataset: Name | None = key("With several datasets, the one that decides, or 'all'.")
+    across: Keyword[Literal["independent", "sampled"]] | None = key(
+        "With `dataset: all`: the datasets share no cases or shocks, or are also a sample of other tasks like them."
+    )
 
     @field_validator("primary_metric")
     @classmethod

@@ -50,6 +50,9 @@ def _decision(plan: Plan) -> Iterator[Breach]:
         yield Breach(("decision", "margin"), "no error can fall by more than 100%", "Give a margin under 100%.")
 
     across = len(plan.datasets) > 1 and decision.dataset not in plan.datasets
+    if decision.across and not across:
+        remedy = "Remove it, or give several datasets and `dataset: all`."
+        yield Breach(("decision", "across"), "`across` has no effect where one dataset decides", remedy)
     if decision.dataset is None:
         if across:
             remedy = "Add `dataset: NAME` under `decision`, or `dataset: all`."
