@@ -1,4 +1,4 @@
-"""The changes that a config declares for outcomes and predictions: transform, then scale, then floor."""
+"""The changes that a config declares for outcomes and predictions: transform, scale, offset, then floor."""
 
 from collections.abc import Iterator
 
@@ -15,10 +15,15 @@ from evalreport.tables.table import Rows, Table, rows_at
 UNLOG = {"exp": np.exp, "expm1": np.expm1}
 
 
-def converted(values: Floats, transform: Transform | None, scale: float | None = None) -> Floats:
+def converted(
+    values: Floats, transform: Transform | None, scale: float | None = None, offset: float | None = None
+) -> Floats:
     with np.errstate(over="ignore"):
-        values = UNLOG[transform](values) if transform else values
-        return values if scale is None else values * scale
+        if transform:
+            values = UNLOG[transform](values)
+        if scale is not None:
+            values = values * scale
+        return values if offset is None else values + offset
 
 
 def unlogged(
@@ -57,6 +62,9 @@ def model_notes(name: str, model: Model, cases: int) -> Iterator[Note]:
     if model.scale is not None:
         message = f"The predictions of {name} were multiplied by {model.scale:.10g} for {count(cases, 'case')}."
         yield Note("scale", message, name, cases)
+    if model.offset is not None:
+        message = f"The predictions of {name} had {model.offset:.10g} added for {count(cases, 'case')}."
+        yield Note("offset", message, name, cases)
 
 
 def raise_to_floor(name: str, floor: float, predictions: Floats, scored: Flags) -> Note:

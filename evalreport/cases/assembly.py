@@ -1,65 +1,96 @@
-"""From a dataset's outcomes and aligned predictions to the cases that are scored, and the account of the rest."""
+"""The last step of loading: from aligned cases to the arrays that are scored, with their account."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_floor
+from evalreport.cases.alignment.align import Aligned
+from evalreport.cases.alignment.holes import examples_of
+from evalreport.cases.alignment.ids import Roster
+from evalreport.cases.alignment.keys import fingerprint, spelled
 from evalreport.cases.forecasting.derive import Derived
-from evalreport.cases.model import Note
-from evalreport.errors import DataError, Problem
-from evalreport.plan.model import Dataset
-from evalreport.sample import Flags, Floats, Ints, Labels, Sample
+from evalreport.cases.model import Cases, Coverage, Excluded, Note
+from evalreport.cases.selection import Selection
+from evalreport.plan.model import Plan
+from evalreport.sample import Floats, Ints, Labels, Sample
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import Names, pick
+from evalreport.tables.arrays import Column, Names, pick
 from evalreport.tables.parsing.text import Categories, natural_order
-from evalreport.tables.table import Rows, at_rows
-from evalreport.tables.wording import listing, quoted
+from evalreport.tables.table import Rows, at_rows, rows_at
+from evalreport.tables.wording import quoted
 
 BLANK = "(blank)"
 
 
-@dataclass
-class Selection:
-    """The cases still to be scored. Each of the others is counted under the first reason that applies to it."""
+def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, notices: Sequence[Note]) -> Cases:
+    """Takes over the array of predictions, which it floors and compacts in place."""
+    outcomes, predictions = aligned.outcomes, aligned.predictions
+    holes = aligned.holes
+    if holes is not None:
+        selection.account_for("absent_outcome", len(holes), "for want of a row of outcomes", examples_of(holes))
+    blanks, coverage = {}, {}
+    for model, row in zip(plan.models, predictions, strict=True):
+        blank = np.isnan(row)
+        if missing := int(np.count_nonzero(blank)):
+            blanks[model] = blank
+        coverage[model] = Coverage(len(outcomes) - missing, missing, aligned.findings[model].extra)
+    incomplete = selection.exclude_incomplete(blanks, aligned.place)
+    adjustments = list(_adjust(plan, aligned, derived, selection))
+    set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
+    kept = selection.kept
+    sample, more_notices = _sample(plan, aligned, derived, kept)
+    describe, ids = _identity(outcomes.roster, kept)
+    return Cases(
+        dataset=aligned.dataset,
+        sample=sample,
+        describe=describe,
+        ids=ids,
+        ids_sha256=None if ids is None else fingerprint(ids),
+        calendar=derived.calendar,
+        season=derived.season,
+        coverage=coverage,
+        files=aligned.files,
+        excluded=sum(note.cases or 0 for note in selection.notes),
+        incomplete=set_aside,
+        exclusions=selection.notes,
+        adjustments=adjustments,
+        notices=[*dict.fromkeys(notices), *more_notices],
+    )
 
-    outcomes: Outcomes
-    scored: Flags
-    notes: list[Note] = field(default_factory=list)
 
-    def exclude(self, code: str, cases: Flags, reason: str) -> Flags:
-        cases = cases & self.scored
-        if number := int(np.count_nonzero(cases)):
-            self.scored = self.scored & ~cases
-            message = f"{count(number, 'case')} {'was' if number == 1 else 'were'} left out {reason}"
-            message += f": {self.outcomes.examples(cases)}."
-            self.notes.append(Note(code, message, cases=number))
-        return cases
-
-    def exclude_incomplete(self, lacking: Mapping[str, Flags], place: str) -> Flags:
-        costs = {model: int(np.count_nonzero(cases & self.scored)) for model, cases in lacking.items()}
-        worst = sorted(filter(costs.__getitem__, costs), key=costs.__getitem__, reverse=True)
-        culprits = listing((f"{model} lacks {costs[model]:,}" for model in worst), len(worst))
-        incomplete = np.zeros(len(self.scored), bool)
-        for cases in lacking.values():
-            incomplete |= cases
-        incomplete = self.exclude("missing_prediction", incomplete, f"for want of a prediction ({culprits})")
-        if not self.scored.any():
-            if worst:
-                message = f"`missing: common` leaves no case. Of {count(len(self.scored), 'case')}, {culprits}"
-                raise DataError(
-                    Problem(message, place, "Complete the predictions, or leave out the models that lack most.")
-                )
-            raise DataError(Problem("no case is left to score", place, " ".join(note.message for note in self.notes)))
-        return incomplete
+def _adjust(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection) -> Iterator[Note]:
+    """Applies the floors, and tells of every change to the outcomes and predictions."""
+    size = int(np.count_nonzero(selection.scored))
+    yield from dataset_notes(plan.datasets[aligned.dataset], size)
+    if (added := aligned.outcomes.added) is not None:
+        zeros = int(np.count_nonzero(added & selection.scored))
+        message = f"The outcome counts as 0 in {count(zeros, 'case')} with a forecast but no row of outcomes."
+        yield Note("absent_zero", message, cases=zeros)
+    for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
+        if model.naive:
+            message = f"{name} is a naive forecast, made for {count(size, 'case')}: {derived.naive[model.naive].rule}."
+            yield Note("naive", message, name, size)
+        yield from model_notes(name, model, size)
+        if model.floor is not None:
+            yield raise_to_floor(name, model.floor, row, selection.scored)
 
 
-def sample_of(
-    dataset: Dataset, outcomes: Outcomes, predictions: Floats, derived: Derived, kept: Rows
-) -> tuple[Sample, list[Note]]:
+def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], Column | None]:
+    """How to name a scored case, holding on to nothing else, and their ids."""
+    if roster.keys is None:
+        rows = roster.rows if kept is None else rows_at(roster.rows, kept)
+        # Not its line, which a title row or another file format would change, and the results with it.
+        return lambda case: f"data row {1 + (case if rows is None else int(rows[case]))}", None
+    keys = roster.keys if kept is None else pick(roster.keys, kept)
+    return lambda case: spelled(keys, case), keys
+
+
+def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple[Sample, list[Note]]:
+    dataset, outcomes, predictions = plan.datasets[aligned.dataset], aligned.outcomes, aligned.predictions
+
     def keep(values: Any) -> Any:
         return None if values is None else at_rows(values, kept)
 
@@ -72,7 +103,8 @@ def sample_of(
             message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {shown}."
             notices.append(Note("blank_segment", message, cases=blank))
         if twins := _near_twins(segments[column].names):
-            message = f"The column {column} has values that may be one, but count as different segments: {twins}."
+            named = f": {twins}" if plan.name_cases else ", since they differ only in their letters' case or form"
+            message = f"The column {column} has values that may be one, but count as different segments{named}."
             notices.append(Note("similar_segments", message))
     group = None
     if outcomes.group:

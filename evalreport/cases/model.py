@@ -18,7 +18,10 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Note:
-    """Something the report must say. `message` is a whole sentence that reveals no score."""
+    """Something the report must say. `message` is a whole sentence that reveals no score.
+
+    It names no id, group or value, unless the plan has `name_cases`.
+    """
 
     code: str
     message: str
@@ -28,7 +31,7 @@ class Note:
 
 @dataclass(frozen=True)
 class InputFile:
-    path: str  # as the config spells it, placeholders filled in
+    path: str  # as the config spells it, placeholders filled in; only the file's name outside the config's folder
     sha256: str | None  # of the very bytes that were parsed; None for a data frame
 
 
@@ -58,11 +61,11 @@ class Cases:
     ids: Column | None  # the scored cases' normalised ids, as binary keys
     ids_sha256: str | None  # of the scored cases' normalised ids, in order
     coverage: Mapping[str, Coverage]
-    files: Sequence[InputFile]
-    excluded: int = 0  # every case that `where` kept but that was not scored
+    files: Sequence[InputFile]  # the outcomes' comes first
+    excluded: int = 0  # every case that `where` kept but that was not scored, holes among the outcomes too
     calendar: CalendarFound | None = None  # with a `time`
     season: int | None = None  # the lag of MASE's scale and of seasonal naive models, with a `history`
     incomplete: Excluded | None = None
-    exclusions: Sequence[Note] = field(default_factory=tuple)  # why, and a few ids; their counts add up to `excluded`
+    exclusions: Sequence[Note] = field(default_factory=tuple)  # why; their counts add up to `excluded`
     adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models
     notices: Sequence[Note] = field(default_factory=tuple)

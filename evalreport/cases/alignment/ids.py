@@ -19,6 +19,7 @@ from evalreport.tables.table import Rows, Table, at_rows, rows_at
 from evalreport.tables.wording import EXAMPLES, listing, quoted
 
 LONGEST_ID = 10_000  # bytes
+UNKNOWN_ID, _REMOVED = -1, -2  # in place of a case
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Roster:
     """The cases, in canonical order, and the rows that they come from."""
 
     selected: Rows  # the rows that `where` kept
-    rows: Rows  # each case's first row
+    rows: Rows  # each case's first row; past the table's end for a case that `absent: zero` added
     size: int
     keys: Column | None = None
     index: Index | None = None  # of the whole table
@@ -86,7 +87,10 @@ class Roster:
     def of(cls, table: Table, columns: IdColumns, selected: Rows) -> "Roster":
         if not columns.names:
             return cls(selected, selected, len(table if selected is None else selected))
-        index = columns.index(table)
+        return cls.of_index(columns.index(table), selected)
+
+    @classmethod
+    def of_index(cls, index: Index, selected: Rows) -> "Roster":
         if selected is None:
             return cls(None, index.first_row, len(index), index.keys, index)
         first = np.full(len(index), -1, np.int32)
@@ -95,11 +99,12 @@ class Roster:
         return cls(selected, first[ids], len(ids), pick(index.keys, ids), index, ids)
 
     def cases_of_ids(self, ids: Ints) -> Ints:
-        """From positions in the index to cases. An unknown id stays -1, and one that `where` removed becomes -2."""
+        """From positions in the index to cases. Ids that are unknown, or that `where` removed, come out negative."""
         if self.index is None or self.ids is None:
             return ids
-        cases = np.full(len(self.index) + 1, -2, np.int32)
-        cases[self.ids], cases[-1] = np.arange(self.size), -1
+        cases = np.full(len(self.index) + 1, _REMOVED, np.int32)
+        cases[self.ids] = np.arange(self.size)
+        cases[UNKNOWN_ID] = UNKNOWN_ID
         return cases[ids]
 
     def cases_of_rows(self, rows: Rows) -> Ints:

@@ -50,6 +50,14 @@ def split(keys: Column, parts: int) -> list[Column]:
     return [pick(flat, np.arange(part, len(flat), parts)).cast(TEXT) for part in range(parts)]
 
 
+def distinct_parts(keys: Column, parts: int) -> list[Column]:
+    return [pc.unique(part) for part in split(keys, parts)]
+
+
+def concatenated(keys: Sequence[Column]) -> Column:
+    return pa.concat_arrays([whole(part).cast(KEY) for part in keys])
+
+
 def spelled(keys: Column, position: int) -> str:
     return " / ".join(part.decode() for part in keys[int(position)].as_py().split(_SEPARATOR))
 

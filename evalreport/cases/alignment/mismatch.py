@@ -3,16 +3,29 @@
 import re
 import string
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import pyarrow.compute as pc
 
-from evalreport.cases.alignment.keys import spelled, split
-from evalreport.tables.arrays import TEXT, Column, text_scalar, to_flags
-from evalreport.tables.parsing.times import Kind, looks_like_dates
+from evalreport.cases.alignment.keys import distinct_parts, spelled
+from evalreport.sample import Ints
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import TEXT, Column, matches, text_scalar, to_flags
+from evalreport.tables.parsing.times import DAY, HOUR, SECOND, UNKNOWN, Times, looks_like_dates
 from evalreport.tables.wording import quoted
 
-SAMPLE = 200
+_EXAMPLES = 20
 _NOT_DIGITS = string.ascii_letters + string.punctuation + " "
+
+
+@dataclass(frozen=True)
+class Cause:
+    reason: str  # names no id, so that a report may carry it
+    example: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason}, {self.example}" if self.example else self.reason
 
 
 def _without_inner_zeros(ids: Column) -> Column:
@@ -35,53 +48,109 @@ def is_shifted_by_one(missing: Column, extra: Column, cases: int) -> bool:
 
 
 def likely_cause(
-    missing: Column, extra: Column, names: Sequence[str], kinds: Sequence[tuple[Kind | None, Kind | None]]
-) -> str | None:
-    """`missing` are the keys that only the outcomes have, and `extra` those that only the predictions have."""
-    for name, (there, here) in zip(names, kinds, strict=True):
-        if there != here:
-            reason = "another date spelling" if "whole numbers" in (there, here) else "a time zone on one side only"
-            return f"{reason}: the column {quoted(name)} holds {here} here, and {there} in the outcomes"
-    ours, theirs = split(missing, len(names)), split(extra[:SAMPLE], len(names))
+    missing: Column,
+    extra: Column,
+    names: Sequence[str],
+    known: Sequence[Column],
+    times: Sequence[tuple[Times, Times] | None],
+) -> Cause | None:
+    """`missing` are the keys that only the outcomes have, and `extra` those that only the predictions have.
+
+    `known` holds each id column's values among the outcomes. `times` holds the outcomes' and the predictions' times,
+    for each id column that has them.
+    """
+    for name, pair in zip(names, times, strict=True):
+        if pair and (cause := _other_times(name, *pair)):
+            return cause
+    ours, theirs = distinct_parts(missing, len(names)), distinct_parts(extra, len(names))
     for position, name in enumerate(names):
-        unknown = pc.unique(
-            theirs[position].filter(pc.invert(pc.is_in(theirs[position], _among(ours[position], theirs[position]))))
-        )
+        unknown = _not_among(theirs[position], ours[position])
         if not len(unknown):
             continue
         if any(len(_among(other, unknown)) * 2 > len(unknown) for other in ours):
-            return f"the order of the id columns: {quoted(name)} holds the values of another one"
-        if cause := _spelling(ours[position], unknown, kinds[position][0] is not None):
+            return Cause(f"the order of the id columns: {quoted(name)} holds the values of another one")
+        strange = _not_among(unknown, known[position])
+        if len(strange) and (cause := _spelling(ours[position], strange, times[position] is not None)):
             return cause
     return None
+
+
+def _other_times(name: str, ours: Times, theirs: Times) -> Cause | None:
+    if ours.kind != theirs.kind:
+        has_numbers = "whole numbers" in (ours.kind, theirs.kind)
+        reason = "another date spelling" if has_numbers else "a time zone on one side only"
+        return Cause(f"{reason}: the column {quoted(name)} holds {theirs.kind} here, and {ours.kind} in the outcomes")
+    there, here = (times.distinct[np.flatnonzero(np.bincount(times.codes))] for times in (ours, theirs))
+    there, here = there[there != UNKNOWN], here[here != UNKNOWN]
+    if not (len(there) and len(here)):
+        return None
+    is_dated = ours.kind != "whole numbers"
+    if is_dated and (days := (_day_in_month(here), _day_in_month(there))) in (("first", "last"), ("last", "first")):
+        return Cause(
+            f"a shift between the start and the end of the month: the column {quoted(name)} holds the {days[0]} day "
+            f"of a month here, and the {days[1]} day in the outcomes"
+        )
+    if not (shift := _constant_shift(there, here)):
+        return None
+    size = _duration(abs(shift)) if is_dated else f"{abs(shift):,}"
+    direction = "later" if shift > 0 else "earlier"
+    reason = (
+        f"a constant shift: the times in the column {quoted(name)} are {size} {direction} here than in the outcomes"
+    )
+    if is_dated and shift % DAY:
+        reason += ", as with another time zone or time of day"
+    elif is_dated and abs(shift) < 7 * DAY and not (np.diff(there) % (7 * DAY)).any():
+        reason += ", as when a week is named by its start in one file and by its end in the other"
+    return Cause(reason)
+
+
+def _day_in_month(times: Ints) -> str | None:
+    days = times.astype("datetime64[us]").astype("datetime64[D]")
+    for name, starts in (("first", days), ("last", days + 1)):
+        if (starts == starts.astype("datetime64[M]")).all():
+            return name
+    return None
+
+
+def _constant_shift(there: Ints, here: Ints) -> int:
+    """What must be taken from `here` to land on `there`, or 0."""
+    shifts = [here[0] - there[0]] if len(here) == len(there) else []
+    if not np.isin(here, there).any():  # where the times interleave, one file may run on for longer
+        middle = here[len(here) // 2]
+        after = int(np.searchsorted(there, middle))
+        shifts += sorted(middle - there[max(after - 1, 0) : after + 1], key=abs)
+    shared = min(len(here), len(there))
+    return next(
+        (int(shift) for shift in shifts if shared > 1 and np.isin(here - shift, there).sum() >= 0.9 * shared), 0
+    )
+
+
+def _duration(microseconds: int) -> str:
+    for unit, size in (("day", DAY), ("hour", HOUR), ("minute", 60 * SECOND), ("second", SECOND)):
+        if microseconds % size == 0:
+            return count(microseconds // size, unit)
+    return count(microseconds, "microsecond")
 
 
 def _among(many: Column, few: Column) -> Column:
     return pc.unique(many.filter(pc.is_in(many, few))).cast(TEXT)
 
 
-def _spelling(ours: Column, theirs: Column, temporal: bool) -> str | None:
-    here, there = theirs[:20].to_pylist(), ours[:20].to_pylist()
+def _not_among(few: Column, many: Column) -> Column:
+    return few.filter(pc.invert(pc.is_in(few, _among(many, few))))
+
+
+def _spelling(ours: Column, theirs: Column, temporal: bool) -> Cause | None:
+    here, there = theirs[:_EXAMPLES].to_pylist(), ours[:_EXAMPLES].to_pylist()
     example = f"as in {quoted(here[0])} here and {quoted(there[0])} in the outcomes"
     if temporal:
-        return (
-            f"other dates, another time of day or another date format, {example}"
-            if len(here[0]) != len(there[0])
-            else None
-        )
+        is_alike = len(here[0]) == len(there[0])
+        return None if is_alike else Cause("other dates, another time of day or another date format", example)
     if looks_like_dates("date", here) and looks_like_dates("date", there):
-        zoned = [bool(re.search(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d:?\d\d)$", ids[0])) for ids in (here, there)]
-        if zoned[0] != zoned[1]:
-            return f"a time zone on one side only, {example}"
-        if (
-            re.sub(r"\d+", "0", here[0]) == re.sub(r"\d+", "0", there[0])
-            and here[0][4:5] == there[0][4:5] == "-"
-            and not zoned[0]
-        ):
-            return None
-        return f"another date spelling, {example}. Name the column as the dataset's `time` to compare it as time"
-    if rounded := next((value for value in here + there if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", value)), None):
-        return f"a spreadsheet that rounded long ids, as in {quoted(rounded)}"
+        return _date_spelling(here[0], there[0], example)
+    for ids in (theirs, ours):
+        if (rounded := matches(ids, r"^\d([.,]\d+)?e\+\d+$")).any():
+            return Cause("a spreadsheet that rounded long ids", f"as in {quoted(ids[int(rounded.argmax())].as_py())}")
     for cause, rewrite in _REWRITES:
         known, rewritten = rewrite(ours), rewrite(theirs)
         hits = to_flags(pc.is_in(rewritten, _among(known, rewritten))) & to_flags(
@@ -90,9 +159,19 @@ def _spelling(ours: Column, theirs: Column, temporal: bool) -> str | None:
         if hits.sum() * 2 >= min(len(ours), len(theirs)):
             first = int(hits.argmax())
             partner = ours[int(to_flags(pc.equal(known, rewritten[first])).argmax())].as_py()
-            return f"{cause}, as in {quoted(theirs[first].as_py())} here and {quoted(partner)} in the outcomes"
+            return Cause(cause, f"as in {quoted(theirs[first].as_py())} here and {quoted(partner)} in the outcomes")
     for short, long in ((here, ours), (there, theirs)):
         found = long.filter(pc.or_(pc.ends_with(long, short[0]), pc.starts_with(long, short[0])))
         if len(found) and not found[0].as_py().replace(short[0], "", 1).isdigit():
-            return f"a prefix or a suffix, as in {quoted(found[0].as_py())} and {quoted(short[0])}"
+            return Cause("a prefix or a suffix", f"as in {quoted(found[0].as_py())} and {quoted(short[0])}")
     return None
+
+
+def _date_spelling(here: str, there: str, example: str) -> Cause | None:
+    is_zoned = [bool(re.search(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d:?\d\d)$", text)) for text in (here, there)]
+    if is_zoned[0] != is_zoned[1]:
+        return Cause("a time zone on one side only", example)
+    same_shape = re.sub(r"\d+", "0", here) == re.sub(r"\d+", "0", there)
+    if same_shape and here[4:5] == there[4:5] == "-" and not is_zoned[0]:
+        return None
+    return Cause("another date spelling", f"{example}. Name the column as the dataset's `time` to compare it as time")

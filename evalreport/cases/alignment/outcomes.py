@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
 from evalreport.cases.alignment.ids import IdColumns, Roster, repeats
-from evalreport.cases.alignment.keys import spelled
+from evalreport.cases.alignment.keys import distinct_parts, spelled
 from evalreport.cases.reading.requests import DatasetRequests, cost_columns
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
+from evalreport.tables.arrays import Column
 from evalreport.tables.parsing.text import Categories
-from evalreport.tables.parsing.times import UNKNOWN, Kind, Times
+from evalreport.tables.parsing.times import UNKNOWN, Times
 from evalreport.tables.table import Rows, Table, at_rows, rows_at
 from evalreport.tables.wording import listing, quoted
 
@@ -32,7 +35,11 @@ class Outcomes:
     row_name: Callable[[int], str]
     as_written: Floats  # before the dataset's `transform`
     actual: Floats
-    id_kinds: list[Kind | None]
+    id_columns: IdColumns
+    id_times: list[Times | None] = field(default_factory=list)  # for each id column that is `time` or `origin`
+    other_ids: dict[str, Categories] = field(default_factory=dict)  # a compound id's columns but time, origin and group
+    totals: Flags | None = None  # the cases that are rows of totals, which is a problem
+    added: Flags | None = None  # the cases that have no row, and an outcome of 0
     weight: Floats | None = None
     group: Categories | None = None
     time: Times | None = None
@@ -43,6 +50,19 @@ class Outcomes:
 
     def __len__(self) -> int:
         return self.roster.size
+
+    @cached_property
+    def id_values(self) -> list[Column]:
+        """The distinct values of each id column among the cases."""
+        return distinct_parts(self.roster.keys, len(self.id_columns.names))
+
+    @cached_property
+    def removed_id_values(self) -> list[Column]:
+        """For each id column, the values that only rows removed by `where` have."""
+        assert self.roster.index is not None
+        in_table = distinct_parts(self.roster.index.keys, len(self.id_columns.names))
+        pairs = zip(in_table, self.id_values, strict=True)
+        return [values.filter(pc.invert(pc.is_in(values, kept))) for values, kept in pairs]
 
     def describe(self, case: int) -> str:
         if self.roster.keys is not None:
@@ -56,13 +76,13 @@ class Outcomes:
         return listing((name(self.describe(int(case))) for case in cases), len(cases))
 
 
-def read_outcomes(plan: Plan, name: str, needs: DatasetRequests, table: Table, problems: list[Problem]) -> Outcomes:
+def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table, problems: list[Problem]) -> Outcomes:
     """Adds to `problems` whatever does not keep the predictions from being checked too."""
     dataset = plan.datasets[name]
     columns = IdColumns.of(dataset, dataset.id)
-    long_models = [model for model, source in needs.sources.items() if model in needs.inline and source.where]
+    long_models = [model for model, source in requests.sources.items() if model in requests.inline and source.where]
     # Without ids, a long table's cases are the rows of its first model.
-    conditions = [*needs.where, *(needs.sources[long_models[0]].where if long_models and not dataset.id else ())]
+    conditions = [*requests.where, *(requests.sources[long_models[0]].where if long_models and not dataset.id else ())]
     if unmatched := list(table.unmatched(conditions)):
         raise DataError(*unmatched)
     selected = table.select(conditions)
@@ -70,7 +90,7 @@ def read_outcomes(plan: Plan, name: str, needs: DatasetRequests, table: Table, p
         raise DataError(Problem("no row meets all the conditions of `where` at once", table.place, "Loosen one."))
     problems += table.totals_among(selected)
     roster = Roster.of(table, columns, selected)
-    reader = _Reader(table, roster, problems)
+    reader = _CaseColumns(table, roster, problems)
     if dataset.id:
         problems += columns.problems(table, selected)
         if roster.size < len(table if selected is None else selected):
@@ -82,11 +102,15 @@ def read_outcomes(plan: Plan, name: str, needs: DatasetRequests, table: Table, p
     blank_remedy = f"Fill it in. {OFFER_COMMON}" if dataset.missing == "error" else None
     written = reader.numbers(dataset.actual, blank_remedy)
     actual = unlogged(written, dataset.transform, table, dataset.actual, roster.rows, problems)
-    kinds = [
-        table.times(column).kind if is_time else None
-        for column, is_time in zip(dataset.id, columns.temporal, strict=True)
-    ]
-    outcomes = Outcomes(roster, len(table), table.row_namer(), written, actual, kinds)
+    outcomes = Outcomes(roster, len(table), table.row_namer(), written, actual, columns)
+    if len(table.totals):
+        outcomes.totals = np.isin(rows_at(roster.rows, np.arange(roster.size)), table.totals)
+    for column, is_time in zip(dataset.id, columns.temporal, strict=True):
+        times = table.times(column) if is_time else None
+        outcomes.id_times.append(times and replace(times, codes=at_rows(times.codes, roster.rows)))
+        if len(dataset.id) > 1 and not is_time and column != dataset.group:
+            found = table.categories(column)
+            outcomes.other_ids[column] = replace(found, codes=at_rows(found.codes, roster.rows))
     reader.needed = ~np.isnan(written)
     if dataset.weight:
         outcomes.weight = reader.amounts(dataset.weight, "weight")
@@ -108,7 +132,7 @@ def read_outcomes(plan: Plan, name: str, needs: DatasetRequests, table: Table, p
 
 
 @dataclass
-class _Reader:
+class _CaseColumns:
     """Reads a column's value for each case."""
 
     table: Table

@@ -1,12 +1,20 @@
-"""The stop that asks whether cases are independent, since assuming so wrongly makes intervals far too narrow."""
+"""The stops that ask whether cases are independent, since assuming so wrongly makes intervals far too narrow."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from evalreport.cases.alignment.codes import codes_of, combined, determines
+from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.checks.copies import case_column, common_multiple, marks_copies, repeat_like_copies
 from evalreport.errors import Problem
 from evalreport.plan.model import Dataset
+from evalreport.sample import Flags, Floats, Ints
 from evalreport.tables.parsing.times import looks_like_dates
-from evalreport.tables.table import Table
+from evalreport.tables.table import Table, at_rows
 from evalreport.tables.wording import listing, quoted
+
+_FEWEST_TIMES = 5
 
 
 def date_columns(table: Table) -> list[str]:
@@ -38,3 +46,56 @@ def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> It
             where,
             "Add `group: COLUMN`, `time: COLUMN` or both, or `dependence: none` if they are independent.",
         )
+
+
+def copy_questions(
+    name: str, dataset: Dataset, outcomes: Outcomes, predictions: Floats, scored: Flags
+) -> Iterator[Problem]:
+    """Asks about outcomes that are scored several times, as in repeated cross-validation or overlapping origins."""
+    if dataset.dependence is not None or dataset.origin or dataset.horizon:
+        return
+    if not scored.any():
+        return
+    kept = None if scored.all() else np.flatnonzero(scored)
+    where, actual = f"dataset {name!r}", at_rows(outcomes.actual, kept)
+    group = at_rows(outcomes.group.codes, kept) if outcomes.group else None
+    others = {column: at_rows(found.codes, kept) for column, found in outcomes.other_ids.items()}
+    danger = "Counting each copy as a case of its own can show a winner that is not one"
+    if outcomes.time:
+        is_told_apart = any(outcomes.id_columns.temporal) and not others  # by time and group alone
+        if not is_told_apart and _recur_at_one_time(actual, at_rows(outcomes.time.codes, kept), group, others):
+            yield Problem(
+                f"the outcomes repeat like copies at one time, as when several origins overlap. {danger}",
+                where,
+                "Add `origin: COLUMN` for when each forecast was made, or `horizon` for how many periods they reach "
+                "(1 for repeats of one forecast). If there are several series, name their `group`.",
+            )
+        return
+    crossing = {column: codes for column, codes in others.items() if group is None or not determines(codes, group)}
+    column = case_column(actual, crossing)
+    errors = np.nan_to_num(at_rows(predictions.mean(axis=0), kept) - actual, copy=False)
+    if column or repeat_like_copies(actual, errors, group):
+        across = f", and across the groups in {quoted(dataset.group)}" if dataset.group else ""
+        otherwise = "`dependence: group`" if dataset.group else "`dependence: none`"
+        yield Problem(
+            f"the outcomes repeat like copies, as in repeated cross-validation{across}. {danger}",
+            where,
+            f"Set `group: {column or 'COLUMN'}` to the column that names the case, so that its copies count as one. "
+            f"For a backtest, add `time` and `origin`. If they really are different cases, add {otherwise}.",
+        )
+
+
+def _recur_at_one_time(actual: Floats, time: Ints, group: Ints | None, others: dict[str, Ints]) -> bool:
+    if group is not None and determines(group, time):
+        return False  # each group is one case, with its copies
+    cells = time if group is None else combined(group, time)
+    if np.bincount(cells).max() == 1:
+        return False
+    if marks_copies(cells, actual) or any(marks_copies(combined(cells, codes), actual) for codes in others.values()):
+        return True
+    values = codes_of(actual)
+    ties = combined(cells, values)
+    sizes = np.bincount(ties)
+    # Counts that tie at one time also recur at others, and copies of finer values do not.
+    keep_to_their_time = cells.max() >= _FEWEST_TIMES and values.max() >= 0.8 * ties.max()
+    return bool(keep_to_their_time and np.mean(sizes > 1) > 0.5) or common_multiple(sizes) > 1

@@ -1,4 +1,4 @@
-"""Tells predictions in the wrong unit, or on a log scale, from those of a model that is merely bad."""
+"""Tells predictions in the wrong unit, standardised or on a log scale, from those of a model that is merely bad."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +16,15 @@ FEWEST_CASES = 10
 LARGE_FACTOR = 5
 SMALL_FACTOR = 1.3
 _UNIT_FACTORS = (12, 24, 60, 3600, 86400, *(10**power for power in range(1, 10)))
+# From, to, scale and offset.
+_TEMPERATURES = (
+    ("Celsius", "Fahrenheit", 1.8, 32.0),
+    ("Fahrenheit", "Celsius", 1 / 1.8, -32 / 1.8),
+    ("Celsius", "kelvins", 1.0, 273.15),
+    ("kelvins", "Celsius", 1.0, -273.15),
+    ("Fahrenheit", "kelvins", 1 / 1.8, 459.67 / 1.8),
+    ("kelvins", "Fahrenheit", 1.8, -459.67),
+)
 _TRANSFORMS: tuple[Transform, ...] = ("expm1", "exp")
 
 
@@ -27,10 +36,30 @@ class _Repair:
     drastic: bool
 
 
+@dataclass(frozen=True)
+class _Moments:
+    """Of the outcomes and the predictions. The error of any straight-line conversion follows from these."""
+
+    actual_mean: float
+    actual_sd: float
+    mean: float
+    sd: float
+    correlation: float
+
+    @property
+    def slope(self) -> float:
+        return self.correlation * self.actual_sd / self.sd
+
+    def unexplained(self, scale: float, offset: float) -> float:
+        stretch = scale * self.sd / self.actual_sd
+        bias = (scale * self.mean + offset - self.actual_mean) / self.actual_sd
+        return 1 - 2 * self.correlation * stretch + stretch * stretch + bias * bias
+
+
 def unit_finding(
     name: str, model: Model, actual: Floats, predicted: Floats, unlogged: bool, place: str
 ) -> Problem | Note | None:
-    """`predicted` has the model's transform and scale applied."""
+    """`predicted` has the model's transform, scale and offset applied."""
     if model.scale == 1 or len(actual) < FEWEST_CASES:
         return None
     if model.floor is not None:
@@ -39,15 +68,22 @@ def unit_finding(
     if not spread or actual.min() == actual.max():
         return None
     unexplained = _squared_error(actual, predicted) / spread
-    repairs = list(_rescaling(actual, predicted, spread, model.scale or 1.0))
-    if unexplained > 1 and not (unlogged or model.transform or model.scale):
+    repairs = [] if model.offset else list(_rescaling(actual, predicted, spread, model.scale or 1.0))
+    if unexplained > 1 and not (unlogged or model.is_converted):
         repairs += _unlogging(actual, predicted, spread)
-    best = min(repairs, key=lambda repair: repair.unexplained, default=None)
-    if best is None or best.unexplained > 0.5:
+    good = [repair for repair in repairs if repair.unexplained <= 0.5]
+    best = min(good, key=lambda repair: repair.unexplained, default=None)
+    stop = best if best and best.drastic and unexplained > 2 else None
+    shifted = _shifting(actual, predicted, unexplained) if unexplained > 0.25 else None
+    # With one more number to fit, a shift always does a little better than a factor.
+    if shifted and not (stop and stop.unexplained < 2 * shifted.unexplained):
+        stop = shifted
+    if stop:
+        remedy = f"Give the model {stop.setting}, or `scale: 1` if its predictions are meant as they are."
+        declared = " after their conversion" if model.is_converted and stop is shifted else ""
+        return Problem(f"the predictions of {name!r} {stop.symptom}{declared}", place, remedy)
+    if best is None:
         return None
-    if best.drastic and unexplained > 2:
-        remedy = f"Give the model {best.setting}, or `scale: 1` if its predictions are meant as they are."
-        return Problem(f"the predictions of {name!r} {best.symptom}", place, remedy)
     if unexplained > 4 * best.unexplained or (best.drastic and unexplained > 1):
         return Note("looks_scaled", f"The predictions of {name} {best.symptom}. They were scored as given.", name)
     return None
@@ -75,6 +111,59 @@ def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float
     scale = np.sign(factor) * declared * (size if abs(factor) > 1 else 1 / size)
     setting = f"the `scale` that converts them (about `scale: {scale:.10g}`)"
     yield _Repair(_squared_error(actual, predicted * factor) / spread, symptom, setting, drastic)
+
+
+def _shifting(actual: Floats, predicted: Floats, unexplained: float) -> _Repair | None:
+    """Only the known signs count: a model may simply run too high, and a short trend correlates with any other."""
+    if predicted.min() == predicted.max() or not predicted.std():
+        return None
+    covariance = float(np.mean((actual - actual.mean()) * (predicted - predicted.mean())))
+    actual_sd, sd = float(actual.std()), float(predicted.std())
+    moments = _Moments(float(actual.mean()), actual_sd, float(predicted.mean()), sd, covariance / actual_sd / sd)
+    at_best = max(1 - moments.correlation**2, 0)
+    is_related = moments.correlation > min(0.7, max(0.3, 4 / len(actual) ** 0.5))
+    if not is_related or unexplained < 1.2 * at_best:
+        return None
+    if unexplained > 2 and (temperature := _temperature(moments, at_best)):
+        return temperature
+    if symptom := _standardised(actual, predicted, moments, unexplained):
+        setting = (
+            "the `scale` and `offset` that undo it, taken from its training outcomes (their standard deviation and "
+            "mean; for min-max, their range and minimum; if only centred, the mean as `offset`)"
+        )
+        return _Repair(at_best, symptom, setting, True)
+    return None
+
+
+def _temperature(moments: _Moments, at_best: float) -> _Repair | None:
+    given, wanted, scale, offset = min(_TEMPERATURES, key=lambda units: moments.unexplained(*units[2:]))
+    unexplained = moments.unexplained(scale, offset)
+    if unexplained > min(0.75, 2 * at_best + 0.02):
+        return None
+    setting = f"`offset: {offset:.10g}`" if scale == 1 else f"`scale: {scale:.10g}` and `offset: {offset:.10g}`"
+    return _Repair(unexplained, f"look as if they are in {given}, and the outcomes in {wanted}", setting, True)
+
+
+def _standardised(actual: Floats, predicted: Floats, moments: _Moments, unexplained: float) -> str | None:
+    level, own_level = abs(moments.actual_mean), abs(moments.mean)
+    is_stretched = not 1 / LARGE_FACTOR <= moments.slope <= LARGE_FACTOR
+    is_far_below = unexplained > 2 and own_level * LARGE_FACTOR < level
+    # Skewed outcomes have a mean below their spread, so the error stays small. Signs that they never take tell.
+    has_wrong_signs = actual.min() >= 0 and np.mean(predicted < 0) > 0.3 and own_level * LARGE_FACTOR < level
+    is_squeezed = moments.slope > LARGE_FACTOR and unexplained > 0.8
+    fills_unit_range = -0.25 < predicted.min() < 0.25 and 0.4 < predicted.max() < 1.25
+    if fills_unit_range and (is_far_below or is_squeezed):
+        return "look as if they were min-max scaled to between 0 and 1"
+    if own_level < 0.5 and 0.25 < moments.sd < 1.5 and (is_far_below or is_squeezed or has_wrong_signs):
+        return "look as if they are standardised, as z-scores"
+    if own_level < moments.sd and not is_stretched and (is_far_below or has_wrong_signs):
+        return "look as if they are centred on 0"
+    is_far_off = not own_level / 2 < level < own_level * 2
+    is_elsewhere = is_far_below or (unexplained > 2 and is_stretched and is_far_off)
+    # A few wild predictions can set the moments alone, whereas another scale is wrong in most cases.
+    if is_elsewhere and moments.correlation**2 >= 0.5 and np.mean(np.abs(predicted - actual) > level / 4) > 0.75:
+        return "look as if they are on another scale than the outcomes, with another zero"
+    return None
 
 
 def _unlogging(actual: Floats, predicted: Floats, spread: float) -> Iterator[_Repair]:

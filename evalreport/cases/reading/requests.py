@@ -55,12 +55,22 @@ def requests_of(plan: Plan, name: str) -> DatasetRequests:
         path, written = fill(past.path, name), format_of(plan, name, past.format)
         history = TableRequest(path, written, _given(dataset.group, history_time), [dataset.actual], filters)
     sources = {model: source_of(plan, name, model) for model, settings in plan.models.items() if not settings.naive}
+    # A case that has no row of outcomes may find these beside its forecast.
+    labels, amounts = [], []
+    if dataset.absent:
+        labels = _given(dataset.time, dataset.origin, dataset.group, *dataset.segments)
+        amounts = _given(dataset.weight, *cost_columns(plan).values())
     models, inline = {}, set()
     for model, source in sources.items():
         selectors = [column for column, _ in source.where]
         ids, hints = ((), source.id) if dataset.match == "position" else (source.id, ())
         models[model] = TableRequest(
-            source.path, source.format, [*ids, *selectors], [source.column], (*filters, *hints), (dataset.actual,)
+            source.path,
+            source.format,
+            [*ids, *selectors],
+            [source.column],
+            optional_textual=(*filters, *hints, *labels),
+            optional_numeric=(dataset.actual, *amounts),
         )
         same_table = (source.path, source.format, source.id) == (outcomes.path, outcomes.format, dataset.id)
         if same_table and set(selectors).isdisjoint(filters):

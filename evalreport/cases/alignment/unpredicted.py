@@ -1,0 +1,132 @@
+"""The cases that a model lacks. Whether that stops the run is judged later, once it is known which are scored."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalreport.cases.alignment.keys import spelled
+from evalreport.cases.alignment.matching import Match, ModelTable
+from evalreport.cases.alignment.mismatch import Cause, is_shifted_by_one, likely_cause
+from evalreport.cases.alignment.outcomes import OFFER_COMMON, Outcomes
+from evalreport.cases.model import Note
+from evalreport.errors import Problem
+from evalreport.plan.model import Dataset
+from evalreport.sample import Flags, Ints
+from evalreport.support.phrases import count
+from evalreport.tables.arrays import pick
+from evalreport.tables.table import at_rows, rows_at
+from evalreport.tables.wording import listing, quoted
+
+_OFF_BY_ONE = Cause("rows counted from 0 in one file and from 1 in the other, which pairs each case with its neighbour")
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """The model lacks some of the outcomes' ids, and has others of its own."""
+
+    own_ids: str  # how many, with examples
+    matched: int
+    is_grave: bool  # too few ids match for the rest to be trusted
+    cause: Cause | None
+
+
+@dataclass(frozen=True)
+class Unpredicted:
+    model: str
+    place: str
+    column: str
+    row_name: Callable[[int], str]
+    without_row: Flags
+    blank_rows: Ints  # ascending, without those that are already reported as faults
+    blank_cases: Ints
+    mismatch: Mismatch | None
+
+    def judge(self, dataset: Dataset, outcomes: Outcomes, scored: Flags) -> Iterator[Problem | Note]:
+        is_strict = dataset.missing == "error"
+        if is_strict and (chosen := scored[self.blank_cases]).any():
+            yield self._blank(dataset, outcomes, self.blank_rows[chosen], self.blank_cases[chosen])
+        missing, mismatch = self.without_row & scored, self.mismatch
+        cause = mismatch.cause if mismatch else None
+        is_grave = mismatch is not None and mismatch.is_grave
+        if dataset.absent and (cause or is_grave):  # a misspelt id would pass for a case with an outcome of 0
+            yield self._absent(outcomes, self.without_row)
+        elif not missing.any():
+            return
+        elif is_strict or is_grave:
+            yield self._absent(outcomes, missing)
+        elif cause:
+            message = f"Some ids of {self.model} may have failed to match only because of {cause.reason}."
+            yield Note("ids_differ", message, self.model)
+
+    def _blank(self, dataset: Dataset, outcomes: Outcomes, rows: Ints, cases: Ints) -> Problem:
+        def named(row: int, case: int) -> str:
+            if dataset.match == "position" or not dataset.id:
+                return self.row_name(row)
+            return f"{quoted(outcomes.describe(case))} ({self.row_name(row)})"
+
+        message = (
+            f"{self.model!r} lacks a prediction for {count(len(rows), 'case')}, where the column "
+            f"{quoted(self.column)} is blank, NaN or n/a: {listing(map(named, rows, cases), len(rows))}"
+        )
+        return Problem(message, f"{self.place}, {self.row_name(rows[0])}", f"Fill them in. {OFFER_COMMON}")
+
+    def _absent(self, outcomes: Outcomes, missing: Flags) -> Problem:
+        message = (
+            f"{self.model!r} lacks {np.count_nonzero(missing):,} of the {count(len(missing), 'case')}: "
+            f"{outcomes.examples(missing)}"
+        )
+        remedy = f"Add its predictions for them. {OFFER_COMMON}"
+        if mismatch := self.mismatch:
+            message += f". It has {mismatch.own_ids}"
+            if mismatch.cause:
+                message += f". The likely cause is {mismatch.cause}"
+            elif mismatch.is_grave:
+                message = f"{'few' if mismatch.matched else 'no'} ids match. {message}"
+            if mismatch.cause or mismatch.is_grave:
+                remedy = "Write the ids the same way in both files, and check that they are for the same cases."
+        return Problem(message, self.place, remedy)
+
+
+def unpredicted_of(own: ModelTable, match: Match, lacking: Flags) -> Unpredicted:
+    table, column = own.table, own.source.column
+    cases = np.arange(len(lacking)) if match.cases is None else match.cases
+    without_row = np.ones(len(lacking), bool)
+    without_row[cases] = False
+    blank = np.flatnonzero(lacking[cases])
+    reported = np.concatenate([table.totals, *(fault.rows for fault in table.numbers(column).faults)])
+    blank = blank[~np.isin(rows_at(match.rows, blank), reported)]
+    blank = blank[np.argsort(rows_at(match.rows, blank))]
+    return Unpredicted(
+        model=own.name,
+        place=table.place,
+        column=column,
+        row_name=table.row_namer(),
+        without_row=without_row,
+        blank_rows=rows_at(match.rows, blank),
+        blank_cases=cases[blank],
+        mismatch=mismatch_of(own, match),
+    )
+
+
+def mismatch_of(own: ModelTable, match: Match) -> Mismatch | None:
+    if match.cases is None or not len(match.extra):
+        return None
+    without_row = np.flatnonzero(np.bincount(match.cases, minlength=len(own.outcomes)) == 0)
+    if not len(without_row):
+        return None
+    ours, theirs = pick(own.outcomes.roster.keys, without_row), pick(own.ids.keys(own.table), match.extra)
+    examples = listing((quoted(spelled(theirs, position)) for position in range(len(theirs))), len(theirs))
+    own_ids = f"{count(len(theirs), 'id')} that the outcomes lack: {examples}"
+    matched = len(match.cases)
+    if is_shifted_by_one(ours, theirs, len(own.outcomes)):
+        return Mismatch(own_ids, matched, True, _OFF_BY_ONE)
+    rows = np.append(rows_at(match.rows, np.arange(matched)), match.extra)
+    times = []
+    for name, there in zip(own.ids.names, own.outcomes.id_times, strict=True):
+        here = own.table.times(name) if there else None
+        times.append((there, replace(here, codes=at_rows(here.codes, rows))) if there and here else None)
+    is_grave = matched < min(len(ours), len(theirs))
+    return Mismatch(
+        own_ids, matched, is_grave, likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
+    )
