@@ -4,13 +4,18 @@ Each part sorts its own. A few of their values serve as shared edges, and what l
 A question that needs more opens only the bins that matter, by making edges of the values in them. Answers are exact.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
 from evalreport.analysis.summaries.parts import Parts
 from evalreport.sample import Floats, Ints
+
+_SMALL = 4096
 
 
 @dataclass(frozen=True)
@@ -24,8 +29,23 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.count + other.count, self.weight + other.weight, self.total + other.total)
 
+    def map(self, change: Callable[[Any], Any]) -> "Tally":
+        return Tally(change(self.count), change(self.weight), change(self.total))
+
     def every_other(self, first: int) -> "Tally":
-        return Tally(self.count[first::2], self.weight[first::2], self.total[first::2])
+        return self.map(lambda values: values[first::2])
+
+    def inserted(self, places: Ints, new: "Tally") -> "Tally":
+        return Tally(
+            np.insert(self.count, places, new.count),
+            np.insert(self.weight, places, new.weight),
+            np.insert(self.total, places, new.total),
+        )
+
+
+def _distinct(values: Floats) -> Floats:
+    values = np.sort(values)
+    return values[np.append(True, values[1:] != values[:-1])]
 
 
 @dataclass(frozen=True)
@@ -43,12 +63,20 @@ class SortedPart:
         return cls(values[order], weight[order])
 
     def landmarks(self) -> Floats:
-        stride = max(1, isqrt(len(self.values)) // 16)
+        # Balances finding the edges against fetching a few hundred bins. A small part is all edges.
+        stride = 1 if len(self.values) < _SMALL else isqrt(len(self.values)) // 16
         return np.append(self.values[::stride], self.values[-1])
 
-    def inside(self, lows: Floats, highs: Floats) -> Floats:
+    def inside(self, lows: Floats, highs: Floats) -> "SortedPart":
+        """What lies strictly between each low and its high."""
         starts, stops = self.values.searchsorted(lows, "right"), self.values.searchsorted(highs, "left")
-        return np.concatenate([self.values[start:stop] for start, stop in zip(starts, stops, strict=True)])
+        sizes = stops - starts
+        positions = np.arange(sizes.sum()) + np.repeat(stops - sizes.cumsum(), sizes)
+        return SortedPart(self.values[positions], None if self.weight is None else self.weight[positions])
+
+    def __add__(self, other: "SortedPart") -> "SortedPart":
+        weight = None if self.weight is None or other.weight is None else np.append(self.weight, other.weight)
+        return SortedPart.of(np.append(self.values, other.values), weight)
 
     def tally(self, edges: Floats) -> Tally:
         """In turn, what lies between an edge and the one before, and what lies at the edge."""
@@ -76,33 +104,32 @@ class Ordered:
     @classmethod
     def of(cls, values_and_weights: Parts[tuple[Floats, Floats | None]]) -> "Ordered":
         parts = values_and_weights.map(lambda pair: SortedPart.of(*pair))
-        return cls._with_edges(parts, parts.merged(SortedPart.landmarks, np.append))
-
-    @classmethod
-    def _with_edges(cls, parts: Parts[SortedPart], values: Floats) -> "Ordered":
-        values = np.sort(values)
-        edges = values[np.append(True, values[1:] != values[:-1])]
+        edges = _distinct(parts.merged(SortedPart.landmarks, np.append))
         tally = parts.merged(lambda part: part.tally(edges))
         return cls(parts, edges, tally.every_other(0), tally.every_other(1))
 
     def opened(self, bins: Ints) -> "Ordered":
         """With every value in these bins as an edge."""
-        bins = np.unique(bins[self.below.count[bins] > 0])
-        if not len(bins):
+        is_opened = np.zeros(len(self.edges), bool)
+        is_opened[bins] = self.below.count[bins] > 0
+        if not (bins := np.flatnonzero(is_opened)).size:
             return self
         lows, highs = self.edges[bins - 1], self.edges[bins]
-        found = self.parts.merged(lambda part: part.inside(lows, highs), np.append)
-        return self._with_edges(self.parts, np.append(self.edges, found))
+        found = self.parts.merged(lambda part: part.inside(lows, highs))
+        new_edges = _distinct(found.values)
+        places, new = self.edges.searchsorted(new_edges), found.tally(new_edges)
+        closed = self.below.map(lambda values: np.where(is_opened, 0, values))
+        below, at = closed.inserted(places, new.every_other(0)), self.at.inserted(places, new.every_other(1))
+        return Ordered(self.parts, np.insert(self.edges, places, new_edges), below, at)
 
     @property
     def largest(self) -> float:
         return float(self.edges[-1])
 
-    @property
+    @cached_property
     def up_to(self) -> Tally:
         """All that is no greater than each edge."""
-        both = self.below + self.at
-        return Tally(both.count.cumsum(), both.weight.cumsum(), both.total.cumsum())
+        return (self.below + self.at).map(np.cumsum)
 
     def quantiles(self, levels: Floats) -> Floats:
         """Interpolated between the middles of the cases' weights, which without weights is NumPy's default."""
