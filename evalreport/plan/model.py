@@ -10,7 +10,7 @@ from pydantic_core import PydanticCustomError
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric, Requirement, Settings
 from evalreport.plan.roles import Filled, Label, Storage
-from evalreport.plan.values import Amount, Cells, FilePath, Filter, Keyword, Name, Names, Section, Text
+from evalreport.plan.values import Amount, Codes, FilePath, Filter, Keyword, Name, Names, Section, Text
 
 MAX_MODELS = 500
 MAX_DATASETS = 500
@@ -154,7 +154,7 @@ class Format(Section):
     sheet: Storage[Name | None] = key("The workbook's sheet.")
     date_format: Storage[Name | None] = key("How dates are written, such as '%d/%m/%Y'.")
     totals: Storage[Keyword[Literal["skip", "keep"]] | None] = key("What to do with a row that looks like a total.")
-    blank: Cells | None = key("Codes that stand for no value, such as [-999].")
+    blank: Codes | None = key("Codes that stand for no value, such as [-999].")
     across: Storage[Name | None] = key(
         "Makes a row of every cell of a sheet with periods across; names their new column."
     )

@@ -1,6 +1,8 @@
 """The kinds of value that a config holds, and the shorthand that each accepts."""
 
 import os
+from collections.abc import Iterable, Set
+from datetime import datetime, timedelta
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -44,11 +46,27 @@ def _path_text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _as_cells(value: Any) -> Any:
+    """Python callers may give a set, a range or an array."""
+    is_one = isinstance(value, str | bytes | dict) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+    if is_one:
+        return [value]
+    return sorted(value, key=str) if isinstance(value, Set) else list(getattr(value, "array", value))
+
+
 def _cell_text(value: Any) -> Any:
-    """Python callers may filter on booleans and dates, which a config file would spell as text."""
-    if isinstance(value, bool):
+    """Python callers may filter on booleans, times and NumPy's values, which a config file would spell as text."""
+    if isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", None) == "b":
         return str(value).lower()
-    return value.isoformat() if hasattr(value, "isoformat") else value
+    if type(value).__name__ == "timedelta64":
+        value = value.astype("m8[us]").item()
+    if isinstance(value, timedelta):
+        clock = (datetime.min + timedelta(0, value.seconds, value.microseconds)).time()
+        return f"{value.days} days {clock.isoformat()}"
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    is_library_value = type(value).__module__.partition(".")[0] in ("numpy", "pandas", "uuid")
+    return str(value) if is_library_value else value
 
 
 def _printable(value: str) -> str:
@@ -68,10 +86,9 @@ Names = Annotated[
     BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
 ]
 _Cell = str | float | bool
-Cells = Annotated[
-    tuple[Annotated[str, BeforeValidator(_cell_text)], ...],
-    Field(min_length=1),
-    BeforeValidator(_as_list, json_schema_input_type=_Cell | list[_Cell]),
-]
+_CellTexts = tuple[Annotated[str, BeforeValidator(_cell_text)], ...]
+_ONE_OR_MANY = BeforeValidator(_as_cells, json_schema_input_type=_Cell | list[_Cell])
+Cells = Annotated[_CellTexts, Field(min_length=1), _ONE_OR_MANY]
+Codes = Annotated[_CellTexts, _ONE_OR_MANY]  # an empty list says that there are none
 Filter = dict[Name, Cells]
 Amount = Annotated[float, Field(ge=0, le=1e100)]

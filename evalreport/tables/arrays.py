@@ -1,7 +1,9 @@
-"""Between Arrow and NumPy through their buffers, because pyarrow's own conversions import pandas."""
+"""Between Arrow and NumPy through their buffers.
+
+pyarrow's own conversions import pandas, which takes 0.27 s: a quarter of a small run that writes only JSON.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -10,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalreport.sample import Flags, Ints
+from evalreport.support.chunks import chunks_of
 from evalreport.support.parallel import each
 
 Column: TypeAlias = Any  # an Arrow array, chunked or not
@@ -84,6 +87,17 @@ def matches(column: Column, pattern: str) -> Flags:
     return to_flags(pc.match_substring_regex(column, pattern, ignore_case=True))
 
 
+def as_one_text(content: Any) -> Column:
+    """A buffer as an array of one value, without a copy."""
+    bounds = pa.py_buffer(np.array([0, len(content)], np.int64))
+    return pa.Array.from_buffers(TEXT, 1, [None, bounds, pa.py_buffer(content)])
+
+
+def occurs_in(content: Any, pattern: str) -> bool:
+    """Whether a pattern matches anywhere in a buffer of UTF-8."""
+    return bool(matches(as_one_text(content), pattern)[0])
+
+
 def pick(column: Column, rows: Ints) -> Column:
     if len(rows) < 20 and len(chunks(column)) > 1:  # `take` would first copy the chunks into one
         return whole(pa.chunked_array([column.slice(int(row), 1) for row in rows], column.type))
@@ -105,7 +119,7 @@ def ranked(values: Ints) -> tuple[Ints, Ints]:
 
 
 def batches(rows: int) -> list[slice]:
-    return [slice(start, stop) for start, stop in pairwise([*range(0, rows, BATCH), rows])]
+    return chunks_of(rows, BATCH)
 
 
 def in_batches(work: Callable[[slice], T], rows: int) -> list[T]:

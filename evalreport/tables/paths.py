@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from urllib.parse import unquote
 
+# Each key is a module in formats/.
 FORMATS = {
     "delimited": (".csv", ".tsv", ".txt", ".tab"),
     "parquet": (".parquet", ".pq"),
@@ -15,7 +16,7 @@ FORMATS = {
     "workbook": (".xlsx", ".xlsm", ".xls"),
     "json_lines": (".jsonl", ".ndjson"),
 }
-PACKINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
+PACKINGS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zip")
 
 _HIDDEN = (".", "_", "~$")  # such as .part-0.crc, _SUCCESS, _temporary/ and the lock of an open workbook
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"

@@ -6,17 +6,18 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.sample import Flags, Ints
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import Column, from_numpy, from_strings, gather, pick, to_numpy
-from evalreport.tables.formats.grid import Grid, RowNumbers, positions_of
+from evalreport.tables.arrays import Column, from_numpy, gather, pick
+from evalreport.tables.formats.grid import Grid, RowNamer, positions_of
+from evalreport.tables.parsing.codes import refusing_codes
+from evalreport.tables.parsing.lookup import ValueFinder
 from evalreport.tables.parsing.numbers import Fault, Numbers, read_numbers
-from evalreport.tables.parsing.text import Categories, as_text, categories, normalised
+from evalreport.tables.parsing.text import Categories, as_text, categories
 from evalreport.tables.parsing.times import Times, read_times
 from evalreport.tables.wording import EXAMPLES, listing, quoted
 
@@ -37,25 +38,23 @@ def rows_at(rows: Rows, chosen: Ints) -> Ints:
 class Table:
     """Columns are asked for by name or by position in the header."""
 
-    def __init__(
-        self, path: str, written: Format, grid: Grid, columns: dict[int, Column], numbers: RowNumbers, preview: bool
-    ) -> None:
+    def __init__(self, path: str, written: Format, grid: Grid, columns: dict[int, Column], namer: RowNamer) -> None:
         self.place = f"{path}, sheet {quoted(grid.sheet)}" if grid.sheet else path
         self.written = written
         self.header = grid.header
         self.columns = columns
-        self.preview = list(zip(grid.header, grid.preview(), strict=False)) if preview else []
+        self.preview: list[tuple[str, Sequence[str]]] = []  # each column's name and first cells, if asked for
         self.totals: Ints = np.zeros(0, np.intp)  # rows that look like totals, and are still in the table
         self.skipped_totals = 0
-        self._row_word, self._delimiter, self._numbers = grid.row_word, grid.delimiter, numbers
+        self._delimiter, self._aliases, self._namer = grid.delimiter, grid.aliases, namer
         self._cache: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
     def keep_rows(self, keep: Flags) -> None:
-        rows = np.flatnonzero(keep)
-        self._numbers = rows + self._numbers if isinstance(self._numbers, int) else self._numbers[rows]
+        rows, namer = np.flatnonzero(keep), self._namer
+        self._namer = lambda row: namer(rows[row])
         self.columns = {position: column.filter(from_numpy(keep)) for position, column in self.columns.items()}
         self._cache.clear()
 
@@ -72,16 +71,19 @@ class Table:
         value: T = self._cache[key]
         return value
 
+    def _positions(self, name: str) -> list[int]:
+        return positions_of(self._aliases.get(name, name), self.header)
+
     def has(self, name: str) -> bool:
-        return bool(positions_of(name, self.header))
+        return bool(self._positions(name))
 
     def position(self, column: str | int) -> int:
-        return column if isinstance(column, int) else self.cached(column, lambda: positions_of(column, self.header)[0])
+        return column if isinstance(column, int) else self.cached(column, lambda: self._positions(column)[0])
 
     def require(self, names: Iterable[str]) -> None:
         problems = []
         for name in dict.fromkeys(names):
-            found = positions_of(name, self.header)
+            found = self._positions(name)
             if len(found) > 1:
                 twins = listing((f"{quoted(self.header[at])} (column {at + 1})" for at in found), len(found))
                 message = f"{len(found)} columns have the name {quoted(name)}: {twins}. {self._found()}"
@@ -105,6 +107,8 @@ class Table:
     def numbers(self, column: str | int) -> Numbers:
         def read() -> Numbers:
             numbers = read_numbers(self.raw(column), self.written, self._delimiter)
+            if self.written.blank != ():
+                numbers = refusing_codes(numbers, self.written.blank or ())
             if self.raw(column).type == pa.float64() and not numbers.faults:
                 self.columns[self.position(column)] = from_numpy(numbers.values)  # one copy serves for both
             return numbers
@@ -135,13 +139,10 @@ class Table:
         return rows
 
     def _codes(self, name: str, values: Sequence[str]) -> list[Ints]:
-        names, codes = self.categories(name).names, []
-        for value in normalised(from_strings(values)).to_pylist():
-            is_boolean = value.lower() in ("true", "false")
-            spellings = [value.lower(), value.title(), value.upper()] if is_boolean else [value]
-            found = to_numpy(pc.index_in(from_strings(spellings), value_set=names), np.int32, -1)
-            codes.append(found[found >= 0])
-        return codes
+        def finder() -> ValueFinder:
+            return ValueFinder(self.categories(name).names, self.raw(name).type, self.written.date_format)
+
+        return list(map(self.cached(("finder", self.position(name)), finder).find, values))
 
     def unmatched(self, conditions: Sequence[Condition]) -> Iterator[Problem]:
         """A problem for each value that no row has."""
@@ -155,12 +156,11 @@ class Table:
                     yield Problem(f"no row has {quoted(value)} in the column {quoted(name)}", self.place, remedy)
 
     def row_name(self, row: int) -> str:
-        return self.row_namer()(row)
+        return self._namer(row)
 
     def row_namer(self) -> Callable[[int], str]:
         """Like `row_name`, without keeping the columns alive."""
-        word, numbers = self._row_word, self._numbers
-        return lambda row: f"{word} {row + numbers if isinstance(numbers, int) else numbers[row]}"
+        return self._namer
 
     def where(self, row: int) -> str:
         return f"{self.place}, {self.row_name(row)}"

@@ -3,50 +3,87 @@
 import numpy as np
 
 from evalreport.sample import Flags, Floats
-from evalreport.tables.arrays import TEXT, Column, matches
+from evalreport.support.parallel import each
+from evalreport.tables.arrays import TEXT, Column, chunks, matches, occurs_in, text_buffers
 from evalreport.tables.parsing.text import is_blank
 
-_TOTAL = (
-    r"(^|[\W_])((sub|grand)?total(s|e|es|t)?|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt|overall|all)($|[\W_])"
-    r"|итого|всего|合[计計]"
-)
-_AVERAGE = r"^\W*(average|avg|mean|mittelwert|moyenne)\W*$"
+_SUM_WORDS = r"(sub|grand)?total(s|e|es|t)?|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt|overall|all"
+_UNSPACED_WORDS = "итого|всего|合[计計]"
+_MEAN_WORDS = "average|avg|mean|mittelwert|moyenne"
+_TOTAL = rf"(^|[\W_])({_SUM_WORDS})($|[\W_])|{_UNSPACED_WORDS}"
+_ONLY_TOTAL = rf"^\W*(grand )?({_SUM_WORDS}|{_UNSPACED_WORDS})\W*$"
+_AVERAGE = rf"^\W*({_MEAN_WORDS})\W*$"
+SUMMARY_LABEL = rf"(^|[\W_])({_SUM_WORDS}|{_MEAN_WORDS})($|[\W_])|{_UNSPACED_WORDS}"  # also within a whole line
 _ROUNDING = 0.005  # a total of unrounded values is not quite the sum of the rounded ones
+_MOST_LEVELS = 6  # of subtotals, each of which adds up to the cases
 
 
-def may_hold_total(values: Floats) -> bool:
-    """A quick test: a total is half of its column's sum, or a third where there are subtotals too."""
+def may_name_total(column: Column) -> bool:
+    """False only where no cell has the label of a total. One search of all the bytes spares one of each cell."""
+    if column.type != TEXT:
+        return False
+
+    def search(chunk: Column) -> bool:
+        data = text_buffers(chunk)[1]
+        has_letters = len(data) > 0 and data.max() >= ord("A")
+        return bool(has_letters and occurs_in(data, f"{_SUM_WORDS}|{_MEAN_WORDS}|{_UNSPACED_WORDS}"))
+
+    return any(each(search, chunks(column), len(column)))
+
+
+def may_hold_bare_total(values: Floats) -> bool:
+    """False only where no value is the sum of the rest, as a total without a label must be."""
     total = values.sum()
     if np.isnan(total):
         total = np.nansum(values)
     largest = np.fmax.reduce(values) if total > 0 else np.fmin.reduce(values)
-    if not total or abs(largest) < abs(total) / 4:
-        return False
-    return bool(_close(values, total / 2).any() or _close(values, total / 3).any())
+    return bool(total and abs(largest) >= abs(total) / 4 and _close(values, total / 2).any())
 
 
-def find_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
-    found = np.zeros(len(amounts[0]), bool)
-    totals, averages = found.copy(), found.copy()
+def labelled_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
+    """Rows that are called a total or an average, and are one."""
+    nothing = np.zeros(len(amounts[0]), bool)
+    named = [matches(column, _TOTAL) for column in labels]
+    only = [matches(column, _ONLY_TOTAL) for column, rows in zip(labels, named, strict=True) if rows.any()]
+    averages = nothing.copy()
     for column in labels:
-        if column.type == TEXT and (named := matches(column, f"{_TOTAL}|{_AVERAGE}")).any():
-            average = matches(column, _AVERAGE)
-            totals |= named & ~average
-            # Elsewhere the word is the name of a model or a grade.
-            averages |= average & (average.sum() == 1 and average[-3:].any())
-    cases = ~(totals | averages)
-    for values in amounts if 2 <= cases.sum() < len(cases) else ():
+        average = matches(column, _AVERAGE)
+        if average.sum() == 1 and average[-3:].any():  # elsewhere the word is the name of a model or a grade
+            averages |= average
+    # The word may also be part of a real name, or fill a column of its own, so narrower readings follow the widest.
+    for totals in (np.logical_or.reduce([nothing, *named]), *named, *only):
+        if (found := _confirmed(amounts, totals, averages)).any():
+            return found
+    return nothing
+
+
+def _confirmed(amounts: list[Floats], totals: Flags, averages: Flags) -> Flags:
+    found, cases = np.zeros(len(totals), bool), ~(totals | averages)
+    if not 2 <= cases.sum() < len(cases):
+        return found
+    for values in amounts:
         if total := np.nansum(values[cases]):
             grand = totals & _close(values, total)
             found |= grand | (averages & _close(values, total / np.count_nonzero(cases & ~np.isnan(values))))
-            # Subtotals, or the total of each period in a hierarchy, add up to the cases as well.
-            partial = totals & ~grand
-            if partial.sum() * 3 <= cases.sum() * 2 and _close(np.nansum(values[partial]), total, 1e-4):
+            if _are_subtotals(np.nan_to_num(values), totals & ~grand, cases):
                 found |= totals
-    return found if found.any() else _unlabelled(amounts, labels)
+    return found
 
 
-def _unlabelled(amounts: list[Floats], labels: list[Column]) -> Flags:
+def _are_subtotals(values: Floats, rows: Flags, cases: Flags) -> bool:
+    """Whether the rows add up to the cases, once for each level, or most of them sum the cases just above."""
+    if not rows.any() or rows.sum() >= cases.sum():
+        return False
+    levels = values[rows].sum() / values[cases].sum()
+    if 1 <= round(levels) <= _MOST_LEVELS and _close(levels, round(levels), 1e-4):
+        return True
+    sums = np.diff(np.cumsum(np.where(cases, values, 0))[rows], prepend=0)
+    lengths = np.diff(np.cumsum(cases)[rows], prepend=0)
+    fits = (lengths > 1) & (sums != 0) & (np.abs(values[rows] - sums) <= _ROUNDING * np.abs(sums))
+    return bool(fits.sum() >= 2 and fits.mean() > 0.75)
+
+
+def bare_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
     """A sum of the rest in a row that alone has no label or, where there are only numbers, in the last row."""
     rows = len(amounts[0])
     sums = np.zeros(rows, bool)

@@ -95,6 +95,7 @@ def test_any_table_in_any_form_and_order_gives_the_same_cases(folder, rows, form
     frame = pd.DataFrame(rows, columns=["name", "number", "day", "y", "p"])
     frame["day"] = [date(2026, 1, 1) + timedelta(days) for days in frame.day]
     keys = {"id": ["name", "number", "day"], "time": "day", "group": "name", "segments": "number"}
+    keys["format"] = {"blank": []}  # any amount may turn up, 99999.99 too
     (clean,) = cases_of(folder.config(pair(), **keys), {"y.csv": frame, "p.csv": frame})
     files = {
         f"{column}.{form}": FORMS[form](frame[[*keys["id"], column]].sample(frac=1, random_state=seed + ord(column)))

@@ -156,7 +156,8 @@ def test_a_row_of_the_wrong_shape(folder, text, parts):
 @pytest.mark.parametrize("text", ['id,y,m\na,"1,234",1\n', "id;y;m\na;1.234;1\nb;987;1\n", "id\ty\tm\na\t1,234\t1\n"])
 def test_a_mark_that_could_be_either_asks_for_format(folder, text):
     says(folder.refusal({"y.csv": text}), "line 2", "234'", "format")
-    assert folder.dataset({"y.csv": text}, format={"decimal": "." if "1," in text else ","})["actuals"]["max"] == 1234
+    scores = folder.dataset({"y.csv": text}, format={"decimal": "." if "1," in text else ","})["scores"]
+    assert scores["m"]["max_error"]["value"] == 1233
 
 
 def test_a_number_typed_as_text_in_a_workbook_may_be_in_doubt_too(folder):

@@ -1,8 +1,8 @@
 """Reads each file once, with the columns that any dataset or model needs, and forgets it after its last use."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,30 +12,36 @@ from typing import Any
 import pyarrow as pa
 
 from evalreport.cases.model import InputFile
-from evalreport.cases.reading.requests import TableRequest, requests_of
-from evalreport.errors import DataError
+from evalreport.cases.reading.requests import DatasetRequests, TableRequest, requests_of
+from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Format, Plan
 from evalreport.support.parallel import each
-from evalreport.tables.files import ColumnRequest, open_grid, read_bytes, read_table
+from evalreport.tables.files import StoredTable
+from evalreport.tables.formats.frames import open_frame
 from evalreport.tables.formats.grid import Grid
+from evalreport.tables.paths import Part, parts_of
+from evalreport.tables.reading import ColumnRequest, read_table
 from evalreport.tables.table import Table
+from evalreport.tables.wording import listing, quoted
 
 LARGE_FILE = 5 * 10**8  # bytes, from which on memory matters more than time
 
 
 @dataclass
-class _File:
+class _CachedPath:
     wanted: dict[Format, ColumnRequest] = field(default_factory=lambda: defaultdict(ColumnRequest))
     users: set[str] = field(default_factory=set)
     tables: dict[Format, Table | DataError] = field(default_factory=dict)
     sha256: str | None = None
+    parts: list[Part] = field(default_factory=list)
+    size: int = 0
     lock: Lock = field(default_factory=Lock)
 
 
 class TableCache:
-    def __init__(self, plan: Plan, datasets: Sequence[str], base: Path, frames: Mapping[str, Any]) -> None:
-        self._base, self._frames = base, frames
-        self._files: dict[str, _File] = defaultdict(_File)
+    def __init__(self, plan: Plan, datasets: Sequence[str], base: Path, frames: Mapping[Any, Any]) -> None:
+        self._frames = _frames_by_path(plan, base, frames)
+        self._files: dict[str, _CachedPath] = defaultdict(_CachedPath)
         self.needs = {dataset: requests_of(plan, dataset) for dataset in datasets}
         for dataset, needs in self.needs.items():
             for need in needs.all:
@@ -47,6 +53,13 @@ class TableCache:
                 wanted.textual.update(need.textual, need.optional_textual)
                 wanted.numeric.update(need.numeric, need.optional_numeric)
                 wanted.preview |= need.preview
+            for need, name in _value_names(needs, plan.datasets[dataset].actual):
+                self._files[need.path].wanted[need.format].value_names.add(name)
+        for path, file in self._files.items():
+            if path not in self._frames:
+                file.parts = parts_of(path, base)
+                with suppress(OSError):
+                    file.size = sum(part.file.stat().st_size for part in file.parts)
 
     def table(self, need: TableRequest) -> Table:
         file = self._files[need.path]
@@ -68,37 +81,63 @@ class TableCache:
                 pa.default_memory_pool().release_unused()
 
     def size(self, path: str) -> int:
-        with suppress(OSError):
-            return (self._base / path).stat().st_size
-        return 0
+        return self._files[path].size
 
     def inputs(self, paths: Iterable[str]) -> list[InputFile]:
         return [InputFile(path, self._files[path].sha256) for path in dict.fromkeys(paths)]
 
-    def _read(self, path: str, file: _File) -> None:
+    def _read(self, path: str, file: _CachedPath) -> None:
         if path in self._frames:
-            from evalreport.tables.formats.typed import open_frame
-
-            _tabulate(path, file, lambda written, names: open_frame(self._frames[path], path))
+            _tabulate(path, file, lambda written, wanted: open_frame(self._frames[path], path))
             return
         try:
-            content = read_bytes(self._base / path, path)
+            stored = StoredTable.read(path, file.parts)
         except DataError as error:
             file.tables = dict.fromkeys(file.wanted, error)
             return
 
         def parse() -> None:
-            _tabulate(path, file, lambda written, names: open_grid(content, path, written, names))
+            _tabulate(path, file, lambda written, wanted: stored.grid(written, wanted.required, wanted.optional))
 
         def digest() -> None:
-            file.sha256 = hashlib.sha256(content).hexdigest()
+            file.sha256 = stored.sha256()
 
-        each(lambda step: step(), (parse, digest), len(content) // 8)
+        each(lambda step: step(), (parse, digest), file.size // 8)
 
 
-def _tabulate(path: str, file: _File, opened: Callable[[Format, Collection[str]], Grid]) -> None:
+def _tabulate(path: str, file: _CachedPath, opened: Callable[[Format, ColumnRequest], Grid]) -> None:
     for written, wanted in file.wanted.items():
         try:
-            file.tables[written] = read_table(opened(written, wanted.required), path, written, wanted)
+            file.tables[written] = read_table(opened(written, wanted), path, written, wanted)
         except DataError as error:
             file.tables[written] = DataError(*error.problems)  # without the traceback, which holds the file's bytes
+
+
+def _value_names(needs: DatasetRequests, actual: str) -> Iterator[tuple[TableRequest, str]]:
+    """What each reader calls a table's cells under `format.across`. Models that share one need a `where`."""
+    for need in filter(None, (needs.outcomes, needs.history)):
+        yield need, actual
+    readers = Counter((need.path, need.format) for need in (needs.outcomes, *needs.models.values()))
+    for model, need in needs.models.items():
+        if needs.sources[model].where or readers[need.path, need.format] == 1:
+            yield need, needs.sources[model].column
+
+
+def _frames_by_path(plan: Plan, base: Path, frames: Mapping[Any, Any]) -> dict[str, Any]:
+    """The frames under the config's own spellings of their paths."""
+    if not frames:
+        return {}
+    paths = list(dict.fromkeys(need.path for dataset in plan.datasets for need in requests_of(plan, dataset).all))
+    spellings = defaultdict(list)
+    for path in paths:
+        spellings[os.path.realpath(base / path)].append(path)
+    found: dict[str, Any] = {}
+    for key, frame in frames.items():
+        meant = spellings.get(os.path.realpath(base / str(key))) or spellings.get(os.path.realpath(str(key)))
+        if not meant:
+            remedy = f"Its paths are {listing(map(quoted, paths), len(paths), 20)}."
+            raise ConfigError(Problem(f"the config reads no file {quoted(str(key))}", "frames", remedy))
+        if meant[0] in found:
+            raise ConfigError(Problem(f"two keys stand for {quoted(meant[0])}", "frames", "Remove one."))
+        found |= dict.fromkeys(meant, frame)
+    return found

@@ -1,4 +1,4 @@
-"""CSV and TSV. Arrow reads a body with one record on each line; Python's csv module reads or faults the rest."""
+"""CSV and TSV. Arrow reads every body. One that is not a record on each line is first tidied, or faulted."""
 
 import csv
 import io
@@ -6,52 +6,92 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from evalreport.errors import DataError, Problem
-from evalreport.plan.model import Format
+from evalreport.sample import Ints
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import TEXT, Column, from_strings
-from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RowNumbers, find_header, tidy_name
+from evalreport.tables.arrays import TEXT, Column, occurs_in
+from evalreport.tables.formats.grid import (
+    FOOT_ROWS,
+    HEAD_ROWS,
+    Grid,
+    RawFile,
+    RowNamer,
+    counted_from,
+    find_header,
+    footer_length,
+    numbered,
+    tidy_name,
+)
 from evalreport.tables.formats.plain_text import as_utf8, occurrences
 from evalreport.tables.parsing.numbers import USUAL_BLANKS, declared_decimal
 from evalreport.tables.parsing.text import is_blank
 from evalreport.tables.wording import EXAMPLES, quoted
 
 _BLOCK = 1 << 21
+_TAIL = 1 << 16  # bytes in which to look for notes under the table
 
 
-def open_delimited(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:
-    content = as_utf8(content, written.encoding, path)
-    lines = [line.decode(errors="ignore") for line in islice(_lines(content), 2 * HEAD_ROWS)]
+def open_file(file: RawFile) -> Grid:
+    content, flaws = as_utf8(file)
+    lines = _first_lines(content)
     if not any(line.strip() for line in lines):
-        raise DataError(Problem("the file is empty", path, "Export it again."))
-    announced = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
-    usual = ";\t|," if declared_decimal(written) == "," else ",;\t|"
-    delimiters = written.delimiter or (announced[1] if announced else usual)
-    if not delimiters.isascii() or set(delimiters) & set('"\r\n\0'):
-        raise DataError(Problem(f"{delimiters!r} cannot be the delimiter", path, "Use a comma, a semicolon or a tab."))
-    top = "".join(lines)
-    heads = [_Head.of(lines, mark, names) for mark in delimiters if mark in top or mark == delimiters[0]]
-    head = max(heads, key=lambda candidate: candidate.rating)
-    start = sum(map(len, islice(_lines(content), head.lines_taken)))
-    pointed = head.delimiter == "," and declared_decimal(written) != ","
-    body = _Body(content[start:], path, head, pointed)
-    return Grid(head.header, body.read, head.preview, "line", head.delimiter)
+        raise DataError(Problem("the file is empty", file.path, "Export it again."))
+    head = _best_head(lines, file)
+    start = len("".join(lines[: head.lines_taken]).encode())
+    if (end := start + _end_of_table(content[start:], head)) < len(content):
+        content = content[:end]
+        head = _Head.of(_first_lines(content), head.delimiter, file.names)
+    pointed = head.delimiter == "," and declared_decimal(file.written) != ","
+    body = _Body(content[start:], file.path, head, pointed)
+    return Grid(head.header, body.read, head.preview, body.may_match, head.delimiter, flaws=flaws)
 
 
-def _lines(content: pa.Buffer) -> Iterator[bytes]:
-    # Latin-1 maps bytes to characters one to one, so this only splits, at any kind of line end.
-    for line in io.TextIOWrapper(pa.BufferReader(content), "latin-1", newline=""):
-        yield line.encode("latin-1")
+def _lines(content: pa.Buffer) -> Iterator[str]:
+    return io.TextIOWrapper(pa.BufferReader(content), "utf-8", newline="")
+
+
+def _first_lines(content: pa.Buffer) -> list[str]:
+    return list(islice(_lines(content), 2 * HEAD_ROWS))
 
 
 def _is_filled(fields: Sequence[str]) -> bool:
     return bool("".join(fields).strip())
+
+
+def _best_head(lines: list[str], file: RawFile) -> "_Head":
+    announced = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
+    given = file.written.delimiter or (announced[1] if announced else None)
+    if given and (not given.isascii() or given in '"\r\n\0'):
+        raise DataError(Problem(f"{given!r} cannot be the delimiter", file.path, "Use a comma, a semicolon or a tab."))
+    delimiters = given or (";\t|," if declared_decimal(file.written) == "," else ",;\t|")
+    top = "".join(lines)
+    heads = [_Head.of(lines, mark, file.names) for mark in delimiters if mark in top or mark == delimiters[0]]
+    best = max(heads, key=lambda head: head.rating)
+    if not given and len(best.header) == 1:  # spaces also stand inside values, so they are the last resort
+        spaced = _Head.of(lines, " ", file.names)
+        is_even = len(spaced.header) > 1 and {len(row) for row in spaced.rows} == {spaced.width}
+        if is_even and (spaced.rating[0] > best.rating[0] or not file.names):
+            return spaced
+    return best
+
+
+def _end_of_table(body: pa.Buffer, head: "_Head") -> int:
+    """Where the body ends without the notes under it."""
+    lines = body[max(0, len(body) - _TAIL) :].to_pybytes().splitlines(keepends=True)[1:][-FOOT_ROWS:]
+    with suppress(csv.Error):
+        rows = (next(csv.reader([line.decode()], delimiter=head.delimiter)) for line in reversed(lines))
+        notes = b"".join(lines[len(lines) - footer_length(rows, len(head.header)) :])
+        if notes and notes.count(b'"') % 2 == 0:  # or else they are the end of a quoted field
+            end = len(body) - len(notes)
+            return end - (2 if body[end - 2 : end].to_pybytes() == b"\r\n" else 1)
+    return len(body)
 
 
 @dataclass(frozen=True)
@@ -63,7 +103,6 @@ class _Head:
     header: list[str]
     lines_taken: int  # by the header and all above it
     rows: list[list[str]]
-    spaced_quotes: bool
 
     @classmethod
     def of(cls, lines: list[str], delimiter: str, names: Collection[str]) -> "_Head":
@@ -75,20 +114,44 @@ class _Head:
                 ends.append(reader.line_num)
         at, rating = find_header(rows[1 : HEAD_ROWS + 1], names)
         at = min(at + 1, len(rows) - 1)
-        spaced = any(f'{delimiter} "' in line or line.startswith(' "') for line in lines[ends[at] :])
+        header = [tidy_name(name) for name in rows[at]]
         body = [row for row in rows[at + 1 :] if _is_filled(row)]
-        return cls(delimiter, rating, [tidy_name(name) for name in rows[at]], ends[at], body, spaced)
+        if len(lines) == 2 * HEAD_ROWS:
+            body = body[:-1]  # it may be cut off inside a quoted field
+        if _have_row_names(body, len(header), delimiter, quoted_first=lines[-1].startswith('"')):
+            header.insert(0, "")
+        return cls(delimiter, rating, header, ends[at], body)
 
     def preview(self) -> list[list[str]]:
         return [[row[at] for row in self.rows[:HEAD_ROWS] if at < len(row)] for at in range(len(self.header))]
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Fields in a row. The header may differ from all the rows by empty fields at the end of either."""
         widths = {len(row) for row in self.rows}
         if len(widths) != 1 or _is_filled(self.header[min(widths) :]):
             return len(self.header)
         return len(self.header) if any(_is_filled(row[len(self.header) :]) for row in self.rows) else min(widths)
+
+
+def _have_row_names(rows: list[list[str]], named: int, delimiter: str, quoted_first: bool) -> bool:
+    """R starts each row with a name that has no heading. A comma inside a number must not pass for that."""
+    if {len(row) for row in rows} != {named + 1} or not any(row[-1].strip() for row in rows):
+        return False
+    first, *others = zip(*rows, strict=True)
+    if len(set(first)) < len(first):
+        return False
+    is_numbered = all(name.isdigit() for name in first)
+    if delimiter != "," or (quoted_first and is_numbered):
+        return is_numbered or quoted_first or delimiter == "\t"
+    counts_rows = first == tuple(str(number + 1) for number in range(len(first)))
+    columns = others if counts_rows or quoted_first else [first, *others]
+    split_number = re.compile(r"[-+]?\d+,(\d+|\d{3}\.\d+)")
+    may_be_split = (
+        all(split_number.fullmatch(f"{left},{right}") for left, right in zip(*pair, strict=True))
+        for pair in pairwise(columns)
+    )
+    return (is_numbered or quoted_first) and not any(may_be_split)
 
 
 @dataclass(frozen=True)
@@ -98,62 +161,92 @@ class _Body:
     head: _Head
     pointed: bool  # whether a point in a number can only be a decimal point
 
-    def read(self, positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNumbers]:
-        if len(self.content) and not self.head.spaced_quotes:
-            for typed in (numeric, ()) if numeric and self.pointed else ((),):
-                with suppress(pa.ArrowInvalid):
-                    return self._read_lines(positions, typed), self.head.lines_taken + 1
-        return self._read_records(positions)
+    def may_match(self, positions: Sequence[int], pattern: str) -> Sequence[int]:
+        return positions if positions and occurs_in(self.content, pattern) else []
 
-    def _read_lines(self, positions: Sequence[int], numeric: Collection[int]) -> list[Column]:
-        width = self.head.width
-        surplus = range(len(self.head.header), width)
-        types = {str(at): pa.float64() if at in numeric else TEXT for at in (*positions, *surplus)}
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(self.content),
-            pyarrow.csv.ReadOptions(
-                column_names=[str(at) for at in range(width)], block_size=_BLOCK, use_threads=len(self.content) > _BLOCK
-            ),
-            pyarrow.csv.ParseOptions(delimiter=self.head.delimiter, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=types,
-                include_columns=list(types),
-                include_missing_columns=True,
-                null_values=USUAL_BLANKS,
-                check_utf8=False,
-            ),
-        )
-        one_line_each = len(table) == 1 + (occurrences(self.content, "\n") or occurrences(self.content, "\r"))
-        if not one_line_each or not all(is_blank(table[str(at)]).all() for at in surplus):
-            raise pa.ArrowInvalid("the lines are not regular")
+    def read(self, positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNamer]:
+        if self._line_count:
+            with suppress(pa.ArrowInvalid):
+                columns = self._parsed(self.content, positions, numeric, multiline=False)
+                if len(columns[0]) == self._line_count:
+                    return columns, counted_from("line", self.head.lines_taken + 1)
+        content, lines = self._tidied
+        if not len(lines):
+            return [pa.nulls(0, TEXT) for _ in positions], numbered("line", lines)
+        return self._parsed(content, positions, numeric, multiline=True), numbered("line", lines)
+
+    @cached_property
+    def _line_count(self) -> int:
+        """0 for a body that is empty, or that has spaces before its quotes, which Arrow would take for text."""
+        spaced_quote = rf'(^|[\r\n\x{ord(self.head.delimiter):02x}]) +"'
+        if not len(self.content) or (occurrences(self.content, '"') and occurs_in(self.content, spaced_quote)):
+            return 0
+        return 1 + (occurrences(self.content, "\n") or occurrences(self.content, "\r"))
+
+    def _parsed(
+        self, content: pa.Buffer, positions: Sequence[int], numeric: Collection[int], multiline: bool
+    ) -> list[Column]:
+        surplus = range(len(self.head.header), self.head.width)
+
+        def parse(typed: Collection[int]) -> pa.Table:
+            types = {str(at): pa.float64() if at in typed else TEXT for at in (*positions, *surplus)}
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(content),
+                pyarrow.csv.ReadOptions(
+                    column_names=[str(at) for at in range(self.head.width)],
+                    block_size=_BLOCK,
+                    use_threads=len(content) > _BLOCK,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.head.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types,
+                    include_columns=list(types),
+                    include_missing_columns=True,
+                    null_values=USUAL_BLANKS,
+                    check_utf8=False,
+                ),
+            )
+
+        try:  # numbers that Arrow reads itself take a fifth less time than by way of text, and 8 bytes each
+            table = parse(numeric if self.pointed else ())
+        except pa.ArrowInvalid:
+            table = parse(())
+        if not all(is_blank(table[str(at)]).all() for at in surplus):
+            raise pa.ArrowInvalid("a row has too many fields")
         return [table[str(at)] for at in positions]
 
-    def _read_records(self, positions: Sequence[int]) -> tuple[list[Column], RowNumbers]:
+    @cached_property
+    def _tidied(self) -> tuple[pa.Buffer, Ints]:
+        """The records written again in plain form, and the line on which each starts."""
         width, named = self.head.width, len(self.head.header)
-        cells: list[list[str]] = [[] for _ in positions]
-        numbers, problems, ragged = [], [], 0
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.head.delimiter)
+        lines, problems, ragged = [], [], 0
         for line, fields in self._records():
-            if len(fields) == width and not (width > named and _is_filled(fields[named:])):
-                numbers.append(line)
-                for column, at in zip(cells, positions, strict=True):
-                    column.append(fields[at] if at < width else "")
+            if len(fields) == width and not _is_filled(fields[named:]):
+                lines.append(line)
+                writer.writerow(fields)
+            elif not fields and width == 1:  # in a lone column, a blank row is a blank value
+                lines.append(line)
+                writer.writerow([""])
             elif _is_filled(fields):
                 ragged += 1
                 if ragged <= EXAMPLES:
                     problems.append(self._ragged(line, fields))
         if ragged > EXAMPLES:
-            problems.append(
-                Problem(f"{count(ragged - EXAMPLES, 'more row')} with too many or too few fields", self.path)
-            )
+            message = f"{count(ragged - EXAMPLES, 'more row')} with too many or too few fields"
+            problems.append(Problem(message, self.path))
         if problems:
             raise DataError(*problems)
-        return [from_strings(column) for column in cells], np.array(numbers, np.int64)
+        return pa.py_buffer(text.getvalue().encode()), np.array(lines, np.int64)
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         taken: list[str] = []
 
         def lines() -> Iterator[str]:
-            for text in io.TextIOWrapper(pa.BufferReader(self.content), "utf-8", newline=""):
+            for text in _lines(self.content):
                 taken.append(text)
                 yield text
 
@@ -173,12 +266,14 @@ class _Body:
     def _ragged(self, line: int, fields: list[str]) -> Problem:
         expected, delimiter = len(self.head.header), self.head.delimiter
         if len(fields) > expected:
-            amount, remedy = "many", f"Put quotes around a value that holds {delimiter!r}, such as a decimal comma."
-        else:
-            amount, remedy = (
-                "few",
-                "Complete the row, or delete it if it is a note. Check that the file is not cut short.",
+            amount = "many"
+            remedy = (
+                f"Put quotes around a value that holds {delimiter!r}, such as a decimal comma. "
+                "If the first field is a row's name, give it a heading."
             )
+        else:
+            amount = "few"
+            remedy = "Complete the row, or delete it if it is a note. Check that the file is not cut short."
         row = quoted(delimiter.join(fields))
         message = f"the row {row} has too {amount} fields: {len(fields)}, under a header of {expected}"
         return Problem(message, f"{self.path}, line {line}", remedy)

@@ -1,20 +1,44 @@
-"""What every format gives, and how a header is found among the first rows."""
+"""What every format gives, and where a table starts and ends among its rows."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import pyarrow as pa
+
+from evalreport.plan.model import Format
 from evalreport.sample import Ints
 from evalreport.tables.arrays import Column
 from evalreport.tables.parsing.text import SPACES
 
 HEAD_ROWS = 200  # how far down the header may stand, and how many rows a preview holds
+FOOT_ROWS = 50  # how many rows of notes may follow a table
 
-# The number that the user sees for each row: the first row's where they run on, else all of them.
-RowNumbers: TypeAlias = int | Ints
+_ROW_COUNT = re.compile(r"\(\d+ rows?[ ()a-z]*\)$|\d+ rows? (selected|in set|affected)", re.IGNORECASE)
+_NOTE = re.compile(r"(sources?|notes?|quelle|generated|exported|printed|created|completion time)\b.*:|©", re.IGNORECASE)
+
+RowNamer: TypeAlias = Callable[[int], str]  # where the user finds a row, such as "line 12"
+
+
+@dataclass(frozen=True)
+class RawFile:
+    content: pa.Buffer
+    path: str
+    written: Format
+    names: Collection[str]  # the columns that tell which row is the header
+    optional: Collection[str]  # the others that will be read
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Cells whose value the file does not hold. They matter only in a column that is used."""
+
+    marker: str  # the text that stands in them
+    cause: str
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -23,11 +47,25 @@ class Grid:
 
     header: list[str]
     # From the positions of the columns to read, and of those among them that should hold numbers.
-    read: Callable[[Sequence[int], Collection[int]], tuple[list[Column], RowNumbers]]
+    read: Callable[[Sequence[int], Collection[int]], tuple[list[Column], RowNamer]]
     preview: Callable[[], Sequence[Sequence[str]]]  # each column's first cells
-    row_word: str = "row"
+    # Which of some columns may hold a match of a pattern. It spares reading the rest, and must never miss one.
+    may_match: Callable[[Sequence[int], str], Sequence[int]] = lambda positions, pattern: positions
     delimiter: str | None = None
     sheet: str | None = None
+    flaws: frozenset[Flaw] = frozenset()
+    aliases: Mapping[str, str] = field(default_factory=dict)  # further names of a column
+
+    def positions(self, name: str) -> list[int]:
+        return positions_of(self.aliases.get(name, name), self.header)
+
+
+def counted_from(word: str, first: int) -> RowNamer:
+    return lambda row: f"{word} {first + row}"
+
+
+def numbered(word: str, numbers: Ints) -> RowNamer:
+    return lambda row: f"{word} {numbers[row]}"
 
 
 def tidy_name(name: Any) -> str:
@@ -67,3 +105,20 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> tuple[
     # A header may leave one column unnamed, as pandas does its index.
     best = next((position for position, width in enumerate(filled) if width >= max(usual - 1, min(usual, 2))), 0)
     return best, (0, usual > 1, -best, usual)
+
+
+def footer_length(upwards: Iterable[Sequence[str]], width: int) -> int:
+    """How many of a table's last rows are notes under it: prose below a blank row, a source or a count of rows."""
+    length, has_words = 0, False
+    for taken, row in enumerate(upwards, 1):
+        filled = [cell.strip() for cell in row if cell.strip()]
+        if not filled:
+            length = taken if has_words and width > 1 else length
+            continue
+        is_short = len(row) < width and not any(re.fullmatch(r"[-+\d.,]+", cell) for cell in filled)
+        if (_ROW_COUNT.match(filled[0]) or _NOTE.match(filled[0])) and (len(filled) == 1 or len(filled) < width - 1):
+            length = taken
+        elif not ((len(filled) == 1 or is_short) and re.search(r"[^\W\d].*[ :]", filled[0])):
+            break
+        has_words = True
+    return length

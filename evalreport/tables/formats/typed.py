@@ -1,123 +1,111 @@
-"""Parquet files and data frames, whose columns come with types."""
+"""Arrow's many column types to the few that the parsers read, each with the value that a CSV file would give."""
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from evalreport.errors import DataError, Problem
-from evalreport.plan.model import Format
-from evalreport.support.parallel import each
-from evalreport.tables.arrays import TEXT, Column, from_numpy
-from evalreport.tables.formats.cells import column_of
-from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RowNumbers, tidy_name
-from evalreport.tables.parsing.text import as_text
+from evalreport.sample import Floats
+from evalreport.tables.arrays import TEXT, Column, chunks, encode, from_numpy, from_strings, in_batches, to_numpy
+from evalreport.tables.parsing.text import as_text, spelled_distinct
 
-_ROWS_AT_ONCE = 10**6
-
-
-def open_parquet(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:
-    from pyarrow.parquet import ParquetFile
-
-    def guarded(step: Callable[[], Any]) -> Any:
-        try:
-            return step()
-        except (pa.ArrowException, OSError, ValueError) as error:
-            message = f"the file cannot be read as Parquet: {str(error).strip()}"
-            raise DataError(Problem(message, path, "Export it again, and check that it was copied whole.")) from None
-
-    def opened(metadata: Any = None) -> ParquetFile:
-        return ParquetFile(pa.BufferReader(content), metadata=metadata, binary_type=pa.large_binary())
-
-    file = guarded(opened)
-    fields = guarded(lambda: file.schema_arrow.names)
-    counted = guarded(lambda: _range_indexes(file))
-
-    def columns(positions: Sequence[int]) -> list[Column]:
-        chosen = list(dict.fromkeys(fields[at] for at in positions if at < len(fields)))
-
-        def read(groups: range) -> pa.Table:
-            part = opened(file.metadata).read_row_groups(groups, chosen)
-            part.validate(full=True)
-            return pa.Table.from_arrays(list(map(_plain, part.columns)), part.column_names)
-
-        groups = range(file.num_row_groups)
-        step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, file.metadata.num_rows))
-        parts = [groups[at : at + step] for at in groups[::step]] or [groups]
-        table = pa.concat_tables(each(read, parts, file.metadata.num_rows))
-        stored = [table.column(table.column_names.index(fields[at])) for at in positions if at < len(fields)]
-        indexes = [counted[at - len(fields)][1] for at in positions if at >= len(fields)]
-        return [*stored, *(from_numpy(np.arange(index.start, index.stop, index.step)) for index in indexes)]
-
-    def preview() -> list[list[str]]:
-        first = next(file.iter_batches(HEAD_ROWS), None)
-        return [] if first is None else [as_text(_plain(column)).to_pylist() for column in first.columns]
-
-    return Grid(
-        [tidy_name(field) for field in (*fields, *(name for name, _ in counted))],
-        lambda positions, _: (guarded(lambda: columns(positions)), 1),
-        lambda: guarded(preview),
-    )
+_TEXT_TYPES = (pa.string(), TEXT, pa.string_view(), pa.null(), pa.binary(), pa.large_binary(), pa.binary_view())
+_RENAMED_FREQUENCIES = {"A": "Y", "H": "h", "T": "min", "S": "s"}  # in files from before pandas 2.2
+_EXACT_POWERS = 10.0 ** np.arange(23)
 
 
-def _range_indexes(file: Any) -> list[tuple[str, range]]:
-    """pandas saves a named index of evenly spaced numbers in the file's metadata, and not as a column."""
-    with suppress(LookupError, TypeError, ValueError):
-        described = [index for index in file.schema_arrow.pandas_metadata["index_columns"] if isinstance(index, dict)]
-        indexes = [(index["name"], range(index["start"], index["stop"], index["step"])) for index in described]
-        stored = (None, *file.schema_arrow.names)
-        return [(name, rows) for name, rows in indexes if name not in stored and len(rows) == file.metadata.num_rows]
-    return []
-
-
-def open_frame(frame: Any, path: str) -> Grid:
-    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        series = [frame.iloc[:, at] for at in range(frame.shape[1])]
-        levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-        series += [frame.index.get_level_values(name).to_series() for name in levels]
-        header, convert = [*frame.columns, *levels], _from_pandas
-    elif hasattr(frame, "get_columns"):
-        series, header, convert = frame.get_columns(), frame.columns, _from_polars
-    else:
-        message = f"a {type(frame).__name__} cannot stand in for this file"
-        raise DataError(Problem(message, path, "Pass a pandas or Polars DataFrame."))
-
-    def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNumbers]:
-        return [_plain(convert(series[at], at in numeric)) for at in positions], 1
-
-    def preview() -> list[list[str]]:
-        return [as_text(_plain(convert(column.head(HEAD_ROWS), False))).to_pylist() for column in series]
-
-    return Grid([tidy_name(name) for name in header], read, preview)
-
-
-def _from_pandas(series: Any, numeric: bool) -> Column:
-    if str(series.dtype).startswith("period"):
-        series = series.dt.start_time
-    elif str(series.dtype).startswith("interval") or str(getattr(series.dtype, "categories", "")).startswith(
-        "Interval"
-    ):
-        series = series.astype(object).map(str, na_action="ignore")
+@contextmanager
+def readable_as(kind: str, path: str) -> Iterator[None]:
     try:
-        return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):  # mixed types
-        return column_of([None if blank else cell for cell, blank in zip(series, series.isna(), strict=True)], numeric)
+        yield
+    except (pa.ArrowException, OSError, ValueError) as error:
+        message = f"the file cannot be read as {kind}: {str(error).strip()}"
+        raise DataError(Problem(message, path, "Export it again, and check that it was copied whole.")) from None
 
 
-def _from_polars(series: Any, numeric: bool) -> Column:
-    return column_of(series.to_list(), numeric) if str(series.dtype) in ("Object", "Int128") else series.to_arrow()
+def is_text(kind: pa.DataType) -> bool:
+    return (kind.value_type if pa.types.is_dictionary(kind) else kind) in _TEXT_TYPES
 
 
-def _plain(column: Column) -> Column:
-    if pa.types.is_dictionary(column.type):
-        column = (
-            column.cast(pa.dictionary(column.type.index_type, TEXT)) if _is_text(column.type.value_type) else column
-        )
-        column = column.cast(column.type.value_type)
-    return column.cast(TEXT) if _is_text(column.type) else column
+def among_text(schema: pa.Schema) -> Callable[[Sequence[int], str], list[int]]:
+    """A grid's `may_match`."""
+    return lambda positions, pattern: [at for at in positions if at < len(schema) and is_text(schema.field(at).type)]
 
 
-def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.string_view(), pa.null())
+def simple_columns(table: Any) -> list[Column]:
+    return [simplified(column, field.metadata) for column, field in zip(table.columns, table.schema, strict=True)]
+
+
+def first_cells(batch: Any) -> list[list[str]]:
+    return [as_text(column).to_pylist() for column in simple_columns(batch)]
+
+
+def simplified(column: Column, metadata: dict[bytes, bytes] | None = None) -> Column:
+    """`metadata` describes an extension type that is not registered, as pandas' are not until it converts one."""
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        parts = [simplified(chunk.dictionary, metadata).take(chunk.indices) for chunk in chunks(column)]
+        return pa.chunked_array(parts) if parts else pa.nulls(0, TEXT)
+    if isinstance(kind, pa.BaseExtensionType):
+        storage = pa.chunked_array([chunk.storage for chunk in chunks(column)], kind.storage_type)
+        settings = kind.__arrow_ext_serialize__() if isinstance(kind, pa.ExtensionType) else b""
+        return _from_extension(storage, kind.extension_name, settings)
+    if metadata and (name := metadata.get(b"ARROW:extension:name")):
+        return _from_extension(column, name.decode(), metadata.get(b"ARROW:extension:metadata", b""))
+    if kind == pa.float16():
+        codes, distinct = encode(from_numpy(to_numpy(column, np.float16, np.nan).view(np.uint16)))
+        return from_numpy(to_numpy(distinct, np.float16).astype(str).astype(np.float64)[codes])
+    if kind == pa.float32():
+        narrow = to_numpy(column, np.float32, np.nan)
+        return from_numpy(np.concatenate([[], *in_batches(lambda rows: _as_printed(narrow[rows]), len(narrow))]))
+    if pa.types.is_nested(kind):
+        return _spelled(column, str)
+    return as_text(column) if is_text(kind) and kind != TEXT else column
+
+
+def _from_extension(storage: Column, name: str, settings: bytes) -> Column:
+    if name == "arrow.uuid":
+        return spelled_distinct(storage, lambda values: (str(UUID(bytes=value)) for value in values))
+    if name == "arrow.bool8":
+        return storage.cast(pa.bool_())
+    if name == "pandas.period":
+        import pandas as pd
+
+        frequency = re.sub(r"^[AHTS]\b", lambda old: _RENAMED_FREQUENCIES[old[0]], json.loads(settings)["freq"])
+        return spelled_distinct(storage, lambda counts: map(str, pd.PeriodIndex.from_ordinals(counts, freq=frequency)))
+    if name == "pandas.interval":
+        closed = json.loads(settings)["closed"]
+        left = "[" if closed in ("left", "both") else "("
+        right = "]" if closed in ("right", "both") else ")"
+        return _spelled(storage, lambda ends: f"{left}{ends['left']}, {ends['right']}{right}")
+    return simplified(storage)
+
+
+def _spelled(column: Column, spell: Callable[[Any], str]) -> Column:
+    return from_strings(["" if cell is None else spell(cell) for cell in column.to_pylist()])
+
+
+def _as_printed(narrow: NDArray[np.float32]) -> Floats:
+    """The shortest decimal that rounds to each value: 8.7, not 8.699999809. Twice as fast as by way of text."""
+    with np.errstate(invalid="ignore"):
+        wide = narrow.astype(np.float64)
+    size = np.abs(wide)
+    is_usual = (size >= 1e-12) & (size < 1e6)
+    rare = np.flatnonzero(~is_usual & (size > 0))
+    wide[rare] = to_numpy(from_numpy(narrow[rare]).cast(TEXT).cast(pa.float64()), np.float64)
+    rows = np.flatnonzero(is_usual)
+    scale = _EXACT_POWERS[5 - np.floor(np.log10(size[rows])).astype(np.intp)]
+    for _digits in range(6, 10):  # rounding to 6 digits also finds any shorter form, and 9 always suffice
+        rounded = np.rint(wide[rows] * scale) / scale
+        fits = rounded.astype(np.float32) == narrow[rows]
+        done, left = np.flatnonzero(fits), np.flatnonzero(~fits)
+        wide[rows[done]] = rounded[done]
+        rows, scale = rows[left], scale[left] * 10
+    return wide

@@ -1,46 +1,59 @@
 """Excel workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
-import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from evalreport.errors import DataError, Problem
-from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.tables.arrays import Column
 from evalreport.tables.formats.cells import cell_text, column_of
-from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RowNumbers, find_header, positions_of, tidy_name
+from evalreport.tables.formats.grid import (
+    FOOT_ROWS,
+    HEAD_ROWS,
+    Grid,
+    RawFile,
+    RowNamer,
+    counted_from,
+    find_header,
+    footer_length,
+    positions_of,
+    tidy_name,
+)
+from evalreport.tables.formats.sheet_xml import UNCALCULATED, WorkbookArchive
 from evalreport.tables.wording import listing, quoted
 
-MAX_UNPACKED = 10**9
-MAX_CELLS = 10**8  # in the rectangle that a sheet's cells span, all of which is held in memory
-
 _DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, EOFError, RuntimeError)
-_ERROR_CELL = re.compile(rb"<(?:\w+:)?c ([^>]*\bt=\"e\"[^>]*)>.{0,9000}?<(?:\w+:)?v>([^<]*)<", re.DOTALL)
 
 
-def open_workbook(content: pa.Buffer, path: str, written: Format, names: Collection[str]) -> Grid:
+def open_file(file: RawFile) -> Grid:
     try:
-        sheet, rows = _chosen_sheet(_Workbook(content.to_pybytes(), path), written.sheet, names)
-    except (*_DAMAGED, ValueError, OSError) as error:
+        sheet, rows = _chosen_sheet(_Workbook(file.content.to_pybytes(), file.path), file.written.sheet, file.names)
+    except (*_DAMAGED, ValueError, OSError, OverflowError) as error:
         remedy = "Save it again as .xlsx, without a password. If it is text, name it .csv."
-        raise DataError(Problem(f"the file cannot be read as a workbook: {error}", path, remedy)) from None
+        raise DataError(Problem(f"the file cannot be read as a workbook: {error}", file.path, remedy)) from None
     if not rows:
-        raise DataError(Problem(f"the sheet {quoted(sheet)} is empty", path, "Name another with `format.sheet`."))
-    at = find_header(_top(rows), names)[0]
+        raise DataError(Problem(f"the sheet {quoted(sheet)} is empty", file.path, "Name another with `format.sheet`."))
+    at = find_header(_top(rows), file.names)[0]
     header, body = [tidy_name(cell_text(cell)) for cell in rows[at]], rows[at + 1 :]
+    del body[len(body) - footer_length(reversed(_top(body[1:][-FOOT_ROWS:])), len(header)) :]
 
-    def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNumbers]:
-        return [column_of([row[column] for row in body], column in numeric) for column in positions], at + 2
+    def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNamer]:
+        columns = [column_of([row[column] for row in body], column in numeric) for column in positions]
+        return columns, counted_from("row", at + 2)
 
-    return Grid(header, read, lambda: list(zip(*_top(body), strict=True)), sheet=sheet)
+    def may_match(positions: Sequence[int], pattern: str) -> list[int]:
+        return [column for column in positions if any(type(row[column]) is str and row[column] for row in body)]
+
+    def preview() -> list[tuple[str, ...]]:
+        return list(zip(*_top(body), strict=True))
+
+    return Grid(header, read, preview, may_match, sheet=sheet, flaws=frozenset([UNCALCULATED]))
 
 
 def _top(rows: list[list[Any]]) -> list[list[str]]:
@@ -67,48 +80,18 @@ def _chosen_sheet(book: "_Workbook", named: str | None, names: Collection[str]) 
 class _Workbook:
     def __init__(self, content: bytes, path: str) -> None:
         self.path = path
-        self._archive = zipfile.ZipFile(io.BytesIO(content))
-        if sum(member.file_size for member in self._archive.infolist()) > MAX_UNPACKED:
-            raise DataError(Problem("the workbook unpacks to over 1 GB, which is the limit", path, "Save it as CSV."))
+        self._archive = WorkbookArchive(content, path) if content.startswith(b"PK") else None  # .xls is no archive
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tables = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in tables]
         self.visible = [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
 
     def rows(self, sheet: str) -> list[list[Any]]:
-        errors = self._inspect(sheet)
-        cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
-        rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
-        for row, column, text in errors:
-            rows[row][column] = text
+        mended = self._archive.mended(sheet) if self._archive else None
+        book = CalamineWorkbook.from_filelike(mended) if mended else self._book
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
+        rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
+        for row in rows:
+            if CellError in map(type, row):
+                row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
         return rows
-
-    def _inspect(self, sheet: str) -> list[tuple[int, int, str]]:
-        """Holds the sheet to the limit, and finds cells such as #DIV/0!, which calamine gives as blanks."""
-        xml = self._archive.read(self._member(sheet))
-        far = re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml)
-        if far and _last_row(xml) * max(map(_column_number, set(far))) > MAX_CELLS:
-            message = f"the sheet {quoted(sheet)} spans over {MAX_CELLS:,} cells, which is the limit"
-            raise DataError(Problem(message, self.path, "Delete stray cells far from the table, or save it as CSV."))
-        errors = []
-        for attributes, text in _ERROR_CELL.findall(xml) if b't="e"' in xml else ():
-            if place := re.search(rb'\br="([A-Z]+)(\d+)"', attributes):
-                errors.append((int(place[2]) - 1, _column_number(place[1]) - 1, text.decode()))
-        return errors
-
-    def _member(self, sheet: str) -> str:
-        listed = ElementTree.fromstring(self._archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        attributes = {entry.get("name"): entry.attrib for entry in listed}[sheet]
-        link = [value for key, value in attributes.items() if key.endswith("}id")][-1]
-        links = ElementTree.fromstring(self._archive.read("xl/_rels/workbook.xml.rels"))
-        target = {entry.get("Id"): entry.attrib["Target"] for entry in links}[link]
-        return target[1:] if target.startswith("/") else f"xl/{target}"
-
-
-def _last_row(xml: bytes) -> int:
-    found = re.match(rb'row r="(\d+)"', xml[xml.rfind(b'row r="') :][:30])
-    return int(found[1]) if found else 0
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,11 +1,14 @@
 """One spelling for ids and labels, whatever program or file format they came through.
 
-Fingerprints in ledgers depend on these rules, so they must not change.
+Fingerprints in ledgers depend on these rules, so a change makes earlier runs on such ids fail to verify.
 """
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +34,7 @@ from evalreport.tables.arrays import (
 
 SPACES = " \t\r\n\v\f\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
+_R_NUMBER = r"^-?[1-9](\.[0-9]+)?e\+(0[0-9]|1[0-4])$"
 _MOMENT = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)"
 _MOMENT_RULES = (
     (_MOMENT + r"(\.\d+)?(?:Z|\+00:?00)$", r"\1 \2\3Z"),
@@ -54,12 +58,31 @@ def as_text(column: Column) -> Column:
     elif pa.types.is_timestamp(kind) and kind.tz:
         utc = column.cast(pa.timestamp(kind.unit)).cast(TEXT)
         column = pc.binary_join_element_wise(utc, text_scalar("Z"), text_scalar(""))
+    elif pa.types.is_duration(kind):
+        column = spelled_distinct(column.cast(pa.int64()), lambda counts: _durations(counts, kind.unit))
+    elif pa.types.is_decimal(kind) and kind.scale > 6:  # Arrow would write 0E-9
+        column = spelled_distinct(column, lambda values: [f"{value:f}" for value in values])
     elif kind != TEXT:
         try:
             column = column.cast(TEXT)
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             column = from_strings(["" if cell is None else str(cell) for cell in column.to_pylist()])
     return pc.coalesce(column, text_scalar("")) if column.null_count else column
+
+
+def spelled_distinct(column: Column, spell: Callable[[list[Any]], Iterable[str]]) -> Column:
+    """Spells each distinct value once. A missing cell is empty."""
+    codes, distinct = encode(column)
+    values = distinct.to_pylist()
+    spellings = iter(spell([value for value in values if value is not None]))
+    return pick(from_strings(["" if value is None else next(spellings) for value in values]), codes)
+
+
+def _durations(counts: list[int], unit: Any) -> list[str]:
+    """As pandas writes them: `1 days`, or `1 days 06:00:00` unless all are whole days."""
+    import pandas as pd
+
+    return list(pd.Series(np.array(counts, np.int64).view(f"m8[{unit}]")).astype(str))
 
 
 def trimmed(column: Column) -> Column:
@@ -73,7 +96,9 @@ def is_blank(column: Column) -> Flags:
 
 
 def normalised(column: Column) -> Column:
-    """Trimmed and composed, with no-break spaces as spaces, `12.0` as `12` and one form of ISO timestamp."""
+    """Trimmed and composed, with no-break spaces as spaces, `12.0` as `12`, `1e+05` as `100000`, one ISO time."""
+    if pa.types.is_duration(column.type):  # their spelling depends on the whole column
+        column = as_text(column)
     pieces = [chunk[rows] for chunk in chunks(column) for rows in batches(len(chunk))]
     return pa.chunked_array(each(lambda piece: _normalise(as_text(piece)), pieces, len(column)), TEXT)
 
@@ -92,9 +117,18 @@ def _normalise(text: Column) -> Column:
         text = rewritten(text, "[\u00a0\u202f]", " ")
     if (data == ord(".")).any():
         text = rewritten(text, r"^(-?\d+)\.0+$", r"\1")
+    if (data == ord("+")).any() and to_flags(pc.match_substring_regex(text, _R_NUMBER)).any():
+        text = spelled_distinct(text, lambda values: map(_written_out, values))
     if (data == ord(":")).any():
         for pattern, replacement in _MOMENT_RULES:
             text = rewritten(text, pattern, replacement)
+    return text
+
+
+def _written_out(text: str) -> str:
+    """R writes a whole number with an exponent only where that is shorter. A longer form is a rounded id."""
+    if re.match(_R_NUMBER, text) and len(digits := str(int(Decimal(text)))) > len(text):
+        return digits
     return text
 
 
@@ -132,5 +166,7 @@ def natural_order(name: str) -> tuple[int, float, list[str | tuple[int, str]], s
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name):
         return 0, float(name), [], name
     parts = re.split(r"([0-9]+)", name.casefold())
-    runs = [(len(part.lstrip("0")), part.lstrip("0")) if position % 2 else part for position, part in enumerate(parts)]
-    return 1 if name else 2, 0, runs, name
+    pieces = [
+        (len(part.lstrip("0")), part.lstrip("0")) if position % 2 else part for position, part in enumerate(parts)
+    ]
+    return 1 if name else 2, 0, pieces, name

@@ -1,0 +1,66 @@
+"""Parquet files."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import FileMetaData, ParquetFile
+
+from evalreport.support.chunks import chunks_of
+from evalreport.support.parallel import each
+from evalreport.tables.arrays import Column, from_numpy
+from evalreport.tables.formats.cells import stacked
+from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RawFile, RowNamer, counted_from, tidy_name
+from evalreport.tables.formats.typed import among_text, first_cells, readable_as, simple_columns
+
+_ROWS_AT_ONCE = 10**6
+
+
+def open_file(file: RawFile) -> Grid:
+    def opened(metadata: FileMetaData | None = None) -> ParquetFile:
+        return ParquetFile(pa.BufferReader(file.content), metadata=metadata, binary_type=pa.large_binary())
+
+    with readable_as("Parquet", file.path):
+        parquet = opened()
+        schema, metadata = parquet.schema_arrow, parquet.metadata
+        fields, indexes = schema.names, _range_indexes(schema, metadata.num_rows)
+    header = [*fields, *indexes]
+
+    def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNamer]:
+        chosen = list(dict.fromkeys(header[at] for at in positions if at < len(fields)))
+        groups = range(metadata.num_row_groups)
+        step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, metadata.num_rows))
+        pieces = [groups[piece] for piece in chunks_of(len(groups), step)] or [groups]
+
+        def read_piece(piece: range) -> dict[str, Column]:
+            reader = opened(metadata) if len(pieces) > 1 else parquet
+            table = reader.read_row_groups(piece, chosen, use_threads=metadata.num_rows > HEAD_ROWS)
+            table.validate(full=True)
+            return dict(zip(table.column_names, simple_columns(table), strict=True))
+
+        def column(name: str) -> Column:
+            if name in indexes:
+                return from_numpy(np.arange(indexes[name].start, indexes[name].stop, indexes[name].step))
+            return stacked([piece[name] for piece in read_pieces], numeric=False)
+
+        with readable_as("Parquet", file.path):
+            read_pieces = each(read_piece, pieces, metadata.num_rows)
+            return [column(header[at]) for at in positions], counted_from("row", 1)
+
+    def preview() -> list[list[str]]:
+        with readable_as("Parquet", file.path):
+            first = next(parquet.iter_batches(HEAD_ROWS), None)
+            return [] if first is None else first_cells(first)
+
+    return Grid([tidy_name(name) for name in header], read, preview, among_text(schema))
+
+
+def _range_indexes(schema: pa.Schema, length: int) -> dict[str, range]:
+    """pandas saves a named index of evenly spaced numbers in the file's metadata, and not as a column."""
+    with suppress(LookupError, TypeError, ValueError):
+        described = [index for index in schema.pandas_metadata["index_columns"] if isinstance(index, dict)]
+        indexes = {index["name"]: range(index["start"], index["stop"], index["step"]) for index in described}
+        stored = (None, *schema.names)
+        return {name: rows for name, rows in indexes.items() if name not in stored and len(rows) == length}
+    return {}

@@ -1,0 +1,84 @@
+"""Numbers such as -999 that stand for no value."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalreport.sample import Floats
+from evalreport.tables.parsing.numbers import Fault, Numbers
+
+_FILL_VALUES = {2.0**bits - less for bits in (15, 16, 31, 32) for less in (0, 1)} | {1e20, 1e30}
+_BEYOND_MEASURES = 1e35  # as are the fill values of NetCDF, and the largest float32
+_MOST_CODES = 4  # at each end of a column
+_FEWEST_OTHERS = 5
+_EVIDENCE = 5  # a tail as heavy as 1/x, capped at the code, leaves such a gap less than once in e**5 times
+
+
+def refusing_codes(numbers: Numbers, declared: Sequence[str]) -> Numbers:
+    codes = find_codes(numbers.values)
+    if not codes:
+        return numbers
+    listed = ", ".join([*declared, *(f"{code:.15g}" for code in codes)])
+    remedy = (
+        f"If it means no value, set `format: {{blank: [{listed}]}}` and `missing: common`. "
+        "If it is real, set `format: {blank: []}`."
+    )
+    is_code = np.isin(numbers.values, codes)
+    fault = Fault(np.flatnonzero(is_code), "lies far outside the rest, like a code for a missing value", remedy)
+    return Numbers(np.where(is_code, np.nan, numbers.values), [*numbers.faults, fault])
+
+
+def find_codes(values: Floats) -> list[float]:
+    """The extreme values that look like codes, and that the rest of the column does not lead up to."""
+    rest, suspects = values, []
+    for extreme in (np.fmin.reduce, np.fmax.reduce):
+        for _ in range(_MOST_CODES):
+            if not len(rest) or not _is_suspect(value := float(extreme(rest)), rest):
+                break
+            suspects.append(value)
+            rest = rest[rest != value]
+    if not suspects:
+        return []
+    rest = rest[~np.isnan(rest)]
+    if len(rest) < _FEWEST_OTHERS or rest.min() == rest.max():
+        return []
+    return sorted(code for code in suspects if _stands_apart(code, int(np.count_nonzero(values == code)), rest))
+
+
+def _is_suspect(extreme: float, values: Floats) -> bool:
+    """Shaped like a code, or the one negative value of its column."""
+    if _is_code_shaped(extreme):
+        return True
+    return extreme < 0 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
+
+
+def _is_code_shaped(value: float) -> bool:
+    """As 99, -999, 999.9, 9998, 8888 and 32767 are."""
+    digits = f"{abs(value):.15g}".replace(".", "")
+    is_run = abs(value) > 9 and re.fullmatch(r"9{2,}[78]?|([678])\1+|([1-5])\2{3,}", digits)
+    return bool(is_run) or abs(value) in _FILL_VALUES or abs(value) > _BEYOND_MEASURES
+
+
+def _stands_apart(code: float, repeats: int, rest: Floats) -> bool:
+    if code <= -999 and rest.min() >= 0 and _is_code_shaped(code):
+        return True
+    if code < 0 <= rest.min() and repeats > 1:
+        positive = rest[rest > 0]
+        is_far_below = code < -10 * rest.max()
+        is_token = code in (-1, -2, -9) and np.quantile(positive, 0.1) >= -5 * code
+        if is_far_below or _is_code_shaped(code) or (is_token and repeats > np.count_nonzero(rest == -code)):
+            return True
+    if not _is_code_shaped(code):
+        return False
+    size = abs(code)
+    if code < rest.min():
+        if code > 0:  # nothing is coded as 99 among larger numbers
+            return False
+        code, rest = -code, -rest
+    top = rest.max()
+    gap, spread = code - top, top - rest.min()
+    if repeats == 1:
+        return bool(size >= 999 and gap > 10 * spread and len(rest) >= 2 * _FEWEST_OTHERS)
+    tail = top - np.quantile(rest[rest < top], 0.9, method="lower")
+    return bool(gap > spread and repeats * np.log1p(gap / tail) > _EVIDENCE)
