@@ -97,6 +97,10 @@ def open_grid(
         raise DataError(Problem(cause, path, _KINDS))
     reader = import_module(f"evalreport.tables.formats.{kind}")  # only now, as each loads its own library
     grid: Grid = reader.open_file(RawFile(content, path, written, names, optional))
+    for flaw in grid.flaws:
+        is_unreadable = any(flaw.marker in heading for heading in grid.header)
+        if is_unreadable and not (names and all(map(grid.positions, names))):
+            raise DataError(Problem(f"a heading {flaw.cause}", path, flaw.remedy))
     return grid
 
 

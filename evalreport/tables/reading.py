@@ -43,7 +43,7 @@ def read_table(grid: Grid, path: str, written: Format, wanted: ColumnRequest) ->
     numeric, textual = located(wanted.numeric), located(wanted.textual)
     columns, namer = grid.read(positions, numeric - textual) if positions else ([], str)
     table = Table(path, written, grid, dict(zip(positions, columns, strict=True)), namer)
-    _refuse_flaws(table, grid, sorted(numeric | textual), wanted.required)
+    _refuse_flaws(table, grid, sorted(numeric | textual))
     if not len(table):
         return table
     cells = _CellsAsWritten(grid, {at: column for at, column in table.columns.items() if at not in numeric - textual})
@@ -72,11 +72,9 @@ class _CellsAsWritten:
         return columns if self.kept is None else [column.filter(from_numpy(self.kept)) for column in columns]
 
 
-def _refuse_flaws(table: Table, grid: Grid, used: list[int], required: set[str]) -> None:
+def _refuse_flaws(table: Table, grid: Grid, used: list[int]) -> None:
     problems = []
     for flaw in grid.flaws:
-        if not all(map(table.has, required)) and any(flaw.marker in name for name in grid.header):
-            problems.append(Problem(f"a heading {flaw.cause}", table.place, flaw.remedy))
         for at in used:
             if table.raw(at).type == TEXT and (flawed := matches(as_text(table.raw(at)), flaw.marker)).any():
                 message = f"the cell in the column {quoted(grid.header[at])} {flaw.cause}"

@@ -21,10 +21,11 @@ class Folder:
 
     def config(self, files, *, models=("m",), top=None, metric="mae", **dataset):
         for name, content in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         first, *others = files
         settings = {"path": first, "actual": "y", "id": "id"}
-        if others and "history" not in dataset:
+        if others and not {"history", "path"} & set(dataset):
             settings["predictions"] = {"path": others[0], "column": "p"}
         return {
             "decision": {"primary_metric": metric},

@@ -1,5 +1,6 @@
 """Numbers such as -999 that stand for no value."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -19,7 +20,9 @@ def refusing_codes(numbers: Numbers, declared: Sequence[str]) -> Numbers:
     codes = find_codes(numbers.values)
     if not codes:
         return numbers
-    listed = ", ".join([*declared, *(f"{code:.15g}" for code in codes)])
+    listed = ", ".join(
+        [*map(_as_yaml, declared), *(f"{code:.15g}" if abs(code) < 1e15 else str(code) for code in codes)]
+    )
     remedy = (
         f"If it means no value, set `format: {{blank: [{listed}]}}` and `missing: common`. "
         "If it is real, set `format: {blank: []}`."
@@ -27,6 +30,10 @@ def refusing_codes(numbers: Numbers, declared: Sequence[str]) -> Numbers:
     is_code = np.isin(numbers.values, codes)
     fault = Fault(np.flatnonzero(is_code), "lies far outside the rest, like a code for a missing value", remedy)
     return Numbers(np.where(is_code, np.nan, numbers.values), [*numbers.faults, fault])
+
+
+def _as_yaml(code: str) -> str:
+    return code if re.fullmatch(r"-?[0-9.]+", code) else json.dumps(code)
 
 
 def find_codes(values: Floats) -> list[float]:

@@ -1,0 +1,3 @@
+from tests.cases.conftest import folder
+
+__all__ = ["folder"]
