@@ -348,3 +348,34 @@ def test_under_absent_zero_the_history_lacks_only_zeros(form):
     found = load(cases, history[history.y != 0], season, horizon=2, absent="zero", id=["g", "t"])
     expected = by_shifting(frame, cases, last_known(cases, 2), season)
     np.testing.assert_allclose(np.sort(forecasts(found)), np.sort(expected))
+
+
+AXES = [FORMS[form][0] for form in ("days", "business days", "month ends", "4-4-5", "trading hours", "YYWW", "YYYYQ")]
+AXES += [
+    dates("37h"),
+    dates("D", tz="Asia/Kolkata"),
+    dates("250ms"),
+    pd.RangeIndex(-20, 60),
+    pd.RangeIndex(1, 10**17, 10**15),
+]
+
+
+@given(
+    times=st.sampled_from(AXES),
+    rows=st.sets(st.tuples(st.integers(0, 2), st.integers(6, 59)), min_size=1, max_size=80),
+    season=st.sampled_from([1, 2, 7]),
+    by_origin=st.booleans(),
+    absent=st.sampled_from([{}, {"absent": "zero"}]),
+)
+def test_however_few_the_rows_no_forecast_uses_its_own_period_or_a_later_one(times, rows, season, by_origin, absent):
+    frame = pd.DataFrame(sorted(rows | {(0, 6), (0, 59)}), columns=["g", "n"]).assign(y=lambda rows: rows.n)
+    frame = frame.assign(t=times[frame.n], o=times[frame.n - 2])
+    cases = frame[frame.n > 30]
+    timing = {"origin": "o"} if by_origin else {"horizon": 2}
+    try:
+        found = load(cases, frame, season, missing="common", **timing, **absent)
+    except DataError as error:
+        assert "leaves no case" in str(error) or "date_format" in str(error)
+        return
+    # Each outcome is the number of its period. The first cases of a series are forecast from just before them.
+    assert (found.sample.predictions <= found.sample.actual - (2 if by_origin else 1)).all()

@@ -151,9 +151,15 @@ def test_groups_that_mase_cannot_scale_stop_it_or_are_excluded(folder):
 
 
 def test_history_that_goes_unused_or_has_gaps_is_pointed_out(folder):
-    files = {"y.csv": "id,g,t,y,m\n1,a,9,1,2\n", "past.csv": "g,t,y\na,1,1\na,2,\na,3,4\nA,4,1\na,5,2\n"}
+    files = {"y.csv": "id,g,t,y,m\n1,a,9,1,2\n", "past.csv": "g,t,y\na,1,1\na,2,\na,3,4\nA,3,1\na,5,2\n"}
     notices = folder.notices(files, group="g", time="t", history=PAST | {"season": 2}, top={"name_cases": True})
     says(notices["history_blank"] + notices["history_extra"] + notices["history_gaps"], "1 row", "'A'", "1 gap")
+
+
+@pytest.mark.parametrize("spelling", ["NORTH", "North.", "\uff2eorth"])
+def test_a_group_spelt_two_ways_in_the_history_stops(folder, spelling):
+    files = {"y.csv": "id,g,t,y,m\n1,North,4,1,2\n", "past.csv": f"g,t,y\nNorth,1,1\n{spelling},2,5\nNorth,3,4\n"}
+    says(folder.refusal(files, group="g", time="t", history=PAST), "line 3", "'North'", "spelt another way")
 
 
 def test_a_naive_model_without_a_past_lacks_those_cases(folder):

@@ -17,7 +17,7 @@ from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_numpy
+from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_flags, to_numpy
 from evalreport.tables.parsing.times import UNKNOWN, Kind, Times
 from evalreport.tables.table import Rows, Table, at_rows
 from evalreport.tables.wording import listing, quoted
@@ -100,6 +100,8 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         theirs = table.cell(dataset.group, 0)
         message = f"the history has none of the dataset's groups: it has {theirs}, and the dataset {ours}"
         problems.append(Problem(message, table.place, "Write the groups the same way in both files."))
+    if times and dataset.group and outcomes.group and len(strangers):
+        problems += _misspelt_groups(table, dataset.group, group, time, outcomes.group.names)
     rows = rows[in_order(group[rows], time[rows])]
     value = unlogged(numbers.values[rows], dataset.transform, table, dataset.actual, rows, problems)
     if problems:
@@ -122,6 +124,32 @@ def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, C
     codes = to_numpy(pc.index_in(own.names, value_set=outcomes.group.names), np.int32, -1)
     in_use = np.isin(codes, outcomes.group.codes, kind="table")
     return np.where(in_use, codes, -1)[own.codes], pick(own.names, np.flatnonzero(codes < 0))
+
+
+def _misspelt_groups(table: Table, column: str, group: Ints, time: Ints, names: Column) -> Iterator[Problem]:
+    """The problem of rows under another spelling of a group, at times that the group itself lacks."""
+
+    def loosely(text: Column) -> Column:
+        return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(text, "NFKD")), ".")
+
+    own = table.categories(column)
+    is_stranger = ~to_flags(pc.is_in(own.names, value_set=names))
+    twin = to_numpy(pc.index_in(loosely(own.names), value_set=loosely(names)), np.int32, -1)
+    twin = np.where(is_stranger & np.isin(twin, group), twin, -1)[own.codes]
+    if not len(rows := np.flatnonzero(twin >= 0)):
+        return
+    distinct, ranks = ranked(time)
+    is_taken = np.isin(
+        twin[rows].astype(np.int64) * len(distinct) + ranks[rows], group * np.int64(len(distinct)) + ranks
+    )
+    # A group with rows at the same times as its twin is a series of its own.
+    rows = rows[~np.isin(own.codes[rows], own.codes[rows[is_taken]])]
+    if len(rows):
+        message = (
+            f"the history's group {table.cell(column, rows[0])} seems to be the dataset's "
+            f"{quoted(names[int(twin[rows[0]])].as_py())}, spelt another way ({count(len(rows), 'row')} in all)"
+        )
+        yield Problem(message, table.where(rows[0]), "Spell each group one way, or delete these rows if it is another.")
 
 
 def _filtered(needs: DatasetRequests, table: Table, earlier: Flags) -> Rows:

@@ -114,7 +114,7 @@ def _forecast(kind: str, known: History, past: Past, stops: Ints) -> Floats:
     elif some.any():
         stops, ranks = ranked(stops[some])
         starts = starts[known.group[stops - 1]]
-        values = _means(known, starts, stops) if kind == "mean" else _medians(known.value, starts, stops)
+        values = _means(known, starts, stops) if kind == "mean" else _medians(known, starts, stops)
         forecast[some] = values[ranks]
     return forecast
 
@@ -149,19 +149,14 @@ def _means(known: History, starts: Ints, stops: Ints) -> Floats:
     return np.asarray(sums / (stops - starts))
 
 
-def _medians(values: Floats, starts: Ints, stops: Ints) -> Floats:
-    """The medians of many ranges at once, by a wavelet matrix: each pass settles one bit of their ranks."""
-    distinct, ranks = np.unique(values, return_inverse=True)
-    low, high = np.tile(starts, 2), np.tile(stops, 2)
-    wanted = np.append((stops - starts - 1) // 2, (stops - starts) // 2)
-    found = np.zeros(len(wanted), np.intp)
-    for bit in reversed(range(len(distinct).bit_length())):
-        is_one = (ranks >> bit & 1).astype(bool)
-        zeros = np.append(0, np.cumsum(~is_one))
-        smaller = zeros[high] - zeros[low]
-        up = wanted >= smaller
-        found += up << bit
-        wanted -= up * smaller
-        low, high = (np.where(up, zeros[-1] + edge - zeros[edge], zeros[edge]) for edge in (low, high))
-        ranks = np.append(ranks[~is_one], ranks[is_one])
-    return np.asarray(distinct[found].reshape(2, -1).mean(axis=0))
+def _medians(known: History, starts: Ints, stops: Ints) -> Floats:
+    if np.diff(starts).all():  # one for each series, which takes a sort and spares importing pandas
+        limits = np.zeros(int(known.group[-1]) + 1, np.intp)
+        limits[known.group[starts]] = stops
+        values = np.where(np.arange(len(known.value)) < limits[known.group], known.value, np.inf)
+        ascending = values[np.lexsort((values, known.group))]
+        return np.asarray((ascending[(starts + stops - 1) // 2] + ascending[(starts + stops) // 2]) / 2)
+    import pandas as pd
+
+    running = pd.Series(known.value).groupby(known.group).expanding().median()
+    return np.asarray(running.to_numpy()[stops - 1])

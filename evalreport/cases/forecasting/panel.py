@@ -28,12 +28,16 @@ class Panel:
         times = union([column.distinct for _, column in columns])
         if not any(series.any() for series, _ in columns):
             return cls.pooled(times)
-        keys = [
-            series.astype(np.int64) * len(times) + np.searchsorted(times, column.distinct)[column.codes]
+        # Half the width is about half the time.
+        size = (max(int(series.max()) for series, _ in columns) + 1) * len(times)
+        width = np.dtype(np.int32 if size < 2**31 else np.int64)
+        parts: list[Ints] = [
+            series.astype(width) * len(times) + np.searchsorted(times, column.distinct).astype(width)[column.codes]
             for series, column in columns
         ]
-        series, codes = np.divmod(without_repeats(np.sort(np.concatenate(keys))), len(times))
-        return cls(times, series.astype(np.int32), codes.astype(np.int32))
+        keys = without_repeats(np.sort(np.concatenate(parts)))
+        series = keys // len(times)
+        return cls(times, series, keys - series * len(times))
 
     @cached_property
     def follows(self) -> Flags:

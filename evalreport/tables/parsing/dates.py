@@ -1,21 +1,19 @@
-"""One cell's text to a moment: dates in the spellings that people use, or as a `date_format` declares."""
+"""Text to days and times of day: in the spellings that people use, or as a `date_format` declares."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 
 PLAIN_NUMBERS = "number"  # the `date_format` of whole numbers that are no code for a date
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, len(name))}
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +")
-_CLOCK = re.compile(
-    r"(?:t|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$"
-)
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap]m)? ?(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?")
 _MONTH_AND_SHORT_YEAR = re.compile(r"([a-z]{3,9})\.?[-/ ]?['\u2019]?(\d\d)")
 # A span as pandas writes a week: 2023-01-02/2023-01-08.
 _SPAN = re.compile(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$")
-_ISO_HOUR = re.compile(r"^(\d{4}-\d\d-\d\d[t ]\d\d)(?=$|z|[-+])")
 _QUARTERS = (
     r"(?:fy ?)?(?P<year>\d{4})[-/ ]?q(?P<quarter>\d)",
     r"q(?P<quarter>\d)[-/ ](?:fy ?)?(?P<year>\d{4})",
@@ -76,7 +74,7 @@ def _period_start(fields: dict[str, str]) -> datetime:
 
 def may_lack_the_year(cells: list[str]) -> bool:
     """Whether cells such as Jan-23 look more like days of a month than like months of a year."""
-    found = [_MONTH_AND_SHORT_YEAR.fullmatch(cell.lower()) for cell in cells]
+    found = [_MONTH_AND_SHORT_YEAR.fullmatch(cell) for cell in cells]
     months = {(int(cell[2]), _MONTH_NUMBERS[cell[1]]) for cell in found if cell and cell[1] in _MONTH_NUMBERS}
     numbers = {number for number, _ in months}
     if len(numbers) < 3 or not numbers <= set(range(1, 32)):
@@ -85,22 +83,35 @@ def may_lack_the_year(cells: list[str]) -> bool:
     return 2 * len(months) < possible or numbers >= {1, 30}
 
 
-def spelled_moment(cell: str, order: str) -> datetime | None:
-    """`order` settles only dates that are all digits and do not start with a full year."""
-    cell = _WEEKDAY.sub("", " ".join(cell[:100].lower().split()))
-    cell = _ISO_HOUR.sub(r"\1:00", _SPAN.sub(r"\1", cell))
-    clock = _CLOCK.search(cell)
+def spelled_day(text: str, order: str) -> datetime | None:
+    """`text` is in lower case. `order` settles only dates that are all digits and do not start with a full year."""
     try:
-        day = _day(cell[: clock.start()] if clock else cell, order)
-        if not clock:
-            return datetime(day.year, day.month, day.day)
-        hour, minute, second, fraction, half, utc, sign, zone_hours, zone_minutes = clock.groups("")
-        hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-        zone = f"{sign}{zone_hours}:{zone_minutes or '00'}" if sign else "Z" if utc else ""
-        moment = datetime.fromisoformat(f"{day}T{hours % 24:02}:{minute}:{second or '00'}.{fraction or '0'}{zone}")
-        return moment + timedelta(days=hours // 24) if hours <= 24 else None
+        day = _day(_SPAN.sub(r"\1", _WEEKDAY.sub("", " ".join(text.split()))), order)
     except (ValueError, OverflowError):
         return None
+    return datetime(day.year, day.month, day.day)
+
+
+def spelled_clock(text: str) -> datetime | None:
+    """That time on the first day of 1970. No text is midnight."""
+    clock = _CLOCK.fullmatch(" ".join(text.split()) or "0:00")
+    if not clock:
+        return None
+    hour, minute, second, fraction, half, utc, sign, zone_hours, zone_minutes = clock.groups("")
+    hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour)
+    zone = "Z" if utc else ""
+    if sign:
+        zone = f"{sign}{zone_hours}:{zone_minutes or '00'}"
+    try:
+        moment = datetime.fromisoformat(f"1970-01-01T{hours % 24:02}:{minute}:{second or '00'}.{fraction or '0'}{zone}")
+    except ValueError:
+        return None
+    return moment + timedelta(days=hours // 24) if hours <= 24 else None
+
+
+def microseconds(moment: datetime) -> int:
+    """Since 1970, in UTC."""
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
 
 
 def _day(text: str, order: str) -> date:

@@ -4,16 +4,34 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.sample import Ints
-from evalreport.tables.arrays import TEXT, Column, encode, from_numpy, holds, matches, text_scalar, to_numpy, whole
-from evalreport.tables.parsing.dates import PLAIN_NUMBERS, declared_moment, may_lack_the_year, spelled_moment
+from evalreport.sample import Flags, Ints
+from evalreport.tables.arrays import (
+    TEXT,
+    Column,
+    encode,
+    from_numpy,
+    from_strings,
+    holds,
+    matches,
+    text_scalar,
+    to_numpy,
+    whole,
+)
+from evalreport.tables.parsing.dates import (
+    PLAIN_NUMBERS,
+    declared_moment,
+    may_lack_the_year,
+    microseconds,
+    spelled_clock,
+    spelled_day,
+)
 from evalreport.tables.parsing.numbers import Fault
 from evalreport.tables.parsing.text import as_text, normalised, rewritten, trimmed
 
@@ -42,6 +60,9 @@ _NO_YEAR = (
     "could be a day without its year, or a month with one",
     'Add the year, or declare months with `format: {date_format: "%b-%y"}`.',
 )
+_DAY_AND_CLOCK = r"^(?P<day>.*?)(?:(?:t|,? )(?P<clock>\d\d?:\d\d.*))?$"
+_HOUR_ALONE = r"^(\d{4}-\d\d-\d\d[t ]\d\d)($|z|[-+])"
+_LONGEST_CELL = 100
 _HEAD = 20_000
 _NO_ZONE = ("has no time zone, while other rows have one", "Give every row a time zone, or none.")
 
@@ -109,7 +130,7 @@ def read_times(column: Column, date_format: str | None = None) -> Times:
 
 
 def _is_run_of_instants(column: Column) -> bool:
-    """Whether it starts with many ISO times that never repeat. Parsing those is quicker than finding their repeats."""
+    """Whether it starts with many ISO times that never repeat. Not seeking repeats reads those a quarter faster."""
     head = column[:_HEAD]
     with suppress(pa.ArrowException):
         return len(pc.unique(head.cast(pa.timestamp("us")))) == _HEAD
@@ -119,17 +140,14 @@ def _is_run_of_instants(column: Column) -> bool:
 def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
     """Whether nearly all the filled cells of a column's first rows are dates."""
     blanks = ("", "na", "n/a", "nat", "null")
-    allowed, seen = len(cells) // 10, 0
     named_so = re.search(r"date|day|time|^ds$|dt", name.lower())
-    for cell in (cell.strip() for cell in cells):
-        if cell.lower() in blanks:
-            continue
-        is_number = _NUMBER.fullmatch(cell) and not (named_so and len(cell) == 8)
-        if not is_number and any(spelled_moment(cell, order) for order in ("dmy", "mdy")):
-            seen += 1
-        elif (allowed := allowed - 1) < 0:
-            return False
-    return seen > 9 * (len(cells) // 10 - allowed)
+    filled = [cell.strip() for cell in cells if cell.strip().lower() not in blanks]
+    worded = [cell for cell in filled if not _NUMBER.fullmatch(cell) or (named_so and len(cell) == 8)]
+    if len(worded) <= 0.9 * len(filled):
+        return False
+    spelled = _Spelled.of(from_strings(worded))
+    is_date = (spelled.values("dmy") != UNKNOWN) | (spelled.values("mdy") != UNKNOWN)
+    return bool(is_date.sum() > 0.9 * len(filled))
 
 
 def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
@@ -145,12 +163,12 @@ def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Faul
             return values, "whole numbers", faults
         text = whole(normalised(text))
     elif not (date_format and len(text) and re.match(r"%Y.?%d", date_format)):
-        for zone in (None, "UTC"):
+        for zone in (None, "UTC"):  # Arrow reads a column that is all ISO to the same values, and far sooner
             with suppress(pa.ArrowInvalid):
                 text[:1].cast(pa.timestamp("us", zone))  # a failing cast still visits every row
                 values = to_numpy(text.cast(pa.timestamp("us", zone)), np.int64)
                 return values, "dates with a time zone" if zone else "dates", []
-    return _parse_each(text.to_pylist(), date_format)
+    return _parse_dates(text, date_format)
 
 
 def _are_dates(digits: Column, date_format: str | None) -> bool:
@@ -169,28 +187,57 @@ def _end_in_years(values: Ints) -> bool:
     return bool(years.min() >= 1990 and years.max() <= 2050 and years.max() != 2000 and len(np.unique(periods)) > 2)
 
 
-def _parse_each(cells: list[str], date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
+@dataclass(frozen=True)
+class _Spelled:
+    """Cells split into a day and a time of day, so that each distinct one is read once."""
+
+    day_codes: Ints
+    days: list[str]
+    time_of_day: Ints
+    zoned: Flags
+
+    @classmethod
+    def of(cls, text: Column) -> "_Spelled":
+        text = pc.utf8_lower(pc.utf8_slice_codeunits(text, 0, _LONGEST_CELL))
+        text = rewritten(rewritten(text, r"[\s\p{Z}]{2,}|[^\S ]|[^\P{Z} ]", " "), _HOUR_ALONE, r"\1:00\2")
+        parts = pc.extract_regex(text, _DAY_AND_CLOCK)
+        day_codes, days = encode(pc.struct_field(parts, "day"))
+        clock_codes, clocks = encode(pc.struct_field(parts, "clock"))
+        time_of_day, zoned = _arrays([spelled_clock(clock) for clock in clocks.to_pylist()])
+        return cls(day_codes, days.to_pylist(), time_of_day[clock_codes], zoned[clock_codes])
+
+    def values(self, order: str) -> Ints:
+        days = _arrays([spelled_day(day, order) for day in self.days])[0][self.day_codes]
+        return np.where((days == UNKNOWN) | (self.time_of_day == UNKNOWN), UNKNOWN, days + self.time_of_day)
+
+
+def _arrays(moments: list[datetime | None]) -> tuple[Ints, Flags]:
+    """Their values, and which have a zone."""
+    values = np.array([microseconds(moment) if moment else UNKNOWN for moment in moments], np.int64)
+    return values, np.array([bool(moment and moment.tzinfo) for moment in moments], bool)
+
+
+def _parse_dates(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
+    """What `date_format` does not fit is read by its spelling."""
     orders = ["dmy", "mdy", "ymd"]
+    declared: Ints = np.full(len(text), UNKNOWN)
+    zoned: Flags = np.zeros(len(text), bool)
     if date_format:
-        declared = "".join(re.findall(r"%-?([dmy])", date_format.lower()))
-        orders = [declared] if declared in orders else orders
-    formatted = [declared_moment(cell, date_format) if date_format else None for cell in cells]
-    readings = [
-        [known or spelled_moment(cell, order) for known, cell in zip(formatted, cells, strict=True)] for order in orders
-    ]
-    moments = min(readings, key=lambda reading: reading.count(None))
-    unread = np.array([moment is None for moment in moments])
+        order = "".join(re.findall(r"%-?([dmy])", date_format.lower()))
+        orders = [order] if order in orders else orders
+        declared, zoned = _arrays([declared_moment(cell, date_format) for cell in text.to_pylist()])
+    spelled, is_declared = _Spelled.of(text), declared != UNKNOWN
+    readings = [np.where(is_declared, declared, spelled.values(order)) for order in orders]
+    values = min(readings, key=lambda reading: np.count_nonzero(reading == UNKNOWN))
+    unread = values == UNKNOWN
     faults = [Fault(np.flatnonzero(unread), *_UNREADABLE)]
-    if not any(formatted) and may_lack_the_year(cells):
+    if not is_declared.any() and may_lack_the_year(spelled.days):
         faults.append(Fault(np.flatnonzero(~unread), *_NO_YEAR))
     for rival in readings:
-        if rival != moments and rival.count(None) == unread.sum():
-            doubt = [bool(first and second and first != second) for first, second in zip(moments, rival, strict=True)]
-            faults.append(Fault(np.flatnonzero(doubt), *_AMBIGUOUS))
+        if (rival != values).any() and np.count_nonzero(rival == UNKNOWN) == unread.sum():
+            faults.append(Fault(np.flatnonzero((rival != values) & (rival != UNKNOWN) & ~unread), *_AMBIGUOUS))
             break
-    zoned = np.array([bool(moment and moment.tzinfo) for moment in moments])
+    zoned = np.where(is_declared, zoned, spelled.zoned) & ~unread
     if zoned.any():
         faults.append(Fault(np.flatnonzero(~zoned & ~unread), *_NO_ZONE))
-    epoch, tick = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
-    values = [(at.replace(tzinfo=at.tzinfo or UTC) - epoch) // tick if at else UNKNOWN for at in moments]
-    return np.array(values, np.int64), "dates with a time zone" if zoned.any() else "dates", faults
+    return values, "dates with a time zone" if zoned.any() else "dates", faults
