@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from evalreport.errors import OutputError
-from evalreport.report.data_files import as_json, scores_csv
+from evalreport.report.formats.data_files import as_json, scores_csv
 from evalreport.results.evaluation import ResultsFile
 
 FILES = {"html": "report.html", "pdf": "report.pdf", "md": "summary.md"}
@@ -19,25 +19,25 @@ class Rendered:
 def render(file: ResultsFile, formats: Collection[str]) -> Rendered:
     from evalreport.report.view import Report
 
-    results = file.content
-    files = {"results.json": as_json(results), "metrics.csv": scores_csv(results)}
-    report, failure = Report(file.evaluation.model_dump(mode="json")), None
+    results = file.evaluation
+    files = {"results.json": as_json(file.content), "metrics.csv": scores_csv(results)}
+    report, failure = Report(results), None
     if "html" in formats or "pdf" in formats:
-        from evalreport.report.page import html
+        from evalreport.report.formats.page import html
 
         page = html(report)
         if "html" in formats:
             files[FILES["html"]] = page.encode()
         if "pdf" in formats:
-            from evalreport.report.pdf import typeset
+            from evalreport.report.formats.pdf import typeset
 
-            attachments = {"results.json": files["results.json"], "plan.json": as_json(results["plan"])}
+            attachments = {"results.json": files["results.json"], "plan.json": as_json(results.plan)}
             try:
-                files[FILES["pdf"]] = typeset(page, attachments, results["audit"]["time"])
+                files[FILES["pdf"]] = typeset(page, attachments, results.audit.time)
             except OutputError as error:
                 failure = error
     if "md" in formats:
-        from evalreport.report.markdown import summary
+        from evalreport.report.formats.markdown import summary
 
         files[FILES["md"]] = summary(report).encode()
     return Rendered(files, failure)

@@ -9,9 +9,9 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric
 from evalreport.plan.rules import nearest
 from evalreport.report.view import Report
-from evalreport.report.words import decision
+from evalreport.report.words import verdict
 from evalreport.report.words.front import Front
-from evalreport.report.words.standings import Standings
+from evalreport.report.words.leaderboard import Leaderboard
 from evalreport.results.evaluation import ResultsFile
 from evalreport.support.phrases import sentences, without_controls
 
@@ -19,8 +19,8 @@ _WIDTH = 100
 
 
 def summary(results: ResultsFile) -> str:
-    report = Report(results.evaluation.model_dump(mode="json"))
-    front, standings = Front.of(report), Standings(report, 10)
+    report = Report(results.evaluation)
+    front, standings = Front.of(report), Leaderboard(report, 10)
     rows = [("", standings.score_heading, standings.gap_label if len(standings.shown) > 1 else "", "")]
     rows += [(report.name(model), standings.score(model), *standings.gap(model)) for model in standings.shown]
     paragraphs = [
@@ -34,14 +34,14 @@ def summary(results: ResultsFile) -> str:
 
 
 def requirement(results: ResultsFile, model: str) -> str:
-    return without_controls(decision.requirement(Report(results.evaluation.model_dump(mode="json")), model))
+    return without_controls(verdict.requirement(Report(results.evaluation), model))
 
 
 def metric_help(name: str | None) -> str:
     if name is None:
         width = max(map(len, METRICS)) + 2
         lines = [
-            _wrap(f"{metric.key:<{width}}{metric.words.name}; fits when {metric.words.fits}", " " * width)
+            _wrap(f"{metric.key:<{width}}{metric.words.name}; fits when {metric.words.fits}", " " if width else "")
             for metric in METRICS.values()
         ]
         return "\n".join([*lines, "", "`evalreport metrics NAME` describes one in full."])
@@ -56,7 +56,7 @@ def describe(metric: Metric) -> str:
     words = metric.words
     return sentences(
         f"It is {words.meaning}.",
-        f"{'Higher' if metric.higher_is_better else 'Lower'} is better." * metric.ranks,
+        f"{'Higher' if metric.higher_is_better else 'Lower'} is better." if metric.ranks else "",
         f"It fits when {words.fits}, and it rewards {words.rewards}.",
         words.caution,
         words.undefined and f"It is undefined when {words.undefined}.",

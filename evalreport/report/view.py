@@ -3,37 +3,63 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeVar
 
-from evalreport.metrics.catalogue import METRICS
-from evalreport.report.digits import Digits, exact, level
+from evalreport.metrics.catalogue import MAE, METRICS
+from evalreport.metrics.record import Metric
+from evalreport.plan.model import Costs
+from evalreport.report.words.digits import Digits, exact, level
+from evalreport.results.base import Score
+from evalreport.results.evaluation import AcrossDatasets, Evaluation, Notice
+from evalreport.results.sensitivity import PointSensitivity
+from evalreport.results.verdict import BaselineTest, TargetTest
 from evalreport.support.phrases import listing, plural_of_column, short_names, shorten
-
-Json: TypeAlias = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe set, with a darker yellow, and indigo from Paul Tol's.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
 BASELINE_COLOUR = "#3d4147"
 OTHER_COLOUR = "#a3a9b1"
 _LONGEST_NAME = 44
+_FEATURED = 5
 _PERIODS = ("minute", "hour", "day", "week", "month", "quarter", "year")
+
+T = TypeVar("T")
+
+
+def known(value: T | None) -> T:
+    """For a field that may be null elsewhere, but not where it is read: the leader's own score, say."""
+    assert value is not None
+    return value
 
 
 class Report:
-    def __init__(self, results: Json) -> None:
+    def __init__(self, results: Evaluation) -> None:
         self.results = results
-        self.metric = METRICS[results["primary_metric"]]
-        self.declared: Json = results["declared"]["decision"]
-        self.costs: Json = results["declared"]["costs"] or {}
-        self.verdict: Json = results["decision"]
-        self.baseline: str | None = self.declared["baseline"]
-        self.candidate: str | None = self.declared["candidate"]
-        self.confidence = level(self.declared["confidence"])
-        self.datasets = {name: Dataset(self, name) for name in results["datasets"]}
-        self.deciding = [self.datasets[name] for name in results["deciding"]]
+        self.declared = results.declared.decision
+        self.costs = results.declared.costs or Costs.model_construct()
+        self.verdict = results.decision
+        self.baseline = self.declared.baseline
+        self.candidate = self.declared.candidate
+        self.confidence = level(self.declared.confidence)
+        self.datasets = {name: DatasetView(self, name) for name in results.datasets}
+        self.deciding = [self.datasets[name] for name in results.deciding]
         # The one dataset that decides, or None for a verdict across datasets.
         self.main = self.deciding[0] if len(self.deciding) == 1 else None
-        self._names = short_names(results["models"], _LONGEST_NAME)
+        median_outcome = min(abs(dataset.result.actuals.median) for dataset in self.deciding)
+        self.metrics = {key: metric.at_size(median_outcome) for key, metric in METRICS.items()}
+        self.metric = self.metrics[results.primary_metric]
+        self.version = results.audit.versions["evalreport"]
+        self._names = short_names(results.models, _LONGEST_NAME)
+
+    @property
+    def across(self) -> AcrossDatasets:
+        """Only where there is no `main` dataset."""
+        return known(self.results.across)
+
+    @property
+    def leaders(self) -> dict[str, list[str]]:
+        """By metric, on the data that decides."""
+        return self.main.sensitivity.leaders if self.main else self.across.leaders
 
     def name(self, model: str) -> str:
         return self._names[model]
@@ -48,9 +74,9 @@ class Report:
             message = message.replace(model, self._names[model])
         return message
 
-    def is_stricter(self, test: Json) -> bool:
+    def is_stricter(self, test: BaselineTest | TargetTest) -> bool:
         """Whether a test's level was raised because several models were tried."""
-        return not math.isclose(test["level"], self.declared["confidence"])
+        return not math.isclose(test.level, self.declared.confidence)
 
     def role(self, model: str) -> str:
         if model == self.baseline:
@@ -59,7 +85,7 @@ class Report:
 
     @property
     def baseline_is_naive(self) -> bool:
-        return self.baseline is not None and self.results["models"][self.baseline]["naive"] is not None
+        return self.baseline is not None and self.results.models[self.baseline].naive is not None
 
     def colour(self, model: str) -> str:
         return BASELINE_COLOUR if model == self.baseline else self._colours.get(model, OTHER_COLOUR)
@@ -67,92 +93,129 @@ class Report:
     @cached_property
     def _colours(self) -> dict[str, str]:
         charted = [model for dataset in self.deciding for model in dataset.charted]
-        wanted = dict.fromkeys([self.verdict["leader"], *charted, *self.verdict["ranking"]])
+        wanted = dict.fromkeys([self.verdict.leader, *charted, *self.verdict.ranking])
         return dict(zip((model for model in wanted if model != self.baseline), PALETTE, strict=False))
 
 
-class Dataset:
+class DatasetView:
+    """Wherever a method's metric is left out, it is the primary one."""
+
     def __init__(self, report: Report, name: str) -> None:
         self.report, self.key, self.name = report, name, shorten(name, _LONGEST_NAME)
-        self.data: Json = report.results["datasets"][name]
-        self.cases: int = self.data["cases"]
-        self.verdict: Json = self.data["verdict"]
-        self.sensitivity: Json = self.data["sensitivity"]
-        self.leader: str = self.verdict["leader"]
-        self.ranking: list[str] = self.verdict["ranking"]
-        self.metrics: list[str] = list(self.data["scores"][self.leader])
-        self.featured: list[str] = list(self.data["misses"]["models"])
-        self.outcome: str = self.data["outcome"]["name"] or "the outcome"
-        time = (self.data["declared"]["time"] or "").lower()
-        self.period = "origin" if self.data["declared"]["origin"] else time if time in _PERIODS else "period"
-        self.groups = plural_of_column(self.data["declared"]["group"])
+        self.result = result = report.results.datasets[name]
+        self.cases = result.cases
+        self.verdict = result.verdict
+        self.sensitivity = result.sensitivity
+        self.point = result.sensitivity if isinstance(result.sensitivity, PointSensitivity) else None
+        self.leader = self.verdict.leader
+        self.ranking = self.verdict.ranking
+        self.metrics = {key: METRICS[key].at_size(result.actuals.median) for key in result.scores[self.leader]}
+        self.metric = self.metrics[report.results.primary_metric]
+        self.featured = list(result.misses.models) if result.misses else self.ranking[:_FEATURED]
+        self.outcome = result.outcome.name or "the outcome"
+        self.outcome_unit = shorten(result.outcome.unit or "", 30)
+        self.groups = plural_of_column(result.declared.group)
         self._digits: dict[str, Digits] = {}
+
+    @property
+    def period(self) -> str:
+        """The noun for the steps of time that the intervals count."""
+        if self.result.declared.origin:
+            return "origin"
+        column = (self.result.declared.time or "").lower()
+        return column if column in _PERIODS else "period"
 
     @property
     def charted(self) -> list[str]:
         """The featured models, and those that take the lead at some crossover."""
-        changes = self.sensitivity["power_crossovers"] + self.sensitivity["cost_ratio_crossovers"]
-        takers = [change[side] for change in changes for side in ("before", "after")]
+        changes = self.point.power_crossovers + self.point.cost_ratio_crossovers if self.point else []
+        takers = [model for change in changes for model in (change.before, change.after)]
         return list(dict.fromkeys(self.featured + takers))[: len(PALETTE)]
 
     @property
-    def notices(self) -> list[Json]:
-        return [notice for notice in self.report.results["notices"] if notice["dataset"] == self.key]
+    def notices(self) -> list[Notice]:
+        return [notice for notice in self.report.results.notices if notice.dataset == self.key]
 
-    def entry(self, model: str, key: str = "") -> Json:
-        return self.data["scores"][model][key or self.report.metric.key]
+    def entry(self, model: str, metric: Metric | None = None) -> Score:
+        return self.result.scores[model][(metric or self.metric).key]
 
-    def value(self, model: str, key: str = "") -> Any:
-        return self.entry(model, key)["value"]
+    def value(self, model: str, metric: Metric | None = None) -> float:
+        """Of a score that is defined."""
+        return known(self.entry(model, metric).value)
 
-    def digits(self, key: str = "") -> Digits:
-        key = key or self.report.metric.key
-        if key not in self._digits:
-            values = [self.value(model, "mae" if key == "bias" else key) for model in self.ranking]
-            if key == self.report.metric.key and self.verdict["target_test"]:
-                values.append(self.verdict["target_test"]["target"])
-            self._digits[key] = Digits.for_values(values, key != "bias", size=0.1 if key == "r2" else 0)
-        return self._digits[key]
+    def why_undefined(self, metric: Metric) -> list[str]:
+        reasons = (self.entry(model, metric).reason for model in self.ranking)
+        return list(dict.fromkeys(filter(None, reasons)))
 
-    def unit(self, key: str = "", gap: bool = False) -> str:
-        outcome = shorten(self.data["outcome"]["unit"] or "", 30)
+    def digits(self, metric: Metric | None = None) -> Digits:
+        metric = metric or self.metric
+        if metric.is_signed and metric.unit == "outcome":
+            return self.outcome_digits
+        if metric.key not in self._digits:
+            values = [self.entry(model, metric).value for model in self.ranking]
+            if metric == self.metric and self.verdict.target_test:
+                values.append(self.verdict.target_test.target)
+            self._digits[metric.key] = Digits.for_values(values, size=metric.usual_size)
+        return self._digits[metric.key]
+
+    @cached_property
+    def outcome_digits(self) -> Digits:
+        """Enough to show a usual miss."""
+        misses = [scores[MAE.key].value for scores in self.result.scores.values() if MAE.key in scores]
+        return Digits.for_values(misses or [self.result.actuals.mean], apart=False)
+
+    def unit(self, metric: Metric | None = None, gap: bool = False) -> str:
+        outcome = self.outcome_unit
         return {
             "outcome": outcome,
             "squared": outcome and (f"{outcome}²" if outcome.isalpha() else f"({outcome})²"),
             "percent": "percentage points" if gap else "%",
-            "currency": shorten(self.report.costs.get("currency") or "", 30),
+            "currency": shorten(self.report.costs.currency or "", 30),
             "none": "",
-        }[METRICS[key or self.report.metric.key].unit]
+        }[(metric or self.metric).unit]
 
-    def with_unit(self, number: str, key: str = "", gap: bool = False) -> str:
-        unit = self.unit(key, gap)
-        return f"{number}{unit}" if unit in ("", "%") else f"{number} {unit}"
+    def with_unit(self, number: str, metric: Metric | None = None, gap: bool = False) -> str:
+        return _quantity(number, self.unit(metric, gap))
 
-    def figure(self, model: str, key: str = "") -> str:
-        return self.digits(key)(self.value(model, key))
+    def in_outcome_unit(self, number: str) -> str:
+        return _quantity(number, self.outcome_unit)
 
-    def score(self, model: str, key: str = "") -> str:
-        return self.with_unit(self.figure(model, key), key)
+    def figure(self, model: str, metric: Metric | None = None) -> str:
+        return self.digits(metric)(self.entry(model, metric).value)
+
+    def score(self, model: str, metric: Metric | None = None) -> str:
+        return self.with_unit(self.figure(model, metric), metric)
+
+    def setting(self, metric: Metric, as_read: bool = False) -> str:
+        """The declared value of a metric's parameter, if it has one."""
+        if (parameter := metric.parameter) is None:
+            return ""
+        value = known(self.report.results.declared.metrics)[metric.key][parameter.name]
+        if as_read and parameter.as_read:
+            return parameter.as_read(value)
+        return self.in_outcome_unit(exact(value)) if parameter.in_outcome_unit else exact(value)
 
     def reading(self, model: str) -> str:
         """Such as "misses by 80.0 MPa on average"."""
-        key, setting = self.report.metric.key, ""
-        if key == "within":
-            setting = self.with_unit(exact(self.report.results["declared"]["metrics"][key]["tolerance"]), "mae")
-        elif key == "pinball":
-            quantile = self.report.results["declared"]["metrics"][key]["quantile"]
-            setting = f"{quantile / (1 - quantile):.3g}"
-        return self.report.metric.words.reading.format(score=self.score(model), setting=setting)
+        setting = self.setting(self.metric, as_read=True)
+        return self.metric.words.reading.format(score=self.score(model), setting=setting)
 
     def amount(self, value: float) -> str:
         """Some other quantity in the outcome's unit."""
-        return self.with_unit(self.digits("bias").showing_sign(value)(value), "bias")
+        return self.in_outcome_unit(self.outcome_digits.showing_sign(value)(value))
 
-    def label(self, key: str = "") -> str:
+    def label(self, metric: Metric | None = None) -> str:
         """Such as "MAE (minutes)"."""
-        key = key or self.report.metric.key
-        return self.titled(METRICS[key].label, key)
+        return _titled((metric or self.metric).label, self.unit(metric))
 
-    def titled(self, text: str, key: str = "mae") -> str:
-        """With a metric's unit in brackets; by default, the outcome's."""
-        return f"{text} ({unit})" if (unit := self.unit(key)) else text
+    def titled(self, text: str) -> str:
+        """With the outcome's unit in brackets."""
+        return _titled(text, self.outcome_unit)
+
+
+def _quantity(number: str, unit: str) -> str:
+    return f"{number}{unit}" if unit in ("", "%") else f"{number} {unit}"
+
+
+def _titled(text: str, unit: str) -> str:
+    return f"{text} ({unit})" if unit else text

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 import evalreport
-from evalreport.report.audit_words import day, fixed_in_advance, trail
+from evalreport.report.words.registration import day, fixed_in_advance, trail
 from tests.audit.project import CONFIG, edited, orders
 
 LEDGER = "The evidence is a local ledger, which cannot show that nobody looked."

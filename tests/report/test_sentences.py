@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from evalreport import evaluate
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.digits import Digits, rough
 from evalreport.report.terminal import requirement
+from evalreport.report.words.digits import Digits, rough
 from tests.support import evaluate_columns, write_config
 
 CASES = 200

@@ -1,10 +1,11 @@
 """For the statistician: formulas, methods, Murphy diagrams and references."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.blocks import Block, Bullets, Figure, Heading, Section, Table, Text, cells
-from evalreport.report.charts import Lines
+from evalreport.report.layout.blocks import Block, Bullets, Chapter, Figure, Header, Heading, TableBlock, Text, cells
+from evalreport.report.layout.charts import Lines
 from evalreport.report.sections.parts import model_line
-from evalreport.report.view import Dataset, Report
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.results.diagnostics import Misses
 from evalreport.support.phrases import capital
 
 _INTERVALS = Text(
@@ -44,26 +45,30 @@ _REFERENCES = (
 )
 
 
-def section(report: Report) -> Section:
+def section(report: Report, diagrams: list[Block]) -> Chapter:
     datasets = report.datasets.values()
     used = [metric for key, metric in METRICS.items() if any(key in dataset.metrics for dataset in datasets)]
     rows = [cells(metric.label, capital(metric.words.name), metric.words.formula) for metric in used]
     note = "y is the actual, p the prediction and e = y − p the error. Means and sums use the case weights."
     methods = [_INTERVALS, _QUANTILES]
-    methods += [_TIME] * any("time" in dataset.data["design"]["dependence"] for dataset in datasets)
-    methods += [_VERDICT] * (len(report.verdict["ranking"]) > 1) + [_ACROSS] * (report.main is None)
+    if any("time" in dataset.result.design.dependence for dataset in datasets):
+        methods.append(_TIME)
+    if len(report.verdict.ranking) > 1:
+        methods.append(_VERDICT)
+    if report.main is None:
+        methods.append(_ACROSS)
     blocks: list[Block] = [
         Bullets(methods),
-        Table("The metrics' formulas", "ttt", cells("Metric", "Name", "Formula"), rows, note, "prose"),
-        *_murphy(report.deciding[0]),
+        TableBlock("The metrics' formulas", [Header("Metric"), Header("Name"), Header("Formula")], rows, note, "prose"),
+        *diagrams,
         Text(" ".join(_REFERENCES), "References."),
     ]
-    return Section("Appendix", "How the numbers were computed", blocks)
+    return Chapter("Appendix", "How the numbers were computed", blocks)
 
 
-def _murphy(dataset: Dataset) -> list[Block]:
-    misses, report = dataset.data["misses"], dataset.report
-    if not misses["thresholds"] or len(dataset.ranking) == 1:
+def murphy_diagrams(dataset: DatasetView, misses: Misses) -> list[Block]:
+    report = dataset.report
+    if not misses.thresholds or len(dataset.ranking) == 1:
         return []
     where = f" in {dataset.name}" if len(report.datasets) > 1 else ""
     blocks: list[Block] = [
@@ -74,9 +79,11 @@ def _murphy(dataset: Dataset) -> list[Block]:
             "the threshold that matters."
         ),
     ]
-    for aim in ("median", "mean"):
-        lines = [model_line(report, model, own[f"murphy_{aim}"]) for model, own in misses["models"].items()]
-        chart = Lines(misses["thresholds"], lines, dataset.titled("Threshold"), "Mean elementary score").svg()
+    for_median = {model: own.murphy_median for model, own in misses.models.items()}
+    for_mean = {model: own.murphy_mean for model, own in misses.models.items()}
+    for aim, curves in (("median", for_median), ("mean", for_mean)):
+        lines = [model_line(report, model, known(curve)) for model, curve in curves.items()]
+        chart = Lines(misses.thresholds, lines, dataset.titled("Threshold"), "Mean elementary score").svg()
         caption = f"Murphy diagram for predictions of the {aim}{where}"
         blocks.append(Figure(caption, chart, f"{caption}: a line for each of {report.names(dataset.featured, 5)}."))
     return blocks

@@ -1,23 +1,23 @@
 """What the report does not show, above the place to sign it."""
 
-from evalreport.report.blocks import Section, bullets
-from evalreport.report.view import Dataset, Report
+from evalreport.report.layout.blocks import Chapter, bullets
+from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.certainty import scope
 from evalreport.support.phrases import count, listing, sentences
 
 _MOST_DATASET_LIMITS = 20
 
 
-def section(report: Report) -> Section:
+def section(report: Report) -> Chapter:
     particular = [
         report.shortened(text if len(report.datasets) == 1 else f"In {dataset.name}: {text}")
         for dataset in report.datasets.values()
-        for text in (*(limit["message"] for limit in dataset.data["limits"]), scope(dataset))
+        for text in (*(limit.message for limit in dataset.result.limits), scope(dataset))
         if text
     ]
     if hidden := len(particular[_MOST_DATASET_LIMITS:]):
         particular[_MOST_DATASET_LIMITS:] = [f"results.json holds {hidden:,} more limits of single datasets."]
-    has_intervals = not report.verdict["shortfalls"]
+    has_intervals = not report.verdict.shortfalls
     general = [
         *_independence_of(report.deciding if has_intervals else []),
         _for_these_periods(report.main) if report.main else "",
@@ -27,20 +27,20 @@ def section(report: Report) -> Section:
         "No method allows for a kind of miss that is too rare to have occurred here: among n independent cases, "
         "rarer than about 3 in n.",
     ]
-    if has_intervals and any("time" in dataset.data["design"]["dependence"] for dataset in report.deciding):
+    if has_intervals and any("time" in dataset.result.design.dependence for dataset in report.deciding):
         general.append(
             "If the gap between models drifts slowly under noise, "
             "the intervals can be far too narrow, and the data may not show it."
         )
     heading = "The findings cover these predictions, not future ones"
-    return Section(
+    return Chapter(
         "Limits and sign-off", heading, bullets([*particular, *filter(None, general)]), "sections/sign_off.html.j2"
     )
 
 
-def _for_these_periods(dataset: Dataset) -> str:
-    design, verdict = dataset.data["design"], dataset.verdict
-    if design["dependence"] != ["time", "group"] or verdict["status"] not in ("too_few", "too_close"):
+def _for_these_periods(dataset: DatasetView) -> str:
+    design, verdict = dataset.result.design, dataset.verdict
+    if design.dependence != ["time", "group"] or verdict.status not in ("too_few", "too_close"):
         return ""
     return (
         f"The verdict is about future {dataset.period}s, which is the harder question. A config with "
@@ -48,7 +48,7 @@ def _for_these_periods(dataset: Dataset) -> str:
     )
 
 
-def _independence_of(datasets: list[Dataset]) -> list[str]:
+def _independence_of(datasets: list[DatasetView]) -> list[str]:
     by_sentence: dict[str, list[str]] = {}
     for dataset in datasets:
         by_sentence.setdefault(independence(dataset), []).append(dataset.name)
@@ -57,15 +57,15 @@ def _independence_of(datasets: list[Dataset]) -> list[str]:
     return [f"In {listing(names)}: {text}" for text, names in by_sentence.items()][:_MOST_DATASET_LIMITS]
 
 
-def independence(dataset: Dataset) -> str:
-    design = dataset.data["design"]
+def independence(dataset: DatasetView) -> str:
+    design = dataset.result.design
     allowed = {
-        "time": f"neighbouring {dataset.period}s being alike ({count(design['periods'] or 0, dataset.period)})",
-        "group": f"the cases within each of the {design['groups'] or 0:,} {dataset.groups} being alike",
+        "time": f"neighbouring {dataset.period}s being alike ({count(design.periods or 0, dataset.period)})",
+        "group": f"the cases within each of the {design.groups or 0:,} {dataset.groups} being alike",
     }
-    if not design["dependence"]:
+    if not design.dependence:
         return sentences(
             "The intervals treat the cases as independent.",
             "If they share a day, a place or a customer that the config does not name, the intervals are too narrow.",
         )
-    return f"The intervals allow for {', and for '.join(allowed[axis] for axis in design['dependence'])}."
+    return f"The intervals allow for {', and for '.join(allowed[axis] for axis in design.dependence)}."

@@ -1,10 +1,10 @@
 """With several datasets: who leads in each, and the verdict across them."""
 
-from evalreport.report.blocks import Block, Cell, Section, Table, Text, cells
+from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, Text, cells
 from evalreport.report.sections.scores import verdict_table
 from evalreport.report.view import Report
 from evalreport.report.words.questions import without_a_dataset
-from evalreport.support.phrases import listing, out_of, sentences
+from evalreport.support.phrases import out_of, sentences
 
 _STATUS = {
     "clear": "clear",
@@ -14,22 +14,26 @@ _STATUS = {
 }
 
 
-def section(report: Report, detailed: int) -> Section:
-    leader, across = report.verdict["leader"], report.results["across"]
-    several = len(report.verdict["ranking"]) > 1
+def section(report: Report, detailed: int) -> Chapter:
+    leader, across = report.verdict.leader, report.results.across
+    several = len(report.verdict.ranking) > 1
     rows = []
     for key, dataset in report.datasets.items():
-        ahead = dataset.sensitivity["leaders"][report.metric.key]
+        ahead = dataset.sensitivity.leaders[report.metric.key]
         row = [Cell(dataset.name, "decides" if dataset is report.main else ""), Cell(f"{dataset.cases:,}")]
-        row += cells(report.names(ahead, 2), dataset.score(dataset.leader), _STATUS[dataset.verdict["status"]])
+        row += cells(report.names(ahead, 2), dataset.score(dataset.leader), _STATUS[dataset.verdict.status])
         if several:
-            row += cells(str(dataset.sensitivity["ranks"][report.metric.key][leader]))
+            row += cells(str(dataset.sensitivity.ranks[report.metric.key][leader]))
         if across and several:
-            row += cells(listing(map(report.name, across["without"][key]["ranking"][:3])).replace(" and ", ", "))
+            row += cells(", ".join(map(report.name, across.without[key].ranking[:3])))
         rows.append(row)
-    headers = cells("Dataset", "Cases", "Leader", f"Its {report.metric.term}", "Lead", f"Rank of {report.name(leader)}")
-    headers = [*headers, Cell("Best three overall", "if this dataset is left out")][: len(rows[0])]
-    table = Table("Each dataset on its own", "tntntnt"[: len(headers)], headers, rows)
+    headers = [Header("Dataset"), NumberHeader("Cases"), Header("Leader")]
+    headers += [NumberHeader(f"Its {report.metric.term}"), Header("Lead")]
+    if several:
+        headers.append(NumberHeader(f"Rank of {report.name(leader)}"))
+    if across and several:
+        headers.append(Header("Best three overall", "if this dataset is left out"))
+    table = TableBlock("Each dataset on its own", headers, rows)
 
     if report.main:
         text = f"Only {report.main.name} decides. The others are shown for comparison, and errors are never pooled."
@@ -43,6 +47,6 @@ def section(report: Report, detailed: int) -> Section:
     blocks: list[Block] = [Text(text), table]
     if across and several:
         blocks.append(verdict_table(report, report.verdict, None))
-    led = sum(leader in dataset.sensitivity["leaders"][report.metric.key] for dataset in report.datasets.values())
+    led = sum(leader in dataset.sensitivity.leaders[report.metric.key] for dataset in report.datasets.values())
     finding = f"leads in {out_of(led, len(rows), 'dataset')}" if several else f"was scored on {len(rows)} datasets"
-    return Section("Overview", f"{report.name(leader)} {finding}", blocks)
+    return Chapter("Overview", f"{report.name(leader)} {finding}", blocks)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from evalreport.report.blocks import Cell
-from evalreport.report.charts import Line
-from evalreport.report.digits import Digits
-from evalreport.report.view import Json, Report
+from evalreport.report.layout.blocks import Cell, Header, NumberHeader
+from evalreport.report.layout.charts import Line
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.words.digits import Digits
+from evalreport.results.base import Score
 
 
 def model_cell(report: Report, model: str) -> Cell:
@@ -13,10 +14,15 @@ def model_cell(report: Report, model: str) -> Cell:
     return Cell(f"{name} ({role})" if role else name, colour=report.colour(model))
 
 
-def estimate_cell(digits: Digits, estimate: Json, strong: bool = False) -> Cell:
-    if estimate["value"] is None:
+def estimate_cell(digits: Digits, estimate: Score, strong: bool = False) -> Cell:
+    if estimate.value is None:
         return Cell("undefined")
-    return Cell(digits(estimate["value"]), digits.span(estimate.get("low"), estimate.get("high")), strong)
+    return Cell(digits(estimate.value), digits.span(estimate.low, estimate.high), strong)
+
+
+def model_headers(dataset: DatasetView) -> list[Header]:
+    report = dataset.report
+    return [NumberHeader(report.name(model), colour=report.colour(model)) for model in dataset.featured]
 
 
 def model_line(report: Report, model: str, y: Sequence[float | None]) -> Line:

@@ -1,40 +1,43 @@
 """Sentences on what would change the ranking, used on page one and again in the sections."""
 
+from collections.abc import Mapping
+
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.digits import Digits
-from evalreport.report.view import Dataset, Json, Report
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.words.digits import Digits
+from evalreport.results.verdict import Verdict
 from evalreport.support.phrases import agree, count, listing, shorten
 
 
-def dissenting(leaders: Json, primary: str) -> list[str]:
+def dissenting(leaders: Mapping[str, list[str]], primary: str) -> list[str]:
     """The metrics under which some leader of the primary metric does not lead."""
     return [key for key, ahead in leaders.items() if not set(leaders[primary]) <= set(ahead)]
 
 
-def under_metric(dataset: Dataset, key: str) -> str:
-    report, leaders = dataset.report, dataset.sensitivity["leaders"]
-    ahead, metric = leaders[key], METRICS[key]
+def under_metric(dataset: DatasetView, key: str) -> str:
+    report, leaders = dataset.report, dataset.sensitivity.leaders
+    ahead, metric = leaders[key], dataset.metrics[key]
     behind = next(model for model in leaders[report.metric.key] if model not in ahead)
     return (
         f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, with "
-        f"{dataset.score(ahead[0], key)} against {dataset.score(behind, key)} for {report.name(behind)}."
+        f"{dataset.score(ahead[0], metric)} against {dataset.score(behind, metric)} for {report.name(behind)}."
     )
 
 
-def change(verdict: Json, also: str = "") -> str:
+def change(verdict: Verdict, also: str = "") -> str:
     """What a dissenting metric does: where the best models tie, there is no lead to change."""
-    return f"The tie is {also}broken" if verdict["tied"] else f"The lead {also}changes"
+    return f"The tie is {also}broken" if verdict.tied else f"The lead {also}changes"
 
 
 def labels(keys: list[str], most: int = 4) -> str:
     return listing((METRICS[key].term for key in keys), most)
 
 
-def flip(dataset: Dataset, opening: str = "Removing") -> str:
-    cases, found = dataset.sensitivity["cases_to_flip"], dataset.sensitivity["flip"]
-    if cases is None:
+def flip(dataset: DatasetView, opening: str = "Removing") -> str:
+    cases, found = dataset.sensitivity.cases_to_flip, dataset.sensitivity.flip
+    if cases is None or found is None:
         return ""
-    rival = dataset.report.name(found["rival"])
+    rival = dataset.report.name(found.rival)
     which = "the one case" if cases == 1 else f"the {cases:,} cases"
     return (
         f"{opening} {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
@@ -42,31 +45,31 @@ def flip(dataset: Dataset, opening: str = "Removing") -> str:
     )
 
 
-def reversed_segments(dataset: Dataset) -> list[tuple[str, str, list[str]]]:
+def reversed_segments(dataset: DatasetView) -> list[tuple[str, str, list[str]]]:
     """The column, the segment, and the rivals shown to beat the overall leader there."""
     return [
-        (column, name, segment["beat_leader"])
-        for column, segments in dataset.data["segments"].items()
+        (column, name, segment.beat_leader)
+        for column, segments in dataset.result.segments.items()
         for name, segment in segments.items()
-        if segment["beat_leader"]
+        if segment.beat_leader
     ]
 
 
-def segment_reversal(dataset: Dataset) -> str:
+def segment_reversal(dataset: DatasetView) -> str:
     if not (found := reversed_segments(dataset)):
         return ""
     (column, name, rivals), report = found[0], dataset.report
-    leader, scores = report.name(dataset.leader), dataset.data["segments"][column][name]["scores"]
-    values = [scores[model]["value"] for model in (rivals[0], dataset.leader)]
+    leader, scores = report.name(dataset.leader), dataset.result.segments[column][name].scores
+    values = [scores[model].value for model in (rivals[0], dataset.leader)]
     better, worse = map(Digits.for_values(values), values)
-    more = f" {leader} is also beaten in {count(len(found) - 1, 'other segment')}." * (len(found) > 1)
+    more = f" {leader} is also beaten in {count(len(found) - 1, 'other segment')}." if len(found) > 1 else ""
     return (
         f"Where {shorten(column, 30)} is {segment_name(name)}, {report.name(rivals[0])} is shown to beat {leader}: "
         f"{better} against {dataset.with_unit(worse)}.{more}"
     )
 
 
-def agreement(report: Report, leaders: Json, which: str = "") -> str:
+def agreement(report: Report, leaders: Mapping[str, list[str]], which: str = "") -> str:
     """Where no metric dissents."""
     ahead = leaders[report.metric.key]
     shared = sum(len(others) > len(ahead) for others in leaders.values())

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from evalreport.report.answer import Answer
 from evalreport.report.view import Report
-from evalreport.report.words.decision import Decision
+from evalreport.report.words.answer import Answer
 from evalreport.report.words.headline import headline, question
 from evalreport.report.words.questions import cautions, questions, saving
+from evalreport.report.words.verdict import VerdictWords
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Front:
 
     @classmethod
     def of(cls, report: Report) -> "Front":
-        decision = Decision(report, report.verdict, report.main)
+        decision = VerdictWords(report, report.verdict, report.main)
         result, sureness = decision.explanation()
         paragraphs = list(filter(None, (result, sureness, saving(report, decision.subject))))
         return cls(question(report), headline(decision), paragraphs, questions(report), cautions(report))

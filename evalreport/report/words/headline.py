@@ -1,25 +1,25 @@
 """The question, and its answer in one line."""
 
-from evalreport.report.view import Report
-from evalreport.report.words.decision import Decision
+from evalreport.report.view import Report, known
 from evalreport.report.words.thresholds import target_amount
+from evalreport.report.words.verdict import VerdictWords
 from evalreport.support.phrases import listing, shorten
 
 _LONGEST_QUESTION = 240
 
 
 def question(report: Report) -> str:
-    if asked := " ".join((report.declared["question"] or "").split()):
+    if asked := " ".join((report.declared.question or "").split()):
         return asked if len(asked) <= _LONGEST_QUESTION else f"{asked[: _LONGEST_QUESTION - 1]}…"
     outcome = shorten(report.main.outcome, 80) if report.main else "the outcomes"
-    if report.verdict["status"] == "single_model":
-        return f"How well does {report.name(report.verdict['leader'])} predict {outcome}?"
+    if report.verdict.status == "single_model":
+        return f"How well does {report.name(report.verdict.leader)} predict {outcome}?"
     return f"Which model should predict {outcome}?"
 
 
-def headline(decision: Decision) -> str:
+def headline(decision: VerdictWords) -> str:
     report, name = decision.report, decision.report.name(decision.subject)
-    if not report.results["is_final"]:
+    if not report.results.is_final:
         return _interim(decision, name)
     if decision.status == "single_model":
         return _alone(decision, name)
@@ -33,37 +33,36 @@ def headline(decision: Decision) -> str:
     )
 
 
-def _interim(decision: Decision, name: str) -> str:
+def _interim(decision: VerdictWords, name: str) -> str:
     """A run that left deciding data unopened recommends nothing."""
     report = decision.report
-    best = report.names([decision.verdict["leader"], *decision.verdict["tied"]])
-    finding = f"{best} {'tie' if decision.verdict['tied'] else 'leads'}"
+    best = report.names([decision.verdict.leader, *decision.verdict.tied])
+    finding = f"{best} {'tie' if decision.verdict.tied else 'leads'}"
     if decision.status == "single_model":
         finding = f"{name} was scored"
     opened = listing(dataset.name for dataset in report.deciding)
-    decides = (
-        "every dataset" if report.declared["dataset"].lower() == "all" else shorten(report.declared["dataset"], 44)
-    )
+    declared = known(report.declared.dataset)
+    decides = "every dataset" if declared.lower() == "all" else shorten(declared, 44)
     return f"On {opened}, {finding}. This is no decision: that needs {decides}."
 
 
-def _alone(decision: Decision, name: str) -> str:
+def _alone(decision: VerdictWords, name: str) -> str:
     if decision.dataset is None:
         return f"{name} is the only model, so nothing is ranked."
-    if outcomes := decision.verdict["target"]:
+    if outcomes := decision.verdict.target:
         verb = {"met": "meets", "missed": "misses", "not_shown": "is not shown to meet"}[outcomes[decision.subject]]
         return f"{name} {verb} the target of {target_amount(decision.dataset)}."
     return f"{name} {decision.dataset.reading(decision.subject)}."
 
 
-def _chosen(decision: Decision, name: str) -> str:
+def _chosen(decision: VerdictWords, name: str) -> str:
     margin, dataset, verdict = decision.margin, decision.dataset, decision.verdict
-    equals = [model for model in decision.qualified if model in (verdict["leader"], *verdict["tied"])]
+    equals = [model for model in decision.qualified if model in (verdict.leader, *verdict.tied)]
     if len(equals) > 1 and not decision.report.baseline_is_naive and (margin is None or margin.is_better(equals[0])):
         either = decision.report.names(equals, last="or")
         return f"Replace {margin.baseline} with {either}: they tie." if margin else f"Use {either}: they tie."
     if margin is None:
-        if dataset and decision.verdict["target"]:
+        if dataset and decision.verdict.target:
             return f"Use {name}: it meets the target of {target_amount(dataset)}."
         return f"Use {name}."
     better = margin.is_better(decision.subject)
@@ -72,7 +71,7 @@ def _chosen(decision: Decision, name: str) -> str:
     return f"Replace {margin.baseline} with {name}." if better else f"{name} can stand in for {margin.baseline}."
 
 
-def _none_chosen(decision: Decision, name: str, no: str) -> str:
+def _none_chosen(decision: VerdictWords, name: str, no: str) -> str:
     """Why no model qualifies. `no` is that word as the sentence needs it."""
     margin, dataset, on_trial = decision.margin, decision.dataset, decision.on_trial
     naive = decision.report.baseline_is_naive
@@ -89,8 +88,8 @@ def _none_chosen(decision: Decision, name: str, no: str) -> str:
         if margin.amount < 0:
             return fails("come", f"within {margin.declared} of {rival}", shown)
         return fails("beat", f"{rival} by {margin.declared}" if margin.amount else rival, shown)
-    if dataset and decision.verdict["target"]:
-        outcomes = [decision.verdict["target"][model] for model in on_trial]
+    if dataset and decision.verdict.target:
+        outcomes = [decision.verdict.target[model] for model in on_trial]
         if "met" in outcomes:
             return f"{nobody} is shown to pass both the margin and the target"
         return fails("meet", f"the target of {target_amount(dataset)}", set(outcomes) == {"missed"})

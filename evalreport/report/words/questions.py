@@ -1,12 +1,13 @@
 """Page one's questions after the answer, and its cautions."""
 
-from evalreport.metrics.catalogue import METRICS
-from evalreport.report.answer import Answer
-from evalreport.report.audit_words import fixed_in_advance
-from evalreport.report.digits import money, rough
-from evalreport.report.view import Dataset, Json, Report
+from evalreport.metrics.catalogue import COST, METRICS
+from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words import findings
+from evalreport.report.words.answer import Answer
 from evalreport.report.words.certainty import scope
+from evalreport.report.words.digits import money, rough
+from evalreport.report.words.registration import fixed_in_advance
+from evalreport.results.evaluation import Notice
 from evalreport.support.phrases import agree, count, sentences, shorten
 
 _MOST_CAUTIONS = 4
@@ -16,19 +17,19 @@ _NEVER_ON_PAGE_ONE = ("extra_ids",)
 
 
 def questions(report: Report) -> list[Answer]:
-    several = report.verdict["status"] != "single_model"
+    several = report.verdict.status != "single_model"
     return [*([another_metric(report)] if several else []), fixed_in_advance(report.results), fairness(report)]
 
 
 def another_metric(report: Report) -> Answer:
     dataset, primary = report.main, report.metric.key
-    leaders = dataset.sensitivity["leaders"] if dataset else report.results["across"]["leaders"]
+    leaders = report.leaders
     dissent = findings.dissenting(leaders, primary)
     if not dissent:
         text = findings.agreement(report, leaders, " that can rank these models") + "."
     else:
         first, *others = dissent
-        metric, ahead = METRICS[first], leaders[first]
+        metric, ahead = report.metrics[first], leaders[first]
         across = f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
         also = f"{findings.change(report.verdict, 'also ')} under {findings.labels(others, 3)}." if others else ""
         text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
@@ -36,17 +37,17 @@ def another_metric(report: Report) -> Answer:
     return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, rest))
 
 
-def _narrow_lead(dataset: Dataset) -> str:
+def _narrow_lead(dataset: DatasetView) -> str:
     """Equal models are about √n cases apart, so a far larger count would only alarm."""
-    cases = dataset.sensitivity["cases_to_flip"]
-    if cases is None or cases > 1.5 * dataset.cases**0.5 or dataset.verdict["tied"]:
+    cases = dataset.sensitivity.cases_to_flip
+    if cases is None or cases > 1.5 * dataset.cases**0.5 or dataset.verdict.tied:
         return ""
     return findings.flip(dataset, f"Under {dataset.report.metric.term} itself, removing")
 
 
 def without_a_dataset(report: Report) -> str:
-    leader, without = report.verdict["leader"], report.results["across"]["without"]
-    changes = [(name, rest["leaders"]) for name, rest in without.items() if leader not in rest["leaders"]]
+    leader, without = report.verdict.leader, report.across.without
+    changes = [(name, rest.leaders) for name, rest in without.items() if leader not in rest.leaders]
     if not changes:
         return f"{report.name(leader)} still leads with any one dataset left out."
     name, ahead = changes[0]
@@ -57,8 +58,9 @@ def without_a_dataset(report: Report) -> str:
 
 
 def fairness(report: Report) -> Answer:
-    datasets, models = report.deciding, len(report.verdict["ranking"])
-    cases, excluded = (sum(dataset.data[key] for dataset in datasets) for key in ("cases", "excluded"))
+    datasets, models = report.deciding, len(report.verdict.ranking)
+    cases = sum(dataset.cases for dataset in datasets)
+    excluded = sum(dataset.result.excluded for dataset in datasets)
     who = "The model was" if models == 1 else "Both models were" if models == 2 else f"All {models} models were"
     same = "the same " if models > 1 else ""
     which = (
@@ -66,21 +68,20 @@ def fairness(report: Report) -> Answer:
         if report.main
         else f"{same}cases in each dataset, {cases:,} in all"
     )
-    adjusted = [
-        note["message"] for dataset in datasets for note in dataset.data["adjustments"] if note["code"] != "naive"
-    ]
+    adjusted = [note.message for dataset in datasets for note in dataset.result.adjustments if note.code != "naive"]
     adjustments = (
         adjusted[0] if len(adjusted) == 1 else adjusted and f"The config declares {len(adjusted)} adjustments."
     )
     weighting = _weighting(report.main) if report.main else ""
     question = "Was the comparison fair?" if models > 1 else "Was every case scored?"
     if not excluded:
-        filtered = any(dataset.data["declared"]["where"] for dataset in datasets)
-        text = f"{who} scored on {which}, and{', beyond the declared filter,' * filtered} none was left out."
+        filtered = any(dataset.result.declared.where for dataset in datasets)
+        beyond = ", beyond the declared filter," if filtered else ""
+        text = f"{who} scored on {which}, and{beyond} none was left out."
         return Answer(question, "Yes.", sentences(text, weighting, adjustments or ""))
     text = f"{who} scored on {which}."
     # A note gives its count and cause, and after a colon some ids, for which page one has no room.
-    notes = [note["message"].partition(": ")[0] for dataset in datasets for note in dataset.data["exclusions"]]
+    notes = [note.message.partition(": ")[0] for dataset in datasets for note in dataset.result.exclusions]
     why = report.shortened(sentences(*(f"{note.rstrip('.')}." for note in notes)))
     if report.main is None or not 0 < len(why) < 260:
         why = f"{count(excluded, 'other case')} {agree(excluded, 'was', 'were')} left out."
@@ -89,25 +90,26 @@ def fairness(report: Report) -> Answer:
     return Answer(question, short, sentences(text, why, harder, weighting, adjustments or ""))
 
 
-def _weighting(dataset: Dataset) -> str:
-    declared, effective = dataset.data["declared"], dataset.data["design"]["effective_cases"]
-    weights = [f"cases are weighted by {shorten(declared['weight'], 30)}"] if declared["weight"] else []
-    weights += [f"each of the {dataset.groups} counts the same"] * (declared["average"] == "per_group")
-    uneven = f", so the data counts as about {rough(effective)} cases" * (effective < dataset.cases / 2)
+def _weighting(dataset: DatasetView) -> str:
+    declared, effective = dataset.result.declared, dataset.result.design.effective_cases
+    weights = [f"cases are weighted by {shorten(declared.weight, 30)}"] if declared.weight else []
+    if declared.average == "per_group":
+        weights.append(f"each of the {dataset.groups} counts the same")
+    uneven = f", so the data counts as about {rough(effective)} cases" if effective < dataset.cases / 2 else ""
     return f"In every average, {' and '.join(weights)}{uneven}." if weights else ""
 
 
-def difficulty(dataset: Dataset) -> str:
+def difficulty(dataset: DatasetView) -> str:
     """Whether the excluded cases were harder, judged by the models that did predict them."""
-    report, found = dataset.report, dataset.data["excluded_difficulty"]
+    report, found = dataset.report, dataset.result.excluded_difficulty
     if not found:
         return ""
     models = [model for model in dataset.ranking if model in found]
-    if hardest := [model for model in models if found[model]["holds_hardest"]]:
-        what = "The excluded case was" if dataset.data["excluded"] == 1 else "The excluded cases include"
+    if hardest := [model for model in models if found[model].holds_hardest]:
+        what = "The excluded case was" if dataset.result.excluded == 1 else "The excluded cases include"
         return f"{what} the hardest for {report.names(hardest)}."
     model = models[0]
-    there, here = found[model]["mae_excluded"], found[model]["mae_scored"]
+    there, here = known(found[model].mae_excluded), known(found[model].mae_scored)
     kind = "harder than" if there > 1.1 * here else "easier than" if there < here / 1.1 else "about as hard as"
     return (
         f"For {report.name(model)} the excluded cases were {kind} the rest: it missed them by "
@@ -118,25 +120,24 @@ def difficulty(dataset: Dataset) -> str:
 def saving(report: Report, model: str) -> str:
     """What a model would save over the baseline, if it is chosen or if a year's money is what decides."""
     dataset = report.main
-    if dataset is None or not dataset.data["costs"] or model not in dataset.data["costs"]["savings"]:
+    if dataset is None or not dataset.result.costs or model not in dataset.result.costs.savings:
         return ""
-    at_stake = report.metric.key == "cost" and report.costs["cases_per_year"]
-    return saving_of(dataset, model) if at_stake or report.verdict["action"] == "adopt" else ""
+    at_stake = "prices" in report.metric.needs and report.costs.cases_per_year
+    return saving_of(dataset, model) if at_stake or report.verdict.action == "adopt" else ""
 
 
-def saving_of(dataset: Dataset, model: str) -> str:
-    report, saved = dataset.report, dataset.data["costs"]["savings"][model]
-    assert report.baseline is not None
-    amounts, per = (saved["per_year"], "a year") if saved["per_year"] else (saved["per_case"], "per case")
-    name, baseline, value = report.name(model), report.name(report.baseline), amounts["value"]
+def saving_of(dataset: DatasetView, model: str) -> str:
+    report, saved = dataset.report, known(dataset.result.costs).savings[model]
+    amounts, per = (saved.per_year, "a year") if saved.per_year else (saved.per_case, "per case")
+    name, baseline, value = report.name(model), report.name(known(report.baseline)), known(amounts.value)
     opening = f"At the declared prices, the errors of {name} cost"
     if value == 0:
         return f"{opening} the same as those of {baseline}."
-    size = dataset.with_unit(money(abs(value)), "cost")
-    if amounts["low"] is None or amounts["high"] is None:
+    size = dataset.with_unit(money(abs(value)), COST)
+    if amounts.low is None or amounts.high is None:
         doubt = "on these cases, with no interval"
     else:
-        low, high = (amounts["low"], amounts["high"]) if value > 0 else (-amounts["high"], -amounts["low"])
+        low, high = (amounts.low, amounts.high) if value > 0 else (-amounts.high, -amounts.low)
         doubt = f"{report.confidence} interval: {money(low, toward=-1)} to {money(high, toward=1)}"
     direction = "less" if value > 0 else "more"
     return f"{opening} {size} {per} {direction} than those of {baseline} ({doubt})."
@@ -144,12 +145,12 @@ def saving_of(dataset: Dataset, model: str) -> str:
 
 def cautions(report: Report) -> list[str]:
     """Whatever else should change a reader's mind."""
-    found = [objection(report)] if report.results["metric_choice"]["objection"] else []
+    found = [objection(report)] if report.results.metric_choice.objection else []
     found += _other_outcome(report)
     found += filter(None, [findings.segment_reversal(report.main)] if report.main else [])
     for dataset in report.deciding:
-        said = [notice["message"] for notice in dataset.notices if _concerns_the_verdict(report, notice)]
-        said += [limit["message"] for limit in dataset.data["limits"]]
+        said = [notice.message for notice in dataset.notices if _concerns_the_verdict(report, notice)]
+        said += [limit.message for limit in dataset.result.limits]
         if report.main is None:
             said = [f"In {dataset.name}: {text}" for text in (*said, scope(dataset)) if text]
         found += map(report.shortened, said)
@@ -161,33 +162,31 @@ def cautions(report: Report) -> list[str]:
 
 def _other_outcome(report: Report) -> list[str]:
     """Where the metric was changed after results were seen, and that changed the choice."""
-    for earlier in report.results["registration"]["earlier_verdicts"]:
-        if (before := earlier["decision"]) and before["qualified"][:1] != report.verdict["qualified"][:1]:
-            chosen = [report.shortened(model) for model in before["qualified"][:1]]
+    for earlier in report.results.registration.earlier_verdicts:
+        if (before := earlier.decision) and before.qualified[:1] != report.verdict.qualified[:1]:
+            chosen = [report.shortened(model) for model in before.qualified[:1]]
             outcome = f"{chosen[0] if chosen else 'no model'} would have been chosen"
-            outcome += " over the baseline" if before["action"] else ""
-            return [f"Judged as it was earlier, by {METRICS[earlier['primary_metric']].term}, {outcome}."]
+            outcome += " over the baseline" if before.action else ""
+            return [f"Judged as it was earlier, by {METRICS[earlier.primary_metric].term}, {outcome}."]
     return []
 
 
 def objection(report: Report) -> str:
-    choice = report.results["metric_choice"]
-    label, ahead = METRICS[choice["suggested"][0]].term, choice["would_lead"]
-    if report.verdict["status"] == "single_model":
-        return str(choice["objection"])
+    choice = report.results.metric_choice
+    label, ahead = METRICS[choice.suggested[0]].term, choice.would_lead
+    if report.verdict.status == "single_model":
+        return str(choice.objection)
     if not ahead:
         outcome = "That metric is undefined on this data."
-    elif ahead == [report.verdict["leader"]]:
+    elif ahead == [report.verdict.leader]:
         outcome = f"Judged by {label}, {report.names(ahead)} would lead too."
     else:
         outcome = f"Judged by {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
-    return sentences(choice["objection"], outcome, "The declared metric still decides.")
+    return sentences(choice.objection, outcome, "The declared metric still decides.")
 
 
-def _concerns_the_verdict(report: Report, notice: Json) -> bool:
-    decisive = (None, report.verdict["leader"], report.verdict["choice"], *report.verdict["tied"])
-    if notice["code"] == "worse_than_mean" and notice["model"] == report.baseline != report.verdict["leader"]:
-        return report.verdict["action"] == "keep" and not report.baseline_is_naive
-    return notice["code"] in _ALWAYS_ON_PAGE_ONE or (
-        notice["model"] in decisive and notice["code"] not in _NEVER_ON_PAGE_ONE
-    )
+def _concerns_the_verdict(report: Report, notice: Notice) -> bool:
+    decisive = (None, report.verdict.leader, report.verdict.choice, *report.verdict.tied)
+    if notice.code == "worse_than_mean" and notice.model == report.baseline != report.verdict.leader:
+        return report.verdict.action == "keep" and not report.baseline_is_naive
+    return notice.code in _ALWAYS_ON_PAGE_ONE or (notice.model in decisive and notice.code not in _NEVER_ON_PAGE_ONE)

@@ -1,29 +1,30 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
-from evalreport.report.digits import exact, rough
-from evalreport.report.view import Dataset, Json, Report
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.words.digits import exact, rough
 from evalreport.report.words.findings import segment_name
+from evalreport.results.verdict import BaselineTest
 from evalreport.support.phrases import agree, count, shorten
 
 
 class Margin:
     """Speaks of one verdict's baseline test, in percent wherever the margin was declared so or is 0."""
 
-    def __init__(self, report: Report, verdict: Json, dataset: Dataset | None) -> None:
-        self.report, self.dataset, self.test = report, dataset, verdict["baseline_test"]
+    def __init__(self, report: Report, test: BaselineTest, dataset: DatasetView | None) -> None:
+        self.report, self.dataset, self.test = report, dataset, test
         self.is_stricter = report.is_stricter(self.test)
-        declared = report.declared["margin"] if self.test["margin"] != 0 else "0"
+        declared = report.declared.margin if self.test.margin != 0 else "0"
         self.amount = float(declared.removesuffix("%"))
         by_default = self.amount == 0 and not report.metric.higher_is_better
-        has_ratio = all(test["percent"]["value"] is not None for test in self.test["models"].values())
+        has_ratio = all(test.percent.value is not None for test in self.test.models.values())
         self.in_percent = dataset is None or (has_ratio and (declared.endswith("%") or by_default))
-        self.baseline = "the naive forecast" if report.baseline_is_naive else report.name(self.test["baseline"])
+        self.baseline = "the naive forecast" if report.baseline_is_naive else report.name(self.test.baseline)
 
     def outcome(self, model: str) -> str:
-        return self.test["models"][model]["outcome"]
+        return self.test.models[model].outcome
 
     def is_better(self, model: str) -> bool:
-        return (self.test["models"][model]["low"] or 0) > 0
+        return (self.test.models[model].low or 0) > 0
 
     @property
     def declared(self) -> str:
@@ -34,8 +35,9 @@ class Margin:
         return self.amount < 0 or self.is_better(model)
 
     def bounds(self, model: str) -> list[float | None]:
-        test = self.test["models"][model]
-        return [(test["percent"] if self.in_percent else test)[side] for side in ("low", "high")]
+        test = self.test.models[model]
+        gap = test.percent if self.in_percent else test
+        return [gap.low, gap.high]
 
     def supported(self, model: str) -> str:
         """The margin at which a model that failed would pass."""
@@ -51,18 +53,18 @@ class Margin:
         return f"It would pass only if up to {size} worse were allowed (a margin of −{size})."
 
     def sentence(self, model: str) -> str:
-        name, test, (low, high) = self.report.name(model), self.test["models"][model], self.bounds(model)
-        chance = f"chance and for trying {len(self.test['models'])} models" if self.is_stricter else "chance"
+        name, test, (low, high) = self.report.name(model), self.test.models[model], self.bounds(model)
+        chance = f"chance and for trying {len(self.test.models)} models" if self.is_stricter else "chance"
         if low is None or high is None:
             return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
         if low == high == 0:
             return f"{name} does exactly as well as {self.baseline}."
-        if test["outcome"] == "passed":
+        if test.outcome == "passed":
             shown = f"at least {self._gain(low, -1)}" if low > 0 else f"at most {self._gain(low, -1)}"
             needed = f", and {self.declared} was required" if self.amount > 0 else ""
             allowed = f", and up to {self.declared} worse was allowed" if self.amount < 0 else ""
             return f"Allowing for {chance}, {name} is {shown} than {self.baseline}{needed}{allowed}."
-        if test["outcome"] == "not_shown":
+        if test.outcome == "not_shown":
             return f"{name} is not shown to be {self._aim()}: {self._range(low, high, chance)}."
         if high >= 0:
             at_best = self._gain(high, 1)
@@ -97,34 +99,34 @@ class Margin:
         return f"{number}%" if self.in_percent or self.dataset is None else self.dataset.with_unit(number, gap=True)
 
 
-def target_amount(dataset: Dataset) -> str:
-    return dataset.with_unit(exact(dataset.verdict["target_test"]["target"]))
+def target_amount(dataset: DatasetView) -> str:
+    return dataset.with_unit(exact(known(dataset.verdict.target_test).target))
 
 
-def target_sentence(dataset: Dataset, model: str) -> str:
-    test, name = dataset.verdict["target_test"]["models"][model], dataset.report.name(model)
+def target_sentence(dataset: DatasetView, model: str) -> str:
+    test, name = known(dataset.verdict.target_test).models[model], dataset.report.name(model)
     target = f"the target of {target_amount(dataset)}"
-    if test["low"] is None or test["high"] is None:
+    if test.low is None or test.high is None:
         return f"With no interval, {name} cannot be shown to meet {target}."
-    span = dataset.with_unit(dataset.digits().span(test["low"], test["high"]))
-    if test["outcome"] == "not_shown":
+    span = dataset.with_unit(dataset.digits().span(test.low, test.high))
+    if test.outcome == "not_shown":
         verb = "misses" if _is_off_target(dataset, dataset.value(model)) else "meets"
         return (
             f"{name} {verb} {target} on these cases, but by too little to rule out chance: its score could be {span}."
         )
-    verb = "meets" if test["outcome"] == "met" else "misses"
+    verb = "meets" if test.outcome == "met" else "misses"
     return f"{name} {verb} {target} even allowing for chance, which puts its score at {span}."
 
 
-def segments_off_target(dataset: Dataset, model: str) -> str:
+def segments_off_target(dataset: DatasetView, model: str) -> str:
     """Where a model that reaches the target overall does not."""
-    if not dataset.verdict["target"] or _is_off_target(dataset, dataset.value(model)):
+    if not dataset.verdict.target or _is_off_target(dataset, dataset.value(model)):
         return ""
     off = [
         f"{shorten(column, 30)} is {segment_name(name)} ({dataset.with_unit(dataset.digits()(value))})"
-        for column, segments in dataset.data["segments"].items()
+        for column, segments in dataset.result.segments.items()
         for name, segment in segments.items()
-        if (value := segment["scores"][model]["value"]) is not None and _is_off_target(dataset, value)
+        if (value := segment.scores[model].value) is not None and _is_off_target(dataset, value)
     ]
     if not off:
         return ""
@@ -132,13 +134,13 @@ def segments_off_target(dataset: Dataset, model: str) -> str:
     return f"On these cases {dataset.report.name(model)} misses the target where {' and where '.join(off[:2])}{more}."
 
 
-def _is_off_target(dataset: Dataset, score: float) -> bool:
-    target = dataset.verdict["target_test"]["target"]
+def _is_off_target(dataset: DatasetView, score: float) -> bool:
+    target = known(dataset.verdict.target_test).target
     return score < target if dataset.report.metric.higher_is_better else score > target
 
 
-def others_against_target(dataset: Dataset, model: str) -> str:
-    report, outcomes = dataset.report, dataset.verdict["target"]
+def others_against_target(dataset: DatasetView, model: str) -> str:
+    report, outcomes = dataset.report, known(dataset.verdict.target)
     verbs = {
         "met": ("meets it", "meet it"),
         "not_shown": ("is not shown to meet it", "are not shown to meet it"),

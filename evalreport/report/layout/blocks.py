@@ -24,12 +24,25 @@ class Cell:
     marks: Sequence[Mark] = ()
 
 
+class Header(Cell):
+    """Heads a column of text."""
+
+    css_class: ClassVar[str] = "t"
+
+
+class NumberHeader(Header):
+    css_class = "n"
+
+
+class PlotHeader(Header):
+    css_class = "p"
+
+
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     kind: ClassVar[str] = "table"
     caption: str
-    columns: str  # a letter for each column: t for text, n for a number, p for a plot
-    headers: Sequence[Cell]
+    headers: Sequence[Header]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     style: str = ""
@@ -73,11 +86,11 @@ class Bullets:
     items: Sequence[Text]
 
 
-Block: TypeAlias = Table | Figure | Text | Quote | Heading | Bullets
+Block: TypeAlias = TableBlock | Figure | Text | Quote | Heading | Bullets
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     topic: str  # such as "Scores", above the heading and in the contents
     heading: str  # states the finding
     blocks: Sequence[Block] = field(default_factory=tuple)

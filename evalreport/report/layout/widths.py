@@ -7,7 +7,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from evalreport.report.blocks import Cell, Table
+from evalreport.report.layout.blocks import Cell, Header, NumberHeader, PlotHeader, TableBlock
 
 # All lengths are in digits' widths. This many fit across a printed page.
 _PAGE = 104
@@ -25,8 +25,8 @@ class Layout(NamedTuple):
     least_width: float  # in em; a narrower screen scrolls the table
 
 
-def layout(table: Table) -> Layout:
-    columns = zip(table.columns, table.headers, zip(*table.rows, strict=True), strict=True)
+def layout(table: TableBlock) -> Layout:
+    columns = zip(table.headers, zip(*table.rows, strict=True), strict=True)
     needs, wants = zip(*(_column(*column) for column in columns), strict=True)
     room = _FRONT_PAGE if table.style == "standings" else _PAGE
     page = max(room, sum(needs))
@@ -57,23 +57,28 @@ def _letter(letter: str) -> float:
     return 1.5 if letter in "mwMW%@…" else 1.25 if letter.isupper() else 1.05 if letter > "z" else 1
 
 
-def _column(kind: str, header: Cell, cells: tuple[Cell, ...]) -> tuple[float, float]:
+def _column(header: Header, cells: tuple[Cell, ...]) -> tuple[float, float]:
     """The width that the column needs, and the width at which nothing wraps."""
-    if kind == "p":
+    if isinstance(header, PlotHeader):
         return _PLOT * 0.7, _PLOT * 1.25
-    wrapped = [header] if kind == "n" else [header, *cells]
+    is_text = not isinstance(header, NumberHeader)
+    wrapped = [header, *cells] if is_text else [header]
     need = max(min(_longest_word(cell), _LONGEST_WORD) for cell in wrapped)
-    want = max(min(_line(cell), _LONGEST_LINE if kind == "t" else 20) for cell in wrapped)
-    if kind == "n":
+    want = max(min(_line(cell), _LONGEST_LINE if is_text else 20) for cell in wrapped)
+    if not is_text:
         need = max(need, 3.5, *map(_line, cells))
-    padding = _PADDING + (kind == "t")
+    padding = _PADDING + 1 if is_text else _PADDING
     return need + padding, max(need, want) + padding
 
 
+def _swatch(cell: Cell) -> float:
+    return 1 if cell.colour else 0
+
+
 def _line(cell: Cell) -> float:
-    return max(1.08 * length(cell.text) + bool(cell.colour), _SMALL * length(cell.note))
+    return max(1.08 * length(cell.text) + _swatch(cell), _SMALL * length(cell.note))
 
 
 def _longest_word(cell: Cell) -> float:
     words = [1.08 * length(word) for word in re.split("[ -]", cell.text)]
-    return max(max(words) + bool(cell.colour), *(_SMALL * length(word) for word in cell.note.split(" ")))
+    return max(max(words) + _swatch(cell), *(_SMALL * length(word) for word in cell.note.split(" ")))

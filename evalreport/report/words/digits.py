@@ -23,7 +23,9 @@ class Digits:
         pairs = [(a, b) for a, b in pairwise(ordered) if apart and b - a > _TIE * max(abs(a), abs(b))]
         if 1e-5 <= max(sizes) < 1e13:
             least = _SIGNIFICANT - 1 - math.floor(math.log10(size or max(min(sizes), max(sizes) / 10_000)))
-            least += any(second - first < 5 * 10.0**-least for first, second in pairs[:1])  # one more for a close race
+            is_close_race = pairs and pairs[0][1] - pairs[0][0] < 5 * 10.0**-least
+            if is_close_race:
+                least += 1
             for decimals in range(max(least, 0), _MOST_DECIMALS + 1):
                 if (digits := cls(decimals))._tell_apart(pairs):
                     return digits

@@ -3,19 +3,24 @@
 import csv
 import io
 import json
-from typing import Any
+
+from pydantic import JsonValue
+
+from evalreport.results.evaluation import Evaluation
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def as_json(value: Any) -> bytes:
+def as_json(value: JsonValue) -> bytes:
     return (_indented(value, "\n") + "\n").encode(errors="backslashreplace")
 
 
-def _indented(value: Any, newline: str) -> str:
+def _indented(value: JsonValue, newline: str) -> str:
     """Indented, but with each innermost list or object on one line, which keeps the file short and easy to diff."""
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    if not isinstance(value, dict | list):
+        return _encode(value)
+    items = value.values() if isinstance(value, dict) else value
     if {dict, list}.isdisjoint(map(type, items)):
         return _encode(value)
     inner = newline + "  "
@@ -25,15 +30,15 @@ def _indented(value: Any, newline: str) -> str:
     return f"{{{inner}{f',{inner}'.join(entries)}{newline}}}"
 
 
-def scores_csv(results: dict[str, Any]) -> bytes:
+def scores_csv(results: Evaluation) -> bytes:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(("dataset", "model", "metric", "value", "low", "high", "reason"))
-    for dataset, found in results["datasets"].items():
-        for model, scores in found["scores"].items():
+    for dataset, found in results.datasets.items():
+        for model, scores in found.scores.items():
             for metric, score in scores.items():
-                numbers = (score.get(key) for key in ("value", "low", "high"))
-                writer.writerow((_inert(dataset), _inert(model), metric, *numbers, _inert(score.get("reason", ""))))
+                numbers = (score.value, score.low, score.high)
+                writer.writerow((_inert(dataset), _inert(model), metric, *numbers, _inert(score.reason or "")))
     return output.getvalue().encode(errors="backslashreplace")
 
 

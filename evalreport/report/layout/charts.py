@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -14,14 +15,14 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from evalreport.report.widths import length
+from evalreport.report.layout.widths import length
 from evalreport.support.phrases import short_names, shorten
 
 _INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"
 _WIDTH, _HEIGHT = 6.0, 2.2
 _LONGEST_LABEL = 26
 _DIGIT = 0.069  # inches
-_STYLE: Any = {
+_STYLE: Any = {  # Matplotlib's type for its keys differs between releases
     **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
     "svg.fonttype": "none",
     "svg.hashsalt": "evalreport",
@@ -84,7 +85,7 @@ class Lines:
         upward = _ticks(*axes.get_ylim(), 5) if self.y_ticks else {}
         axes.set_xticks(list(across), list(across.values()))
         axes.set_yticks(list(upward), list(upward.values()))
-        axes.spines["left"].set_visible(False)
+        axes.spines.left.set_visible(False)
         axes.grid(axis="y", color=_RULE, linewidth=0.5)
         axes.figure.text(
             axes.get_position().intervalx.mean(), 0.025, shorten(self.x_label, 80), color=_MUTED, ha="center"
@@ -114,9 +115,9 @@ class Lines:
             key=lambda end: end[0],
         )
         for (end, line), place in zip(ends, _spaced([end for end, _ in ends], 0.098), strict=True):
-            style: Any = {"color": line.colour, "transform": axes.transAxes, "clip_on": False}
-            axes.plot([1.005, 1.04], [end, place], linewidth=0.5, **style)
-            axes.plot([1.04, 1.065], [place, place], linewidth=3, solid_capstyle="butt", **style)
+            draw = partial(axes.plot, color=line.colour, transform=axes.transAxes, clip_on=False)
+            draw([1.005, 1.04], [end, place], linewidth=0.5)
+            draw([1.04, 1.065], [place, place], linewidth=3, solid_capstyle="butt")
             axes.text(1.078, place, labels[line.label], transform=axes.transAxes, va="center_baseline")
 
 

@@ -1,0 +1,1 @@
+"""The output files, one module for each."""

@@ -1,0 +1,1 @@
+"""Tables, charts and text as blocks, with no knowledge of the results."""
