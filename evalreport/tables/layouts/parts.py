@@ -1,5 +1,6 @@
 """Many files as one table. Columns are matched by name, and `key=value` folders are columns too."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -79,7 +80,8 @@ class _OpenPart:
         return [*stored, *([label] * length for label in self._labels.values())]
 
     def may_match(self, keys: Sequence[ColumnKey], pattern: str) -> list[ColumnKey]:
-        found = {*self.grid.may_match(self._stored(keys), pattern), *self._labels}
+        found = set(self.grid.may_match(self._stored(keys), pattern))
+        found.update(at for at, label in self._labels.items() if re.search(pattern, label, re.IGNORECASE))
         return [key for key in keys if self.positions.get(key) in found]
 
     def _stored(self, keys: Collection[ColumnKey]) -> list[int]:
