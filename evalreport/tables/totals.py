@@ -32,12 +32,14 @@ def may_name_total(column: Column) -> bool:
 
 
 def may_hold_bare_total(values: Floats) -> bool:
-    """False only where no value is the sum of the rest, as a total without a label must be."""
+    """False only where no value is a half, a third or a quarter of the sum, as a grand total without a label is."""
     total = values.sum()
     if np.isnan(total):
         total = np.nansum(values)
     largest = np.fmax.reduce(values) if total > 0 else np.fmin.reduce(values)
-    return bool(total and abs(largest) >= abs(total) / 4 and _close(values, total / 2).any())
+    if not total or abs(largest) < abs(total) / 5:
+        return False
+    return any(_close(values, total / share).any() for share in (2, 3, 4))
 
 
 def labelled_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
@@ -84,6 +86,17 @@ def _are_subtotals(values: Floats, rows: Flags, cases: Flags) -> bool:
 
 
 def bare_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
+    """Rows that sum up the others and have no word for it."""
+    for blank in map(is_blank, labels):  # SQL's ROLLUP leaves blank the labels that it sums over
+        for values in amounts if 3 <= blank.sum() < len(blank) - 3 else ():
+            total = np.nansum(values[~blank])
+            grand = blank & _close(values, total)
+            if total and grand.any() and _are_subtotals(np.nan_to_num(values), blank & ~grand, ~blank):
+                return blank
+    return _lone_total(amounts, labels)
+
+
+def _lone_total(amounts: list[Floats], labels: list[Column]) -> Flags:
     """A sum of the rest in a row that alone has no label or, where there are only numbers, in the last row."""
     rows = len(amounts[0])
     sums = np.zeros(rows, bool)

@@ -29,6 +29,7 @@ def with_sums(frame, label, by, rows=slice(None)):
 TOTALS = {
     "grand": lambda frame: [with_sums(frame, "Total", lambda row: 0)],
     "unlabelled": lambda frame: [with_sums(frame, "", lambda row: 0).assign(week=None)],
+    "rollup": lambda frame: [with_sums(frame, "", "week"), with_sums(frame, "", lambda row: 0)],
     "each week": lambda frame: [with_sums(frame, "Total", "week")],
     "each shop and all": lambda frame: [with_sums(frame, "Subtotal", "shop"), with_sums(frame, "All", lambda row: 0)],
     "two levels": lambda frame: [with_sums(frame, "Total", "week"), with_sums(frame, "Region total", lambda n: n // 2)],
@@ -46,7 +47,7 @@ FORMS = {
 @pytest.mark.parametrize("kind", TOTALS)
 def test_totals_are_found(folder, kind, form, size):
     frame = sales(*size).assign(week=lambda frame: frame.week.astype("Int64"))
-    if kind == "unlabelled":
+    if kind == "unlabelled":  # any filled cell would be a label
         frame = frame[["shop", "week", "y", "m"]]
     files = {f"y.{form}": FORMS[form](pd.concat([frame, *TOTALS[kind](frame)]))}
     with pytest.raises(DataError, match=r"format\.totals"):
