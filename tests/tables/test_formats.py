@@ -51,6 +51,8 @@ def with_huge_duration():
     book = openpyxl.load_workbook(io.BytesIO(workbook(ROWS)))
     book.active["D3"] = 1.7e12
     book.active["D3"].number_format = "[h]:mm:ss"
+    book.active["E3"] = -1e300
+    book.active["E3"].number_format = "yyyy-mm-dd"
     return saved(book.save)
 
 

@@ -34,12 +34,14 @@ class WorkbookArchive:
             raise DataError(Problem("the workbook unpacks to over 1 GB, which is the limit", path, "Save it as CSV."))
         self._members = {name.lower().replace("\\", "/"): name for name in self._archive.namelist()}
 
-    def mended(self, sheet: str) -> io.BytesIO | None:
+    def mended(self, sheet: str, plain_huge_numbers: bool) -> io.BytesIO | None:
         """A copy of the workbook with the sheet's uncalculated formulas marked, or None if it needs no change."""
         member = self._member(sheet)
         xml = self._archive.read(member)
         self._limit_span(sheet, xml)
-        mended = _STYLE_OF_HUGE_NUMBER.sub(b"", self._with_formulas_marked(xml))
+        mended = self._with_formulas_marked(xml)
+        if plain_huge_numbers:
+            mended = _STYLE_OF_HUGE_NUMBER.sub(b"", mended)
         if mended == xml:
             return None
         copy = io.BytesIO()
@@ -72,8 +74,10 @@ class WorkbookArchive:
             return
         far_columns = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml))
         rows, columns = int(place[1]), max(map(_column_number, far_columns), default=26)
+        if rows * columns <= _ANY_SPAN:
+            return
         cells = xml.count(b"</c>") + xml.count(b":c>")
-        if rows * columns > min(MAX_SPAN, max(_ANY_SPAN, _SPAN_PER_CELL * cells)):
+        if rows * columns > min(MAX_SPAN, _SPAN_PER_CELL * cells):
             reach = f" and column {max(far_columns, key=_column_number).decode()}" if far_columns else ""
             message = f"the sheet {quoted(sheet)} spans over the limit: its {cells:,} cells reach row {rows}{reach}"
             raise DataError(Problem(message, self._path, "Delete stray cells far from the table, or save it as CSV."))

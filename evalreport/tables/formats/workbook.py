@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Any
 from xml.etree import ElementTree
 
@@ -87,11 +88,16 @@ class _Workbook:
         self.visible = [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
 
     def rows(self, sheet: str) -> list[list[Any]]:
-        mended = self._archive.mended(sheet) if self._archive else None
+        try:
+            rows = self._cells(sheet, plain_huge_numbers=False)
+        except OverflowError:  # a number styled as a time that Python cannot hold
+            rows = self._cells(sheet, plain_huge_numbers=True)
+        if CellError in map(type, chain.from_iterable(rows)):
+            return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+        return rows
+
+    def _cells(self, sheet: str, plain_huge_numbers: bool) -> list[list[Any]]:
+        mended = self._archive.mended(sheet, plain_huge_numbers) if self._archive else None
         book = CalamineWorkbook.from_filelike(mended) if mended else self._book
         cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
-        rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
-        for row in rows:
-            if CellError in map(type, row):
-                row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
-        return rows
+        return cells.to_python(skip_empty_area=False, preserve_errors=True)
