@@ -1,7 +1,7 @@
 """What the commands print: the verdict, the gate's reason, and the metrics in words."""
 
+import io
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 
 from evalreport.errors import ConfigError, Problem
@@ -16,6 +16,7 @@ from evalreport.results.evaluation import ResultsFile
 from evalreport.support.phrases import sentences, without_controls
 
 _WIDTH = 100
+_NEVER_WRAPS = 1000
 
 
 def summary(results: ResultsFile) -> str:
@@ -26,7 +27,7 @@ def summary(results: ResultsFile) -> str:
     paragraphs = [
         _wrap(front.question),
         "\n".join(map(_wrap, (front.headline, *front.paragraphs))),
-        "\n".join(filter(None, [_table(rows), standings.omitted])),
+        "\n".join(filter(None, [_table(rows), standings.note])),
         *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
         *(_wrap(f"Caution: {caution}") for caution in front.cautions),
     ]
@@ -68,13 +69,13 @@ def _wrap(text: str, indent: str = "") -> str:
 
 
 def _table(rows: Sequence[tuple[str, ...]]) -> str:
-    widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
-    lines = []
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table.grid(Column(), Column(justify="right"), Column(justify="right"), Column(), padding=(0, 2))
     for row in rows:
-        name, score, gap, _ = (" " * (width - _columns(text)) for width, text in zip(widths, row, strict=True))
-        lines.append(f"  {row[0]}{name}  {score}{row[1]}  {gap}{row[2]}  {row[3]}".rstrip())
-    return "\n".join(lines)
-
-
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+        table.add_row(*map(Text, row))
+    output = io.StringIO()
+    Console(file=output, width=_NEVER_WRAPS, color_system=None, force_jupyter=False, legacy_windows=False).print(table)
+    return "\n".join(f"  {line}".rstrip() for line in output.getvalue().splitlines())

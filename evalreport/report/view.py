@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from evalreport.metrics.catalogue import MAE, METRICS
 from evalreport.metrics.record import Metric
-from evalreport.plan.model import Costs
+from evalreport.plan.model import Costs, Decision
 from evalreport.report.words.digits import Digits, exact, level
 from evalreport.results.base import Score
 from evalreport.results.evaluation import AcrossDatasets, Evaluation, Notice
 from evalreport.results.sensitivity import PointSensitivity
-from evalreport.results.verdict import BaselineTest, TargetTest
-from evalreport.support.phrases import listing, plural_of_column, short_names, shorten
+from evalreport.results.verdict import BaselineTest, TargetTest, Verdict
+from evalreport.support.phrases import count, listing, plural_of_column, short_names, shorten
 
 # Okabe and Ito's colour-blind-safe set, with a darker yellow, and indigo from Paul Tol's.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
@@ -59,7 +59,7 @@ class Report:
     @property
     def leaders(self) -> dict[str, list[str]]:
         """By metric, on the data that decides."""
-        return self.main.sensitivity.leaders if self.main else self.across.leaders
+        return self.main.leaders if self.main else _by_name(self.across.leaders)
 
     def name(self, model: str) -> str:
         return self._names[model]
@@ -104,7 +104,11 @@ class DatasetView:
         self.report, self.key, self.name = report, name, shorten(name, _LONGEST_NAME)
         self.result = result = report.results.datasets[name]
         self.cases = result.cases
-        self.verdict = result.verdict
+        deciding = [report.results.datasets[other].outcome for other in report.results.deciding]
+        self.verdict = (
+            result.verdict if result.outcome in deciding else _for_another_outcome(result.verdict, report.declared)
+        )
+        self.leaders = _by_name(result.sensitivity.leaders)
         self.sensitivity = result.sensitivity
         self.point = result.sensitivity if isinstance(result.sensitivity, PointSensitivity) else None
         self.leader = self.verdict.leader
@@ -122,7 +126,14 @@ class DatasetView:
         """The noun for the steps of time that the intervals count."""
         if self.result.declared.origin:
             return "origin"
-        column = (self.result.declared.time or "").lower()
+        return self.step
+
+    @property
+    def step(self) -> str:
+        """The calendar's noun for one step. Where it has only numbers, the time column's name may tell."""
+        calendar, column = self.result.calendar, (self.result.declared.time or "").lower()
+        if calendar and calendar.description != "numbered periods":
+            return calendar.period
         return column if column in _PERIODS else "period"
 
     @property
@@ -195,6 +206,22 @@ class DatasetView:
             return parameter.as_read(value)
         return self.in_outcome_unit(exact(value)) if parameter.in_outcome_unit else exact(value)
 
+    def season_of(self, metric: Metric) -> int | None:
+        """For a metric that the history scales."""
+        return self.result.season if "history" in metric.needs else None
+
+    def season_note(self, metric: Metric) -> str:
+        if (season := self.season_of(metric)) is None:
+            return ""
+        if season == 1:
+            return f"{metric.label} uses no season here: its scale is the past change from one {self.step} to the next."
+        return f"{metric.label} uses a season of {count(season, self.step)}."
+
+    def term(self, metric: Metric) -> str:
+        """Such as "MASE at season 12"."""
+        season = self.season_of(metric)
+        return f"{metric.term} at season {season}" if season else metric.term
+
     def reading(self, model: str) -> str:
         """Such as "misses by 80.0 MPa on average"."""
         setting = self.setting(self.metric, as_read=True)
@@ -211,6 +238,20 @@ class DatasetView:
     def titled(self, text: str) -> str:
         """With the outcome's unit in brackets."""
         return _titled(text, self.outcome_unit)
+
+
+def _by_name(leaders: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The order of the config's models is no part of the plan, so it must not show in a tie."""
+    return {key: sorted(tied) for key, tied in leaders.items()}
+
+
+def _for_another_outcome(verdict: Verdict, declared: Decision) -> Verdict:
+    """Without the tests whose thresholds were set for the deciding outcome, and mean nothing for this one."""
+    if declared.margin_amount and not declared.margin_is_percent:
+        verdict = verdict.model_copy(update={"baseline_test": None, "qualified": []})
+    if verdict.target_test:
+        verdict = verdict.model_copy(update={"target": None, "target_test": None, "qualified": []})
+    return verdict
 
 
 def _quantity(number: str, unit: str) -> str:

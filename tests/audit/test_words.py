@@ -7,11 +7,21 @@ import shlex
 import pytest
 
 import evalreport
-from evalreport.report.words.registration import day, fixed_in_advance, trail
+from evalreport.report.words import registration
+from evalreport.report.words.registration import day
+from evalreport.results.evaluation import ResultsFile
 from tests.audit.project import CONFIG, edited, orders
 
 LEDGER = "The evidence is a local ledger, which cannot show that nobody looked."
 STAMP = {"time": "2026-03-01T09:00:00Z", "authority": "tsa.example"}
+
+
+def fixed_in_advance(results):
+    return registration.fixed_in_advance(ResultsFile(results).evaluation)
+
+
+def trail(results):
+    return registration.trail(ResultsFile(results).evaluation)
 
 
 def answer(results):

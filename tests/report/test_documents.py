@@ -2,9 +2,11 @@
 
 import base64
 import csv
+import io
 import json
 import re
 import shutil
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +15,9 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
-from tests.report.gallery import FOREIGN, GALLERY, HOSTILE
+from evalreport.errors import OutputError
+from evalreport.report.formats.pdf import typeset
+from tests.report.gallery import FOREIGN, GALLERY, HOSTILE, simulated
 from tests.support import run
 
 pytestmark = pytest.mark.xdist_group("documents")
@@ -76,24 +80,70 @@ def test_the_page_requests_nothing_fits_a_phone_and_is_accessible(output, browse
     page.close()
 
 
-def test_the_pdf_prints_every_score_and_bound_of_the_results(output):
-    folder = output("flights")
-    printed = [
-        (float(text.replace(",", "").replace("−", "-")), len(text.partition(".")[2]))
-        for text in re.findall(r"−?\d[\d,]*\.?\d*", " ".join(pages(folder)))
-    ]
-    dataset = results(folder)["datasets"]["flights"]
-    estimates = [score for scores in dataset["scores"].values() for score in scores.values()]
-    for estimate in [*estimates, *dataset["verdict"]["gaps"].values()]:
-        figures = [estimate[key] for key in ("value", "low", "high") if estimate[key] is not None]
+NUMBER = r"−?\d[\d,]*\.?\d*"
+
+
+def misprinted(pdf, dataset):
+    """The scores and gaps that stand in no table row that starts with their own model's name."""
+    text = " ".join(" ".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
+    names = "|".join(map(re.escape, sorted(dataset["scores"], key=len, reverse=True)))
+    rows = {model: [] for model in dataset["scores"]}
+    for model, cells in re.findall(rf"\b({names})(?: \(baseline\))?((?: ?(?:{NUMBER}|to|undefined))+)", text):
+        figures = re.findall(NUMBER, cells)
+        rows[model].append([(float(f.replace(",", "").replace("−", "-")), len(f.partition(".")[2])) for f in figures])
+
+    def is_in(row, estimate):
         # An estimate and its bounds are printed one after another.
-        assert any(
+        figures = [estimate[key] for key in ("value", "low", "high") if estimate.get(key) is not None]
+        return any(
             all(
                 abs(figure - shown) <= 0.5001 * 10**-decimals
-                for figure, (shown, decimals) in zip(figures, run, strict=True)
+                for figure, (shown, decimals) in zip(figures, row[start:], strict=False)
             )
-            for run in zip(*(printed[start:] for start in range(len(figures))), strict=False)
-        ), estimate
+            for start in range(len(row) - len(figures) + 1)
+        )
+
+    expected = {(model, key): score for model, own in dataset["scores"].items() for key, score in own.items()}
+    expected |= {(model, "gap"): gap for model, gap in dataset["verdict"]["gaps"].items()}
+    return [(model, key) for (model, key), one in expected.items() if not any(is_in(row, one) for row in rows[model])]
+
+
+def test_the_pdf_prints_every_score_and_bound_in_its_own_models_row(output):
+    folder = output("flights")
+    assert misprinted(folder / "report.pdf", results(folder)["datasets"]["flights"]) == []
+
+
+def test_a_pdf_with_two_names_swapped_is_caught(output):
+    folder = output("flights")
+    dataset = results(folder)["datasets"]["flights"]
+    first, second = dataset["verdict"]["ranking"][:2]
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    swapped = re.sub(rf"(?<=>)({first}|{second})(?=<| \()", lambda name: second if name[0] == first else first, page)
+    caught = misprinted(io.BytesIO(typeset(swapped, {}, None)), dataset)
+    assert {model for model, _ in caught} == {first, second}
+
+
+def test_a_character_that_no_font_has_is_spelled_out_in_the_pdf(tmp_path):
+    config = simulated(["a\u0378", "b"])(tmp_path)  # Unicode has not assigned it
+    run(config, formats="pdf")
+    folder = config.parent / "reports" / config.stem
+    text = " ".join(pages(folder))
+    assert "a[U+0378]" in text
+    assert "printed as its Unicode number" in text
+    assert "\u0378" not in text
+
+
+def test_on_macos_a_missing_pango_names_the_library_path(monkeypatch):
+    class NoPango:
+        def find_spec(self, name, *_):
+            if name == "weasyprint":
+                raise OSError("cannot load library 'libgobject-2.0-0'")
+
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [NoPango(), *sys.meta_path])
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(OutputError, match="DYLD_FALLBACK_LIBRARY_PATH"):
+        typeset("", {}, None)
 
 
 def test_the_pdf_has_bookmarks_page_numbers_and_its_attachments(output):

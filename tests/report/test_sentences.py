@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from evalreport import evaluate
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.terminal import requirement
+from evalreport.report import terminal
 from evalreport.report.words.digits import Digits, rough
+from evalreport.results.evaluation import ResultsFile
 from tests.support import evaluate_columns, write_config
 
 CASES = 200
@@ -32,6 +33,10 @@ def scored(models, cases=CASES, **options):
 
 def words(results):
     return " ".join(repr(results).split())
+
+
+def requirement(content, model):
+    return terminal.requirement(ResultsFile(content), model)
 
 
 def page(results, folder):
@@ -193,7 +198,8 @@ def test_too_little_data_names_the_limit_and_claims_nothing(options, expected):
     ],
 )
 def test_page_one_says_whom_the_verdict_is_for(dataset, expected):
-    columns = {"day": np.arange(200) // 4, "clinic": np.arange(200) % 4, "store_id": np.arange(200) % 20}
+    row = np.arange(CASES)
+    columns = {"day": row // 4, "clinic": row % 4, "store_id": row % 4 + 4 * (row // 40)}
     assert expected in words(scored(CLEAR, columns=columns, dataset=dataset))
 
 
@@ -288,7 +294,7 @@ def test_a_late_change_of_metric_that_changes_the_choice_is_a_caution(tmp_path):
 
 def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
     options = {"columns": {"site": ["lone"] + ["main"] * 199}, "dataset": {"segments": "site"}}
-    text = page(scored(CLEAR, metric="r2", **options), tmp_path)
+    text = page(scored(CLEAR, metric="r2", name_cases=True, **options), tmp_path)
     assert "new leads in the only segment where R² is defined" in text
     assert "Undefined: the actuals are constant." in text
 
@@ -381,7 +387,8 @@ def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
         models,
         metric,
         columns={"t": np.arange(cases) // 2, "g": np.arange(cases) % 7, "w": random.integers(1, 4, cases)},
-        dataset=data.draw(st.sampled_from([{}, {"time": "t"}, {"group": "g", "weight": "w"}])) | {"segments": "g"},
+        dataset=data.draw(st.sampled_from([{}, {"time": "t", "horizon": 1}, {"group": "g", "weight": "w"}]))
+        | {"segments": "g"},
         decision=data.draw(st.sampled_from([{}, {"baseline": "m0", "margin": "-1%"}, {"baseline": "m0", "target": 2}])),
         metrics={"pinball": {"quantile": 0.8}, "within": {"tolerance": unit}},
         costs={"over": 1, "under": [{"per_unit": 2, "fee": 1}], "cases_per_year": 100},

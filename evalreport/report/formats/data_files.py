@@ -9,25 +9,11 @@ from pydantic import JsonValue
 from evalreport.results.evaluation import Evaluation
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def as_json(value: JsonValue) -> bytes:
-    return (_indented(value, "\n") + "\n").encode(errors="backslashreplace")
-
-
-def _indented(value: JsonValue, newline: str) -> str:
-    """Indented, but with each innermost list or object on one line, which keeps the file short and easy to diff."""
-    if not isinstance(value, dict | list):
-        return _encode(value)
-    items = value.values() if isinstance(value, dict) else value
-    if {dict, list}.isdisjoint(map(type, items)):
-        return _encode(value)
-    inner = newline + "  "
-    if isinstance(value, list):
-        return f"[{inner}{f',{inner}'.join(_indented(item, inner) for item in value)}{newline}]"
-    entries = (f"{_encode(key)}: {_indented(item, inner)}" for key, item in value.items())
-    return f"{{{inner}{f',{inner}'.join(entries)}{newline}}}"
+    text = json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False)
+    return f"{text}\n".encode(errors="backslashreplace")
 
 
 def scores_csv(results: Evaluation) -> bytes:

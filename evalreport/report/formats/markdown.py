@@ -32,7 +32,7 @@ def summary(report: Report) -> str:
         f"**{_text(front.headline)}**",
         *map(_text, front.paragraphs),
         "\n".join(table),
-        _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", intervals, standings.omitted)),
+        _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", intervals, standings.note)),
         *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in front.questions),
         "\n".join(f"- {_text(caution)}" for caution in front.cautions),
         f"Made by evalreport {report.version}.",

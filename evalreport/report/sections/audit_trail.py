@@ -25,7 +25,7 @@ class TrailRow(NamedTuple):
 
 class Hash(NamedTuple):
     name: str
-    sha256: str | None
+    value: str | None
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ def build_trail(results: Evaluation, findings: list[str]) -> Trail:
     events, more_events = _events(audit)
     inputs = sorted(audit.inputs.items(), key=lambda item: item[0] not in results.deciding)
     values = [
-        Hash(f"{name}: {part}" if len(inputs) > 1 else part, sha256)
+        Hash(f"{name}: {part}" if len(inputs) > 1 else part, fingerprint)
         for name, marks in inputs
-        for part, sha256 in (("Cases and outcomes", marks.outcomes), *marks.predictions.items())
+        for part, fingerprint in (("Cases and outcomes", marks.outcomes), *marks.predictions.items())
     ]
     files = list(dict.fromkeys(Hash(file.path, file.sha256) for _, marks in inputs for file in marks.files))
     return Trail(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from evalreport.analysis.sensitivity.segments import LEAST_SHOWN
 from evalreport.report.layout.blocks import Block, Cell, Figure, Header, Heading, NumberHeader, TableBlock, Text
 from evalreport.report.layout.charts import Lines
 from evalreport.report.sections.parts import estimate_cell, model_headers, model_line
@@ -11,20 +12,36 @@ from evalreport.report.words.digits import Digits, percent
 from evalreport.report.words.findings import segment_name
 from evalreport.results.base import Estimate, Score
 from evalreport.results.sensitivity import Segment, Stretch
-from evalreport.support.phrases import capital, listing, out_of, sentences, shorten
+from evalreport.support.phrases import agree, capital, count, listing, out_of, sentences, shorten
 
 _MOST_SEGMENTS = 24
 _FEW_PERIODS = 16
 
 
 def by_segment(dataset: DatasetView) -> list[Block]:
-    return [
-        block for column, found in dataset.result.segments.items() if found for block in _column(dataset, column, found)
-    ]
+    blocks: list[Block] = []
+    for column, segments in dataset.result.segments.items():
+        withheld, name = dataset.result.small_segments.get(column, 0), shorten(column, 40)
+        # A claim about the segments covers only those that the results hold.
+        which = f" of {LEAST_SHOWN} cases or more" if withheld else ""
+        if segments:
+            blocks += _column(dataset, name, segments, which)
+        else:
+            blocks.append(Heading(f"Split by {name}, every segment is too small to show"))
+        if withheld:
+            blocks.append(Text(_withheld(withheld)))
+    return blocks
 
 
-def _column(dataset: DatasetView, column: str, segments: dict[str, Segment]) -> list[Block]:
-    report, leader, column = dataset.report, dataset.report.name(dataset.leader), shorten(column, 40)
+def _withheld(segments: int) -> str:
+    return (
+        f"{count(segments, 'segment')} of under {LEAST_SHOWN} cases {agree(segments, 'is', 'are')} withheld, though "
+        f"counted in every overall score; “name_cases: true” in the config shows {agree(segments, 'it', 'them')}."
+    )
+
+
+def _column(dataset: DatasetView, column: str, segments: dict[str, Segment], which: str) -> list[Block]:
+    report, leader = dataset.report, dataset.report.name(dataset.leader)
     # Where they don't all fit: those with a real reversal, then the largest.
     kept = set(sorted(segments, key=lambda n: (not segments[n].beat_leader, -segments[n].cases))[:_MOST_SEGMENTS])
     several = len(dataset.ranking) > 1
@@ -40,7 +57,7 @@ def _column(dataset: DatasetView, column: str, segments: dict[str, Segment]) -> 
         for row, segment in zip(rows, shown.values(), strict=True):
             row.append(Cell(_share(segment.share_of_gap)))
     note = sentences(
-        f"{len(rows)} of the {len(segments):,} segments are shown; results.json has all."
+        f"{len(rows)} of the {len(segments):,} segments{which} are shown; results.json has all."
         if len(rows) < len(segments)
         else "",
         f"Small figures are {report.confidence} intervals." if any(cell.note for row in rows for cell in row) else "",
@@ -53,16 +70,16 @@ def _column(dataset: DatasetView, column: str, segments: dict[str, Segment]) -> 
     )
     table = TableBlock(f"{dataset.label()} by {column}", headers, rows, note)
     if not several:
-        return [Heading(_range_heading(dataset, column, segments)), table]
+        return [Heading(_range_heading(dataset, column, segments, which)), table]
     led = sum(dataset.leader in segment.leaders for segment in segments.values())
     defined = sum(bool(segment.leaders) for segment in segments.values())
     if not defined:
-        return [Heading(f"Split by {column}, {report.metric.term} is undefined in every segment"), table]
+        return [Heading(f"Split by {column}, {report.metric.term} is undefined in every segment{which}"), table]
     where = f" where {report.metric.term} is defined" if defined < len(segments) else ""
-    heading = f"Split by {column}, {leader} leads in {out_of(led, defined, 'segment')}{where}"
+    heading = f"Split by {column}, {leader} leads in {out_of(led, defined, 'segment')}{which}{where}"
     return [
         Heading(heading),
-        Text(sentences(_reversals(dataset, segments, led == defined), _left_out(dataset, segments))),
+        Text(sentences(_reversals(dataset, segments, led == defined, which), _left_out(dataset, segments, which))),
         table,
     ]
 
@@ -73,15 +90,15 @@ def _share(share: float | None) -> str:
     return percent(share) if abs(share) > 5e-5 else "0%"
 
 
-def _range_heading(dataset: DatasetView, column: str, segments: dict[str, Segment]) -> str:
+def _range_heading(dataset: DatasetView, column: str, segments: dict[str, Segment], which: str) -> str:
     values = [value for s in segments.values() if (value := s.scores[dataset.leader].value) is not None]
     if len(set(values)) < 2:
         return f"The score by {column}"
     span = Digits.for_values([min(values), max(values)]).span(min(values), max(values))
-    return f"Split by {column}, the score runs from {dataset.with_unit(span)}"
+    return f"Split by {column}, the score runs from {dataset.with_unit(span)}" + (which and f" in segments{which}")
 
 
-def _reversals(dataset: DatasetView, segments: dict[str, Segment], leads_all: bool) -> str:
+def _reversals(dataset: DatasetView, segments: dict[str, Segment], leads_all: bool, which: str) -> str:
     report, leader = dataset.report, dataset.report.name(dataset.leader)
     shown = [
         f"{segment_name(name)} (by {report.names(segment.beat_leader, 2)})"
@@ -95,12 +112,12 @@ def _reversals(dataset: DatasetView, segments: dict[str, Segment], leads_all: bo
         return ""
     if all(segment.scores[dataset.leader].low is None for segment in segments.values()):
         return "The segments have too little data to tell a real change of leader from chance."
-    return f"In no segment is a rival shown to beat {leader}, {allowance}."
+    return f"In no segment{which} is a rival shown to beat {leader}, {allowance}."
 
 
-def _left_out(dataset: DatasetView, segments: dict[str, Segment]) -> str:
+def _left_out(dataset: DatasetView, segments: dict[str, Segment], which: str) -> str:
     report = dataset.report
-    without = {name: s.leaders_without for name, s in segments.items() if s.leaders_without}
+    without = {name: sorted(s.leaders_without) for name, s in segments.items() if s.leaders_without}
     changes = [
         f"without {segment_name(name)}, {report.names(ahead, 2)} would lead overall"
         for name, ahead in without.items()
@@ -109,7 +126,7 @@ def _left_out(dataset: DatasetView, segments: dict[str, Segment]) -> str:
     if changes:
         more = f"; leaving out any of {len(changes) - 3:,} more also changes the lead" if changes[3:] else ""
         return capital(f"{'; '.join(changes[:3])}{more}.")
-    return f"{report.name(dataset.leader)} still leads with any one segment left out." if without else ""
+    return f"{report.name(dataset.leader)} still leads with any one segment{which} left out." if without else ""
 
 
 def _score_headers(dataset: DatasetView) -> list[Header]:
@@ -130,7 +147,7 @@ def _score_rows(dataset: DatasetView, parts: Sequence[Segment | Stretch]) -> lis
         digits = own_digits if any(digits.scientific for digits in needed) else shared
         row = [estimate_cell(digits, score, several and model in part.leaders) for model, score in own_scores.items()]
         if len(dataset.featured) < len(dataset.ranking):
-            row.append(Cell(dataset.report.names(part.leaders, 2) or "–"))
+            row.append(Cell(dataset.report.names(sorted(part.leaders), 2) or "–"))
         rows.append([Cell(f"{part.cases:,}"), *row])
     return rows
 
@@ -151,7 +168,7 @@ def over_time(dataset: DatasetView) -> list[Block]:
         caption = f"{dataset.label()} in each {noun}"
         return [Heading("The score over time"), Figure(caption, chart, f"{caption}, from {stretches[0].start}.")]
 
-    wins = Counter(model for stretch in stretches for model in stretch.leaders)
+    wins = Counter(model for stretch in stretches for model in sorted(stretch.leaders))
     others = [f"{report.name(model)} in {led}" for model, led in wins.most_common() if model != dataset.leader]
     text = sentences(
         f"The {timeline.periods:,} {dataset.period}s are taken in {len(stretches)} spans."
@@ -165,7 +182,7 @@ def over_time(dataset: DatasetView) -> list[Block]:
     if gaps := timeline.cumulative_gap:
         unit = dataset.unit(gap=True)
         y_label = f"Gap built up so far{f' ({unit})' if unit else ''}; rising means {report.name(dataset.leader)} gains"
-        chart = _chart(dataset, stretches, {model: gaps[model] for model in dataset.featured[1:]}, y_label)
+        chart = _chart(dataset, stretches, {model: gaps[model] for model in dataset.featured if model in gaps}, y_label)
         caption = f"How each rival's gap to {report.name(dataset.leader)} builds up over time"
         blocks.append(Figure(caption, chart, f"{caption}. {heading}."))
     if not gaps or len(stretches) <= _FEW_PERIODS or dataset.verdict.shortfalls:

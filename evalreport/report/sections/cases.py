@@ -63,6 +63,12 @@ def _declared(dataset: DatasetView) -> list[str]:
     filters = [f"{column} is {_any_of(values)}" for column, values in declared.where.items()]
     if filters:
         parts.append(f"Only rows where {' and '.join(filters)} count as cases.")
+    if calendar := dataset.result.calendar:
+        parts.append(f"The calendar is {calendar.description}.")
+    if season := dataset.result.season:
+        parts.append(
+            f"The season is {count(season, dataset.step)}." if season > 1 else "No season is used (“season: 1”)."
+        )
     if declared.weight:
         parts.append(f"Cases are weighted by {declared.weight}.")
     if declared.average == "per_group":

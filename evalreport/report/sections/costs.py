@@ -15,9 +15,9 @@ from evalreport.support.phrases import agree, sentences
 
 def section(dataset: DatasetView, costs: CostOfErrors) -> Chapter:
     report, models, savings = dataset.report, costs.models, costs.savings
-    ranking = sorted(dataset.ranking, key=lambda model: dataset.value(model, COST))
+    ranking = sorted(dataset.ranking, key=lambda model: (dataset.value(model, COST), model))
     cheapest, digits, currency = (
-        dataset.sensitivity.leaders[COST.key],
+        dataset.leaders[COST.key],
         dataset.digits(COST),
         dataset.unit(COST),
     )

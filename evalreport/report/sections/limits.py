@@ -3,6 +3,7 @@
 from evalreport.report.layout.blocks import Chapter, bullets
 from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.certainty import scope
+from evalreport.report.words.findings import perfect_scores
 from evalreport.support.phrases import count, listing, sentences
 
 _MOST_DATASET_LIMITS = 20
@@ -19,6 +20,7 @@ def section(report: Report) -> Chapter:
         particular[_MOST_DATASET_LIMITS:] = [f"results.json holds {hidden:,} more limits of single datasets."]
     has_intervals = not report.verdict.shortfalls
     general = [
+        perfect_scores(report),
         *_independence_of(report.deciding if has_intervals else []),
         _for_these_periods(report.main) if report.main else "",
         "The findings cover these predictions. They do not cover retraining a model, or a future that differs from "

@@ -48,7 +48,8 @@ def section(report: Report, on_this_data: list[Block]) -> Chapter:
 
 
 def setting(dataset: DatasetView, metric: Metric) -> str:
-    return f"The declared {metric.parameter.name} is {dataset.setting(metric)}." if metric.parameter else ""
+    declared = f"The declared {metric.parameter.name} is {dataset.setting(metric)}." if metric.parameter else ""
+    return sentences(declared, dataset.season_note(metric))
 
 
 def _declared(dataset: DatasetView) -> list[str]:

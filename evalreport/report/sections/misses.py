@@ -43,8 +43,9 @@ def section(dataset: DatasetView, misses: Misses) -> Chapter:
         )
     blocks: list[Block] = [Text(text)] if text else []
     blocks += [*_spread(dataset, misses), *_against_actual(dataset, misses)]
-    if misses.largest and dataset.value(dataset.leader, MAX_ERROR):
-        blocks.append(_largest(dataset, misses))
+    if dataset.value(dataset.leader, MAX_ERROR):
+        unnamed = Text("No single case is shown; “name_cases: true” in the config lists the largest misses.")
+        blocks.append(_largest(dataset, misses) if misses.largest else unnamed)
     return Chapter("Where the models miss" if len(report.verdict.ranking) > 1 else "Where it misses", heading, blocks)
 
 

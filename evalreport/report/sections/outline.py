@@ -59,7 +59,7 @@ def _chapters_of(dataset: DatasetView) -> list[Chapter]:
     found = [scores.section(dataset)]
     if has_rivals:
         found.append(ranking.section(dataset, _what_would_change(dataset, by_part)))
-    if result.costs and COST.key in dataset.sensitivity.leaders:
+    if result.costs and COST.key in dataset.leaders:
         found.append(costs.section(dataset, result.costs))
     if result.misses:
         found.append(misses.section(dataset, result.misses))

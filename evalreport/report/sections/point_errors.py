@@ -38,7 +38,7 @@ def by_direction(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     source = "prices make" if dataset.result.costs else "quantile makes"
     stated = f"The declared {source} it {rough(declared, 3)} times." if declared else ""
     if not changes:
-        ahead = point.leaders[MAE.key]
+        ahead = dataset.leaders[MAE.key]
         text = (
             f"At one price per unit for all cases, {report.names(ahead)} {agree(ahead, 'is', 'are')} cheapest "
             "whether too low costs a tenth as much as too high, or ten times as much."
@@ -103,7 +103,7 @@ def by_size(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     curves = {model: list(map(known, curve)) for model, curve in point.power_curves.models.items()}
     if not changes:
         steadiest = min(dataset.ranking, key=lambda model: sum(curves[model]))
-        by_mae, by_rmse = point.leaders[MAE.key], point.leaders[RMSE.key]
+        by_mae, by_rmse = dataset.leaders[MAE.key], dataset.leaders[RMSE.key]
         leads = "leads or ties" if len(by_mae) > 1 or len(by_rmse) > 1 else "leads"
         text = f"{scale} {report.name(steadiest)} {leads} all the way from 1 to 4."
         effect = "breaks the tie on MAE" if len(by_mae) > len(by_rmse) else "does not change the lead"

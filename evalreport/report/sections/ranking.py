@@ -18,7 +18,7 @@ from evalreport.support.phrases import agree, count, listing, sentences, shorten
 
 
 def section(dataset: DatasetView, blocks: list[Block]) -> Chapter:
-    report, leaders = dataset.report, dataset.sensitivity.leaders
+    report, leaders = dataset.report, dataset.leaders
     dissent = findings.dissenting(leaders, report.metric.key)
     if dissent:
         ahead = leaders[dissent[0]]

@@ -12,7 +12,7 @@ from evalreport.report.words.digits import Digits, level
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Estimate
 from evalreport.results.verdict import Verdict
-from evalreport.support.phrases import agree, sentences
+from evalreport.support.phrases import agree, listing, sentences
 
 _OUTCOMES = {
     "passed": "passes",
@@ -37,11 +37,24 @@ def section(dataset: DatasetView) -> Chapter:
     decision = VerdictWords(report, verdict, dataset)
     blocks: list[Block] = []
     if dataset is not report.main:
-        blocks.append(Text(sentences(*decision.explanation())))
+        blocks.append(Text(sentences(*decision.explanation(), _tests_left_out(dataset))))
     elif decision.margin and len(dataset.ranking) > 1 and not decision.qualified and not verdict.shortfalls:
         blocks.append(Text(decision.tests(decision.subject)))
     blocks += [verdict_table(report, verdict, dataset), *_every_metric(dataset), *bullets(_undefined(dataset))]
     return Chapter("Scores", heading, blocks)
+
+
+def _tests_left_out(dataset: DatasetView) -> str:
+    made, shown = dataset.result.verdict, dataset.verdict
+    left_out = []
+    if made.baseline_test and not shown.baseline_test:
+        left_out.append("the margin")
+    if made.target_test and not shown.target_test:
+        left_out.append("the target")
+    if not left_out:
+        return ""
+    verb = agree(left_out, "does", "do")
+    return f"This dataset's outcome is not the deciding one's, so {listing(left_out)} {verb} not apply to it."
 
 
 def verdict_table(report: Report, verdict: Verdict, dataset: DatasetView | None) -> TableBlock:
@@ -76,7 +89,8 @@ def verdict_table(report: Report, verdict: Verdict, dataset: DatasetView | None)
 
     headers, values = zip(*columns, strict=True)
     caption = f"The verdict on {report.metric.term}" + ("" if dataset else ", across the datasets")
-    return TableBlock(caption, headers, list(zip(*values, strict=True)), _levels(report, verdict))
+    note = sentences(_levels(report, verdict), dataset.season_note(report.metric) if dataset else "")
+    return TableBlock(caption, headers, list(zip(*values, strict=True)), note)
 
 
 def _standing(verdict: Verdict, model: str) -> str:
@@ -139,7 +153,7 @@ def _direction(dataset: DatasetView, metric: Metric) -> str:
 
 
 def _score(dataset: DatasetView, model: str, metric: Metric) -> Cell:
-    leads = len(dataset.ranking) > 1 and model in dataset.sensitivity.leaders.get(metric.key, ())
+    leads = len(dataset.ranking) > 1 and model in dataset.leaders.get(metric.key, ())
     return estimate_cell(dataset.digits(metric), dataset.entry(model, metric), leads)
 
 

@@ -56,7 +56,7 @@ def chart(report: Report, most: int) -> TableBlock:
         "" if dataset else "It is combined over the datasets by its geometric mean.",
         "" if target is None else f"The dotted line is the target, {exact(target)}.",
         "A gap whose interval reaches 0 is too close to call." if has_intervals else "",
-        standings.omitted,
+        standings.note,
     )
     caption = f"{capital(metric.words.name)} by model, best first"
     return TableBlock(caption, headers, rows, note, "standings")

@@ -15,12 +15,12 @@ def dissenting(leaders: Mapping[str, list[str]], primary: str) -> list[str]:
 
 
 def under_metric(dataset: DatasetView, key: str) -> str:
-    report, leaders = dataset.report, dataset.sensitivity.leaders
+    report, leaders = dataset.report, dataset.leaders
     ahead, metric = leaders[key], dataset.metrics[key]
     behind = next(model for model in leaders[report.metric.key] if model not in ahead)
     return (
-        f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, with "
-        f"{dataset.score(ahead[0], metric)} against {dataset.score(behind, metric)} for {report.name(behind)}."
+        f"If {metric.words.stance} ({dataset.term(metric)}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, "
+        f"with {dataset.score(ahead[0], metric)} against {dataset.score(behind, metric)} for {report.name(behind)}."
     )
 
 
@@ -77,6 +77,22 @@ def agreement(report: Report, leaders: Mapping[str, list[str]], which: str = "")
     if shared:
         return f"{lead} under {len(leaders) - shared} of the {len(leaders)} metrics, and others tie under the rest"
     return f"{lead} under all {len(leaders)} metrics{which}"
+
+
+def perfect_scores(report: Report) -> str:
+    """A ratio to a perfect score has no size, so the verdict across datasets puts another in its place."""
+    if report.main:
+        return ""
+    metric = METRICS[report.metric.family]  # R² can round to 1 where RMSE is not 0
+    best = metric.limits[1] if metric.higher_is_better else 0
+    found = []
+    for dataset in report.deciding:
+        perfect = [model for model in dataset.ranking if dataset.entry(model, metric).value == best]
+        if 0 < len(perfect) < len(dataset.ranking):
+            found.append(f"{report.names(perfect, 2)} in {dataset.name}")
+    if not found:
+        return ""
+    return f"In the average over datasets, a perfect score ({listing(found, 3)}) counts as half of the next best error."
 
 
 def segment_name(name: str) -> str:

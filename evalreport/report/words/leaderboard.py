@@ -2,7 +2,7 @@
 
 from evalreport.report.view import Report, known
 from evalreport.report.words.digits import Digits
-from evalreport.support.phrases import sentences
+from evalreport.support.phrases import listing, sentences
 
 
 class Leaderboard:
@@ -13,7 +13,8 @@ class Leaderboard:
         others = [model for model in by_interest if model not in named][: most - len(named)]
         self.shown: list[str] = [model for model in ranking if model in named or model in others]
         hidden = len(ranking) - len(self.shown)
-        self.omitted = sentences(
+        self.note = sentences(
+            *_seasons(report),
             f"{len(self.shown)} of the {len(ranking)} models are shown." if hidden else "",
             "Long names are shortened." if any(report.name(model) != model for model in self.shown) else "",
         )
@@ -40,3 +41,11 @@ class Leaderboard:
             return "ties" if self.report.verdict.tied else "leads" if len(self.values) > 1 else "", ""
         span = self._digits.span(gap.low, gap.high)
         return self._digits.showing_sign(gap.value)(gap.value), span and f"({span})"
+
+
+def _seasons(report: Report) -> list[str]:
+    notes = {dataset.name: dataset.season_note(report.metric) for dataset in report.deciding}
+    if len(set(notes.values())) == 1:
+        return [notes.popitem()[1]]
+    seasons = (f"{dataset.result.season} in {dataset.name}" for dataset in report.deciding)
+    return [f"The season of {report.metric.term} is {listing(seasons)}."]

@@ -47,7 +47,7 @@ def _narrow_lead(dataset: DatasetView) -> str:
 
 def without_a_dataset(report: Report) -> str:
     leader, without = report.verdict.leader, report.across.without
-    changes = [(name, rest.leaders) for name, rest in without.items() if leader not in rest.leaders]
+    changes = [(name, sorted(rest.leaders)) for name, rest in without.items() if leader not in rest.leaders]
     if not changes:
         return f"{report.name(leader)} still leads with any one dataset left out."
     name, ahead = changes[0]
@@ -146,7 +146,8 @@ def saving_of(dataset: DatasetView, model: str) -> str:
 def cautions(report: Report) -> list[str]:
     """Whatever else should change a reader's mind."""
     found = [objection(report)] if report.results.metric_choice.objection else []
-    found += _other_outcome(report)
+    found += _other_choice(report)
+    found += filter(None, [findings.perfect_scores(report)])
     found += filter(None, [findings.segment_reversal(report.main)] if report.main else [])
     for dataset in report.deciding:
         said = [notice.message for notice in dataset.notices if _concerns_the_verdict(report, notice)]
@@ -160,7 +161,7 @@ def cautions(report: Report) -> list[str]:
     return found
 
 
-def _other_outcome(report: Report) -> list[str]:
+def _other_choice(report: Report) -> list[str]:
     """Where the metric was changed after results were seen, and that changed the choice."""
     for earlier in report.results.registration.earlier_verdicts:
         if (before := earlier.decision) and before.qualified[:1] != report.verdict.qualified[:1]:
@@ -173,7 +174,7 @@ def _other_outcome(report: Report) -> list[str]:
 
 def objection(report: Report) -> str:
     choice = report.results.metric_choice
-    label, ahead = METRICS[choice.suggested[0]].term, choice.would_lead
+    label, ahead = METRICS[choice.suggested[0]].term, sorted(choice.would_lead or [])
     if report.verdict.status == "single_model":
         return str(choice.objection)
     if not ahead:
