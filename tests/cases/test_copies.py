@@ -110,6 +110,13 @@ def test_a_series_that_holds_its_value_for_a_while_is_no_copy():
     assert cases_of(frame, time="t") == 480
 
 
+@pytest.mark.parametrize("share", [0, 0.15])
+def test_series_that_are_mostly_zero_together_are_no_copies(share):
+    frame = folds(1, cases=400).assign(t=np.arange(400) // 2)
+    frame["y"] *= np.random.default_rng(0).random(400) < share
+    assert cases_of(frame, time="t") == 400
+
+
 def test_the_command_stops_with_code_2(tmp_path):
     folds(5).to_csv(tmp_path / "data.csv", index=False)
     finished = cli("check", write_config(tmp_path, config()).name, cwd=tmp_path)

@@ -129,6 +129,8 @@ class Index:
 
     def find(self, keys: Column) -> Ints:
         """Each key's position, or -1."""
+        # With Arrow's `index_in` here, a whole run of a million cases and five files takes 1.45 times the
+        # processor time, and with its `join` 3.5 times.
         found, buckets = np.empty(len(keys), np.int32), self._buckets
 
         def search(rows: slice) -> None:

@@ -15,6 +15,7 @@ from evalreport.tables.table import Table, at_rows
 from evalreport.tables.wording import listing, quoted
 
 _FEWEST_TIMES = 5
+_FEWEST_VALUES = 8
 
 
 def date_columns(table: Table) -> list[str]:
@@ -52,9 +53,7 @@ def copy_questions(
     name: str, dataset: Dataset, outcomes: Outcomes, predictions: Floats, scored: Flags
 ) -> Iterator[Problem]:
     """Asks about outcomes that are scored several times, as in repeated cross-validation or overlapping origins."""
-    if dataset.dependence is not None or dataset.origin or dataset.horizon:
-        return
-    if not scored.any():
+    if dataset.dependence is not None or dataset.origin or dataset.horizon or not scored.any():
         return
     kept = None if scored.all() else np.flatnonzero(scored)
     where, actual = f"dataset {name!r}", at_rows(outcomes.actual, kept)
@@ -94,7 +93,10 @@ def _recur_at_one_time(actual: Floats, time: Ints, group: Ints | None, others: d
     if marks_copies(cells, actual) or any(marks_copies(combined(cells, codes), actual) for codes in others.values()):
         return True
     values = codes_of(actual)
-    ties = combined(cells, values)
+    if values.max() < _FEWEST_VALUES:
+        return False
+    telling = values != np.bincount(values).argmax()  # rows agree on the commonest outcome, such as 0, by chance
+    ties = combined(cells[telling], values[telling])
     sizes = np.bincount(ties)
     # Counts that tie at one time also recur at others, and copies of finer values do not.
     keep_to_their_time = cells.max() >= _FEWEST_TIMES and values.max() >= 0.8 * ties.max()
