@@ -48,7 +48,7 @@ def compare(
         name = one.dataset
         progress(f"Scoring {name}")
         describe = one.describe if plan.name_cases else None
-        analyses[name] = analyse(Subject(studies[name], primaries.pop(name), plan.decision, describe, flat))
+        analyses[name] = analyse(Subject(studies[name], primaries[name], plan.decision, describe, flat))
         datasets[name] = _dataset_result(plan, one, studies[name], analyses[name])
         notices += _notices(plan, one, analyses[name])
 
@@ -56,7 +56,7 @@ def compare(
     first = analyses[deciding[0]]
     decision, across = first.verdict, None
     if len(deciding) > 1:
-        evidence = AllDatasets(studies, plan.metric)
+        evidence = AllDatasets(primaries, plan.decision.across)
         errors = [{key: one.scored[key].errors for key in one.sensitivity.leaders} for one in analyses.values()]
         decision, across = verdict(evidence, models, plan.decision), evidence.overview(models, errors)
     median_outcome = min(abs(analyses[name].actuals.median) for name in deciding)
@@ -81,7 +81,7 @@ def decide(plan: Plan, cases: Sequence[Cases]) -> Verdict:
     studies = _studies(plan, cases)
     primaries = _primary_scorers(plan, studies)
     name, *others = _deciding(plan, studies)
-    evidence = AllDatasets(studies, plan.metric) if others else OneDataset(primaries[name])
+    evidence = AllDatasets(primaries, plan.decision.across) if others else OneDataset(primaries[name])
     return verdict(evidence, list(plan.models), plan.decision)
 
 

@@ -6,9 +6,7 @@ from typing import Literal, TypeAlias
 Oddity: TypeAlias = Literal[
     "identical_predictions", "equals_outcomes", "constant_predictions", "worse_than_mean", "mostly_zeros"
 ]
-KnownLimit: TypeAlias = Literal[
-    "drift", "near_target", "near_margin", "few_misses", "large_misses", "few_groups", "best_of_many"
-]
+KnownLimit: TypeAlias = Literal["few_periods", "drift", "large_misses", "best_of_many"]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ BaselineOutcome: TypeAlias = Literal["passed", "falls_short", "not_shown"]
 class Shortfall(Record):
     """Something of which there is too little for an interval."""
 
-    of: Literal["cases", "effective_cases", "effective_groups", "periods"]
+    of: Literal["cases", "effective_cases", "effective_groups", "periods", "datasets"]
     have: int | float
     need: int
     dataset: str | None = Field(default=None, exclude_if=lambda name: name is None)  # in a verdict across datasets
@@ -46,6 +46,11 @@ class TargetTest(Record):
     models: dict[str, BoundsAgainstTarget]
 
 
+class Range(Record):
+    low: float
+    high: Number  # null where no amount may be enough
+
+
 class VerdictSummary(Record):
     """What was decided, without the evidence."""
 
@@ -63,7 +68,10 @@ class Verdict(VerdictSummary):
     ranking: list[str]
     gaps: dict[str, Estimate]  # by how much the leader beats each rival
     too_close_to_call: list[str]
-    data_needed: Number
+    data_needed: Number  # the multiple of today's data that gives an 80% chance of settling the call
+    data_needed_range: Range | None = None
+    data_needed_for: str | None = None  # the challenger, where the call is its baseline test and not the lead
     shortfalls: list[Shortfall]
     baseline_test: BaselineTest | None
     target_test: TargetTest | None
+    on_these_periods: "Verdict | None" = None  # over the groups alone, where only the periods are too few

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from evalreport.analysis.decision.evidence import Evidence
+from evalreport.analysis.decision.evidence import Evidence, OverBaseline
 from evalreport.analysis.inference.intervals import estimates, level_for
 from evalreport.plan.model import Decision
+from evalreport.results.base import Estimate
 from evalreport.results.verdict import (
     BaselineOutcome,
     BaselineTest,
@@ -16,7 +15,6 @@ from evalreport.results.verdict import (
     TargetOutcome,
     TargetTest,
 )
-from evalreport.sample import Ints
 
 
 @dataclass(frozen=True)
@@ -44,26 +42,25 @@ def qualifying(ranking: Sequence[str], criteria: Sequence[Criterion], lead_is_cl
     return [model for model in ranking if all(model in criterion.passed for criterion in criteria)]
 
 
-def against_baseline(evidence: Evidence, models: Sequence[str], order: Ints, decision: Decision) -> BaselineTest | None:
-    if decision.baseline is None:
-        return None
-    baseline = models.index(decision.baseline)
-    challengers = order[order != baseline]
+def against_baseline(found: OverBaseline, ranking: Sequence[str], decision: Decision) -> BaselineTest:
+    assert decision.baseline is not None
+    challengers = [model for model in ranking if model != decision.baseline]
     level = level_for(decision.confidence, 1 if decision.candidate else len(challengers))
-    gaps, margin = evidence.gaps(challengers, np.full_like(challengers, baseline)), evidence.margin(decision, baseline)
-    in_units = gaps.value, *gaps.bounds(level)
-    in_percent = estimates(*(evidence.as_percent(values, baseline) for values in in_units))
+    in_units, in_percent = (estimates(one.value, *one.bounds(level)) for one in (found.gaps, found.percent))
     tests = {}
-    for model, gap, percent in zip(challengers, estimates(*in_units), in_percent, strict=True):
-        outcome: BaselineOutcome = "not_shown"
-        if gap.low is not None and gap.low > margin:
-            outcome = "passed"
-        elif gap.high is not None and gap.high < margin:
-            outcome = "falls_short"
-        tests[models[model]] = GapOverBaseline(
-            value=gap.value, low=gap.low, high=gap.high, percent=percent, outcome=outcome
-        )
-    return BaselineTest(baseline=decision.baseline, level=level, margin=margin, models=tests)
+    for model, gap, percent in zip(challengers, in_units, in_percent, strict=True):
+        if decision.margin_is_percent and percent.value is not None:
+            outcome = _against_margin(percent, decision.margin_amount)
+        else:
+            outcome = _against_margin(gap, found.margin)
+        tests[model] = GapOverBaseline(value=gap.value, low=gap.low, high=gap.high, percent=percent, outcome=outcome)
+    return BaselineTest(baseline=decision.baseline, level=level, margin=found.margin, models=tests)
+
+
+def _against_margin(gap: Estimate, margin: float) -> BaselineOutcome:
+    if gap.low is not None and gap.low > margin:
+        return "passed"
+    return "falls_short" if gap.high is not None and gap.high < margin else "not_shown"
 
 
 def against_target(evidence: Evidence, models: Sequence[str], decision: Decision) -> TargetTest | None:

@@ -2,15 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-import numpy as np
-
+from evalreport.analysis.inference.gaps import less
 from evalreport.analysis.inference.intervals import Interval
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.plan.model import Decision
 from evalreport.results.verdict import Shortfall
 from evalreport.sample import Floats, Ints
+
+
+class OverBaseline(NamedTuple):
+    """By how much each challenger beats the baseline."""
+
+    gaps: Interval
+    percent: Interval  # of the baseline's score
+    margin: float  # as declared, in the unit of the gaps
+    excess: Interval | None = None  # of the gaps over the margin, where more data can be reckoned for it
 
 
 class Evidence(Protocol):
@@ -22,16 +30,21 @@ class Evidence(Protocol):
     @property
     def shortfalls(self) -> Sequence[Shortfall]: ...
 
-    def gaps(self, winners: Ints, losers: Ints) -> Interval: ...
+    def gaps(self, winners: Ints, losers: Ints, baseline: int | None = None) -> Interval: ...
 
-    def margin(self, decision: Decision, baseline: int) -> float:
-        """The declared margin, in the unit of the gaps."""
-
-    def as_percent(self, gaps: Floats, baseline: int) -> Floats:
-        """Gaps over the baseline as percentages of the baseline's score."""
+    def over_baseline(self, challengers: Ints, baseline: int, decision: Decision) -> OverBaseline: ...
 
     def target_bounds(self, level: float) -> tuple[Floats, Floats, bool]:
         """Each model's own bounds, and whether higher is better."""
+
+    def on_these_periods(self) -> "Evidence | None":
+        """The evidence of the groups alone, where only the periods are too few."""
+
+
+def over_groups_alone(scorer: Scorer) -> Scorer | None:
+    if not scorer.design.groups or [limit.of for limit in scorer.shortfalls] != ["periods"]:
+        return None
+    return Scorer(scorer.metric, scorer.table, scorer.design.without_time(), scorer.confidence)
 
 
 @dataclass(frozen=True)
@@ -46,16 +59,19 @@ class OneDataset:
     def shortfalls(self) -> Sequence[Shortfall]:
         return self.scorer.shortfalls
 
-    def gaps(self, winners: Ints, losers: Ints) -> Interval:
-        return self.scorer.gaps(winners, losers)
+    def gaps(self, winners: Ints, losers: Ints, baseline: int | None = None) -> Interval:
+        return self.scorer.gaps(winners, losers, baseline)
 
-    def margin(self, decision: Decision, baseline: int) -> float:
-        unit = abs(float(self.scorer.values[baseline])) / 100 if decision.margin_is_percent else 1
-        return decision.margin_amount * unit
-
-    @np.errstate(all="ignore")
-    def as_percent(self, gaps: Floats, baseline: int) -> Floats:
-        return 100 * gaps / abs(self.scorer.values[baseline])
+    def over_baseline(self, challengers: Ints, baseline: int, decision: Decision) -> OverBaseline:
+        percent, amount = self.scorer.percent_gaps(challengers, baseline), decision.margin_amount
+        if not decision.margin_is_percent:
+            return OverBaseline(percent.in_units, percent, amount, less(percent.in_units, amount))
+        margin = amount * abs(float(self.scorer.values[baseline])) / 100
+        return OverBaseline(percent.in_units, percent, margin, percent.beyond(amount))
 
     def target_bounds(self, level: float) -> tuple[Floats, Floats, bool]:
         return *self.scorer.own_bounds(level), self.scorer.metric.higher_is_better
+
+    def on_these_periods(self) -> "OneDataset | None":
+        scorer = over_groups_alone(self.scorer)
+        return OneDataset(scorer) if scorer else None

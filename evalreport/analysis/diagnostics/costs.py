@@ -36,7 +36,8 @@ def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> CostOfEr
     savings = {}
     if baseline is not None:
         others = np.flatnonzero([name != baseline for name in study.models])
-        gaps = cost.gaps(others, np.full_like(others, study.models.index(baseline)))
+        held = study.models.index(baseline)
+        gaps = cost.gaps(others, np.full_like(others, held), held)
         saved = per_case_and_year(gaps.value, *gaps.bounds(study.confidence))
         for name, (per_case, per_year) in zip(study.names(others), saved, strict=True):
             savings[name] = CostEstimate(per_case=per_case, per_year=per_year)

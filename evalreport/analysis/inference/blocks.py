@@ -1,10 +1,18 @@
-"""How many contiguous blocks of periods may count as independent."""
+"""The views over time: a few contiguous blocks of periods, widened for what neighbouring blocks share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
+from evalreport.analysis.inference.spreads import Spread, moments_of, spread_of
 from evalreport.sample import Floats, Ints
 
-MOST_BLOCKS = 12
+LEAST_BLOCKS = 3
+MOST_BLOCKS = 6
+_WAVES = 3
+_MEMORY_BIAS = 8  # autocorrelation is underestimated by about this share of itself, over the length of the series
+_MOST_WIDENING = 2  # of the variance
 
 
 def autocorrelation(series: Floats) -> Floats:
@@ -17,19 +25,57 @@ def autocorrelation(series: Floats) -> Floats:
     return np.divide(lagged, np.einsum("ij,ij->i", centred, centred), out=np.zeros(len(series)), where=varies)
 
 
-def most_blocks(periods: int, horizon: int) -> int:
-    """The count for a series with no memory."""
-    return max(2, min(MOST_BLOCKS, int(0.4 * periods ** (2 / 3) + 1e-9) + 1, periods // (2 * horizon)))
-
-
-def block_counts(series: Floats, horizon: int) -> Ints:
-    """Each row of `series` is the mean loss in each period or, for a gap, the mean difference in loss."""
-    periods = series.shape[1]
-    memory = np.clip(autocorrelation(series), 0, 0.99)
-    memory = np.minimum(0.99, memory + (1 + 3 * memory) / periods)  # the estimate is biased low in a short series
-    effective_periods = periods * (1 - memory) / (1 + memory)
-    return np.clip((effective_periods / 3).astype(np.intp) + 1, 2, most_blocks(periods, horizon))
-
-
 def block_starts(periods: int, blocks: int) -> Ints:
     return np.arange(blocks) * periods // blocks
+
+
+@dataclass(frozen=True)
+class Blocks:
+    periods: int
+    horizon: int
+
+    @property
+    def stretches(self) -> int:
+        """How many spans of one horizon the periods hold."""
+        return self.periods // self.horizon
+
+    @property
+    def count(self) -> int:
+        return min(MOST_BLOCKS, self.stretches)
+
+    def memory(self, series: Floats) -> Floats:
+        """Each row of `series` is the mean loss in each stretch or, for a gap, the mean difference in loss."""
+        memory = autocorrelation(series)
+        if self.stretches >= 2 * MOST_BLOCKS:
+            memory *= 1 + _MEMORY_BIAS / self.stretches
+        return memory.clip(0, 0.99)
+
+    def views(self, shifts: Floats, effective_count: float, memory: Floats) -> list[Spread]:
+        """The last axis of `shifts` holds how far an estimate moves as each block is left out."""
+        count = self.count
+        moments = moments_of(shifts.reshape(-1, count)).reshape(3, *shifts.shape[:-1])
+        plain = spread_of(moments, count, effective_count)
+        views = [Spread(plain.error * self._widening(memory, count), plain.skew, plain.freedom, _WAVES)]
+        if count > _WAVES + 1:
+            # The slowest waves across the blocks show a drift that the blocks' own spread hides.
+            waves = np.cos(np.pi / count * np.outer(np.arange(count) + 0.5, np.arange(1, _WAVES + 1)))
+            error = (count - 1) / count * np.sqrt(2 / _WAVES * np.square(shifts @ waves).sum(axis=-1))
+            error *= self._widening(memory, _WAVES + 1)
+            views.append(Spread(error, plain.skew, np.minimum(plain.freedom, _WAVES), _WAVES))
+        return views
+
+    def _widening(self, memory: Floats, blocks: int) -> Floats:
+        """The factor by which so many neighbouring blocks understate the standard error."""
+
+        def overlapping(length: float) -> float:  # the variance of a sum over this many periods
+            return length * self.horizon - (self.horizon**2 - 1) / 3
+
+        def autoregressive(length: float) -> Floats:  # and over this many stretches, times (1 − memory)²
+            return length * (1 - memory**2) - 2 * memory * (1 - memory**length)
+
+        def understated(variance: Callable[[float], Floats | float], length: int) -> Floats | float:
+            whole, block = variance(length), variance(length / blocks)
+            return (blocks - 1) * whole / (blocks**2 * block - whole)
+
+        worst = np.maximum(understated(overlapping, self.periods), understated(autoregressive, self.stretches))
+        return np.sqrt(worst.clip(1, _MOST_WIDENING))

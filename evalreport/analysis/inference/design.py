@@ -1,10 +1,11 @@
 """Which units of a sample count as independent, and whether there are enough of them for an interval."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evalreport.analysis.inference.blocks import LEAST_BLOCKS
 from evalreport.analysis.summaries.losses import totals_by
 from evalreport.analysis.summaries.parts import Parts
 from evalreport.results.verdict import Shortfall
@@ -12,8 +13,6 @@ from evalreport.sample import Floats, Labels, Sample
 
 LEAST_CASES = 20
 LEAST_EFFECTIVE_UNITS = 5
-LEAST_PERIODS = 12
-LEAST_HORIZONS = 6
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,9 @@ class Design:
     effective_groups: float | None
     shortfalls: tuple[Shortfall, ...]
 
+    def without_time(self) -> "Design":
+        return replace(self, periods=None, shortfalls=tuple(one for one in self.shortfalls if one.of != "periods"))
+
 
 def periods_of(part: Sample) -> Labels | None:
     return part.period
@@ -40,6 +42,11 @@ def groups_of(part: Sample) -> Labels | None:
 
 def effective_count(weights: Floats) -> float:
     return _effective(weights.sum(), np.einsum("i,i", weights, weights))
+
+
+def whole_groups(effective_groups: float) -> int:
+    """To the nearest, so that five folds of 88 or 89 cases are five groups."""
+    return int(effective_groups + 0.5)
 
 
 def _effective(total: float, squares: float) -> float:
@@ -68,7 +75,7 @@ def design_of(parts: Parts[Sample], axes: Collection[str], horizon: int) -> Desi
     if "group" in axes:
         weights = totals_by(parts, groups_of)
         effective_groups = effective_count(weights)
-        if periods is None or effective_groups >= LEAST_EFFECTIVE_UNITS:
+        if periods is None or whole_groups(effective_groups) >= LEAST_EFFECTIVE_UNITS:
             groups = len(weights)
 
     shortfalls = []
@@ -76,8 +83,8 @@ def design_of(parts: Parts[Sample], axes: Collection[str], horizon: int) -> Desi
         shortfalls.append(Shortfall(of="cases", have=cases, need=LEAST_CASES))
     if weighted and effective_cases < LEAST_EFFECTIVE_UNITS:
         shortfalls.append(Shortfall(of="effective_cases", have=effective_cases, need=LEAST_EFFECTIVE_UNITS))
-    if groups and effective_groups and effective_groups < LEAST_EFFECTIVE_UNITS:
-        shortfalls.append(Shortfall(of="effective_groups", have=effective_groups, need=LEAST_EFFECTIVE_UNITS))
-    if periods and periods < (least := max(LEAST_PERIODS, LEAST_HORIZONS * horizon)):
+    if groups and effective_groups and (whole := whole_groups(effective_groups)) < LEAST_EFFECTIVE_UNITS:
+        shortfalls.append(Shortfall(of="effective_groups", have=whole, need=LEAST_EFFECTIVE_UNITS))
+    if periods and periods < (least := LEAST_BLOCKS * horizon):
         shortfalls.append(Shortfall(of="periods", have=periods, need=least))
     return Design(cases, weighted, periods, groups, horizon, effective_cases, effective_groups, tuple(shortfalls))

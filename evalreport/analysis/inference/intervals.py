@@ -1,106 +1,90 @@
-"""From leave-one-unit-out values to intervals: a t interval, widened on the side to which the values skew."""
+"""Estimates with their bounds at any level, and tests of many at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Protocol, TypeAlias
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
+from evalreport.analysis.inference.spreads import Bounds, Spread, widest
 from evalreport.results.base import Estimate
 from evalreport.sample import Flags, Floats
 
-# Given a level and the lower and upper bounds at it, moves some of them in place.
-Correction: TypeAlias = Callable[[float, Floats, Floats], None]
-
 
 class Interval(Protocol):
-    """Some estimates, with their bounds at any level. A bound that cannot be given is NaN."""
+    """Some estimates, with their bounds at any level.
+
+    Both bounds are NaN where the data is too little for an interval. A side that cannot be bounded is infinite.
+    """
 
     @property
     def value(self) -> Floats: ...
 
-    def bounds(self, level: float) -> tuple[Floats, Floats]: ...
+    def bounds(self, level: float) -> Bounds: ...
 
 
-@dataclass(frozen=True)
-class Spread:
-    """How each estimate moves when one kind of unit is left out."""
-
-    error: Floats  # the standard error
-    skew: Floats  # Σz³ / (Σz²)^1.5
-    units: Floats  # the effective number of units
-    most_units: float = np.inf  # more data adds units only up to here
-
-    def half_widths(self, level: float) -> tuple[Floats, Floats]:
-        upper_tail = (1 + level) / 2
-        t = stdtrit(np.maximum(self.units - 1, 1), upper_tail)
-        shift = self.skew * (2 * ndtri(upper_tail) ** 2 + 1) / 6
-        return (t + np.maximum(-shift, 0)) * self.error, (t + np.maximum(shift, 0)) * self.error
-
-    def with_more_data(self, factor: Floats) -> "Spread":
-        root = np.sqrt(factor)
-        return Spread(self.error / root, self.skew / root, np.minimum(self.units * factor, self.most_units))
-
-
-def spread_of(moments: Floats, count: int, effective_count: float, scale: Floats) -> Spread:
-    """`moments` are the sums of the first three powers of (left-out value − estimate) / scale."""
-    first, second, third = moments
-    mean = first / count
-    squares = np.maximum(second - first * mean, 0)
-    cubes = third - 3 * mean * second + 2 * count * mean**3
-    skew = np.divide(-cubes, squares**1.5, out=np.zeros_like(cubes), where=squares**1.5 > 0)
-    error = scale * np.sqrt((count - 1) / count * squares)
-    return Spread(error, np.clip(skew, -1, 1), np.full(len(first), effective_count))
+def unbounded(value: Floats) -> Bounds:
+    return np.full_like(value, np.nan), np.full_like(value, np.nan)
 
 
 @dataclass(frozen=True)
 class Estimates:
     value: Floats
-    spreads: Sequence[Spread]  # one for each kind of unit; none where the cases are too few
-    corrections: Sequence[Correction] = ()
+    spreads: Sequence[Spread]  # none where the data is too little
+    in_units: Callable[[Floats], Floats] | None = None  # from steps on the spreads' scale to steps of the values
+    least_widths: Callable[[float], Floats] | None = None  # below and above, at a level: for what no spread shows
+    largest: Floats | float = np.inf  # the size that no bound can exceed
 
-    def bounds(self, level: float) -> tuple[Floats, Floats]:
+    def moved(self, steps: Floats) -> Floats:
+        return self.value + (self.in_units(steps) if self.in_units else steps)
+
+    def bounds(self, level: float) -> Bounds:
         if not self.spreads:
-            return np.full_like(self.value, np.nan), np.full_like(self.value, np.nan)
-        below, above = np.hypot.reduce([spread.half_widths(level) for spread in self.spreads])
-        low, high = self.value - below, self.value + above
-        for correct in self.corrections:
-            correct(level, low, high)
-        return low, high
+            return unbounded(self.value)
+        steps = widest(self.spreads, level)
+        steps[0] *= -1
+        return self.corrected(*self.moved(steps), level=level)
 
-    def data_needed(self, level: float) -> Floats:
-        """The multiple of today's data at which each lower bound would pass 0 if the estimate held; else NaN."""
-        factors = np.geomspace(1, 1e6, 301)[:, None]
-        grown = Estimates(self.value, [spread.with_more_data(factors) for spread in self.spreads])
-        first = (grown.bounds(level)[0] > 0).argmax(axis=0)
-        # A bound that passes at once is held back by a correction, of which more data promises nothing.
-        return np.where(first > 0, factors[first, 0], np.nan)
+    def corrected(self, low: Floats, high: Floats, *, level: float) -> Bounds:
+        if self.least_widths:
+            below, above = self.least_widths(level)
+            low, high = np.minimum(low, self.value - below), np.maximum(high, self.value + above)
+        return np.maximum(low, -self.largest), np.minimum(high, self.largest)
 
 
 def joined(parts: Sequence[Estimates]) -> Estimates:
     """All the parts' estimates in a row. Each must have at least one spread."""
-    kinds = max(len(part.spreads) for part in parts)
+    sizes = [len(part.value) for part in parts]
+    places = [slice(end - size, end) for end, size in zip(np.cumsum(sizes).tolist(), sizes, strict=True)]
 
-    def spread(part: Estimates, kind: int) -> Spread:
-        return part.spreads[kind] if kind < len(part.spreads) else replace(part.spreads[0], error=0 * part.value)
+    def in_a_row(values: Sequence[Floats | float]) -> Floats:
+        row = np.empty(sum(sizes))
+        for place, value in zip(places, values, strict=True):
+            row[place] = value
+        return row
 
-    def stacked(kind: int, name: str) -> Floats:
-        return np.concatenate([getattr(spread(part, kind), name) for part in parts])
+    def view(index: int) -> Spread:
+        # A part with fewer views repeats one, which leaves its widest as it is.
+        own = [part.spreads[index % len(part.spreads)] for part in parts]
+        return Spread(*(in_a_row([getattr(one, name) for one in own]) for name in ("error", "skew", "freedom")))
 
-    spreads = [Spread(stacked(kind, "error"), stacked(kind, "skew"), stacked(kind, "units")) for kind in range(kinds)]
-    ends = np.cumsum([len(part.value) for part in parts])
-    corrections = [
-        partial(_correct_part, correct, slice(end - len(part.value), end))
-        for part, end in zip(parts, ends, strict=True)
-        for correct in part.corrections
-    ]
-    return Estimates(np.concatenate([part.value for part in parts]), spreads, corrections)
+    def in_units(steps: Floats) -> Floats:
+        steps = steps.copy()
+        for part, place in zip(parts, places, strict=True):
+            if part.in_units:
+                steps[..., place] = part.in_units(steps[..., place])
+        return steps
 
+    def least_widths(level: float) -> Floats:
+        widths = np.zeros((2, sum(sizes)))
+        for part, place in zip(parts, places, strict=True):
+            if part.least_widths:
+                widths[:, place] = part.least_widths(level)
+        return widths
 
-def _correct_part(correct: Correction, part: slice, level: float, low: Floats, high: Floats) -> None:
-    correct(level, low[part], high[part])
+    views = [view(index) for index in range(max(len(part.spreads) for part in parts))]
+    value, largest = in_a_row([part.value for part in parts]), in_a_row([part.largest for part in parts])
+    return Estimates(value, views, in_units, least_widths, largest)
 
 
 def estimates(values: Floats, lows: Floats, highs: Floats) -> list[Estimate]:
@@ -113,7 +97,7 @@ def level_for(confidence: float, comparisons: int) -> float:
     return 1 - (1 - confidence) / max(comparisons, 1)
 
 
-def holm(gaps: Estimates, confidence: float) -> Flags:
+def holm(gaps: Interval, confidence: float) -> Flags:
     """Which gaps are shown to be positive, by Holm's step-down over all of them."""
     excluded = np.zeros(len(gaps.value), dtype=bool)
     while not excluded.all():

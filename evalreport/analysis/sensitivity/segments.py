@@ -69,7 +69,7 @@ def _score_each(study: Study, primary: Scorer, order: Ints, column: str) -> list
             return _Scored(segment.design.cases, [Undefined(reason=undefined.reason)] * len(order), [])
         scorer = segment.scorer(primary.metric)
         scores: list[Score] = [*estimates(scorer.values, *scorer.own_bounds(study.confidence))]
-        leads = scorer.plain_gaps(rivals, np.full_like(rivals, leader))
+        leads = scorer.gaps(rivals, np.full_like(rivals, leader))
         return _Scored(segment.design.cases, scores, leaders(scorer.losses), leads)
 
     count = len(study.shape.segments[column].names)

@@ -22,37 +22,20 @@ def sentence_for(finding: Finding, metric: Metric, cases: int) -> str:
                 f"{number:,} of the {cases:,} actuals are 0, so a forecast of all zeros can win under "
                 f"{metric.label}, however useless it is."
             )
-        case "drift" if number:
+        case "few_periods":
             return (
-                f"The errors change so slowly that the time covered counts as only {number} independent stretches, "
-                "so the intervals are wide, and even so are only a rough guide to other periods."
+                f"The time covered holds only {number} separate stretches, too few to tell a lasting gap from one "
+                "that lasts only as long as this test."
             )
         case "drift":
             return (
                 "The errors, or the gaps between models, stay high or low for long stretches of time, so the "
                 "intervals may be too narrow as a guide to other periods."
             )
-        case "near_target":
-            return f"{model} meets the target only narrowly, and a score's interval tends to err on the hopeful side."
-        case "near_margin":
-            return (
-                f"{model} stays within the margin only narrowly, and the test of so wide a margin errs a little on "
-                "the hopeful side."
-            )
-        case "few_misses":
-            return (
-                "Few or no cases fall on one side of the tolerance, so the true share within it may lie outside its "
-                "interval."
-            )
         case "large_misses":
             return (
-                "A small part of the data holds much of the error, so the true scores may be worse than their "
-                "intervals suggest."
-            )
-        case "few_groups":
-            return (
-                "The groups are few, or a few outweigh the rest, so on other groups the scores may be worse than "
-                "their intervals suggest."
+                "A small part of the data holds much of the error, so the scores and gaps rest on a few large "
+                "misses, and their intervals are only a rough guide."
             )
         case "best_of_many":
             return (
