@@ -7,12 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from evalreport.metrics.record import ForecastKind
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
-
-
-LEAD_TIME = "lead time"  # the segments that a backtest gets unasked
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,14 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class Form:
+    """What one model gives. Its rows are 0 in the arrays that it has nothing for."""
+
+    kind: ForecastKind = "point"
+    has_point: bool = True  # its own, or else its median
+
+
+@dataclass(frozen=True)
 class Sample:
     """Finite float64 values for the same n cases, in the same order in every array."""
 
@@ -56,6 +63,14 @@ class Sample:
     mase_scale: Floats | None = None  # for each case; 0 for a flat history, NaN for one too short
     over_cost: Floats | None = None  # for each case, where the cost of a unit comes from a column
     under_cost: Floats | None = None
+    rmsse_scale: Floats | None = None  # as `mase_scale`, but the root of the mean squared change
+    run: Labels | None = None  # with `rmsse_scale`: each case's series and origin. Their names are not used
+    time: Labels | None = None  # in a backtest: the period that each forecast is for, in time order
+    filled: Flags | None = None  # by model and case: the prediction is its fallback's
+    forms: tuple[Form, ...] = ()  # one for each model, where any gives a distribution
+    levels: tuple[float, ...] = ()  # of the quantiles, ascending and rounded to 8 decimals
+    quantiles: Floats | None = None  # by model, level and case
+    crps: Floats | None = None  # by model and case. The draws themselves are not kept
     places: Ints | None = None  # in a part of a sample: where each case stands in the whole
 
     def __len__(self) -> int:

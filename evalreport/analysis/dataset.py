@@ -1,34 +1,41 @@
-"""The whole analysis of one dataset: a core that needs only losses, then the diagnostics for its kind of forecast."""
+"""The whole analysis of one dataset: a core that needs only losses, then the diagnostics for its kinds of forecast."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evalreport.analysis.decision.evidence import OneDataset
+from evalreport.analysis.decision.guarded import guarded_verdict
 from evalreport.analysis.decision.limits import limits
-from evalreport.analysis.decision.verdict import verdict
+from evalreport.analysis.diagnostics.calibration import calibration
 from evalreport.analysis.diagnostics.costs import cost_of_errors, penalty_curves
 from evalreport.analysis.diagnostics.misses import where_they_miss
 from evalreport.analysis.diagnostics.oddities import oddities
 from evalreport.analysis.diagnostics.outcomes import outcome_summary, usual_span
 from evalreport.analysis.diagnostics.points import with_point_errors
 from evalreport.analysis.diagnostics.profiles import Profile, profiles
+from evalreport.analysis.diagnostics.ranges import ranges
+from evalreport.analysis.diagnostics.traces import traces
 from evalreport.analysis.findings import Finding
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import best_first, leaders, ranks
-from evalreport.analysis.scores import MetricScores, score_all
+from evalreport.analysis.scores import ErrorQuantiles, MetricScores, score_all
 from evalreport.analysis.sensitivity.flips import fewest_to_flip, first_removed
 from evalreport.analysis.sensitivity.segments import by_segment
+from evalreport.analysis.sensitivity.series import series_record
 from evalreport.analysis.sensitivity.timeline import over_time
+from evalreport.analysis.sensitivity.value_added import value_added
 from evalreport.analysis.study import Study
-from evalreport.metrics.catalogue import COST, METRICS, P95_AE
-from evalreport.plan.model import Axis, Decision
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.of_points import COST, P95_AE
+from evalreport.plan.model import Axis, Decision, Model
 from evalreport.results.dataset import Independence
 from evalreport.results.diagnostics import Actuals, CostOfErrors, Misses, Penalty
+from evalreport.results.forecasts import Calibration, Ranges, SeriesRecord, Trace, ValueAdded
+from evalreport.results.guardrails import GuardedVerdict, GuardrailResult
 from evalreport.results.sensitivity import Flip, Segment, Sensitivity, Timeline
-from evalreport.results.verdict import Verdict
 from evalreport.sample import Ints
 
 _FEATURED = 5
@@ -41,95 +48,128 @@ class Subject:
     study: Study
     primary: Scorer
     decision: Decision
-    describe: Callable[[int], str] | None  # names a case by its place, where cases may be named
-    flat_by_design: Collection[str] = ()  # the models that are meant to predict one value
+    models: Mapping[str, Model]
+    describe: Callable[[int], str] | None  # names one of the dataset's own cases by its place, where that is allowed
+    guardrails: Sequence[GuardrailResult] = ()
 
     @property
     def order(self) -> Ints:
         return best_first(self.primary.losses, self.study.models)
 
+    @property
+    def name_cases(self) -> bool:
+        return self.describe is not None
+
 
 @dataclass(frozen=True)
-class Analysis:
+class Core:
+    """What a dataset and each of its levels get alike."""
+
     scored: Mapping[str, MetricScores]  # by metric
-    verdict: Verdict
+    verdict: GuardedVerdict
     sensitivity: Sensitivity
-    segments: dict[str, dict[str, Segment]]
     timeline: Timeline | None
-    costs: CostOfErrors | None
+    series: SeriesRecord | None
     independence: Independence
     limits: list[Finding]
     actuals: Actuals
+    traces: list[Trace]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    core: Core
+    segments: dict[str, dict[str, Segment]]
+    costs: CostOfErrors | None
+    value_added: ValueAdded | None
+    ranges: Ranges | None = None
     oddities: Sequence[Finding] = ()
     penalty: Penalty | None = None
     misses: Misses | None = None
+    calibration: Calibration | None = None
 
 
 def analyse(subject: Subject) -> Analysis:
-    errors = profiles(subject.study, int(subject.order[0]))
-    quantiles = {key: [profile.quantiles[key] for profile in errors] for key in errors[0].quantiles}
-    core = _core(subject, score_all(subject.study, subject.primary, quantiles))
-    return _with_point_diagnostics(core, subject, errors)
+    study, primary = subject.study, subject.primary
+    errors = profiles(study, int(subject.order[0])) if study.has_points else None
+    core = _with_flip(_core(subject, [profile.quantiles for profile in errors] if errors else None), subject)
+    analysis = Analysis(
+        core=core,
+        segments=by_segment(study, primary, subject.order),
+        costs=_costs(subject, core),
+        value_added=value_added(study, primary, core.verdict, subject.decision, subject.models),
+        ranges=ranges(study) if study.shape.levels else None,
+    )
+    return _with_point_diagnostics(analysis, subject, errors) if errors else analysis
 
 
-def _core(subject: Subject, scored: Mapping[str, MetricScores]) -> Analysis:
-    study, primary, decision, order = subject.study, subject.primary, subject.decision, subject.order
+def analyse_level(subject: Subject) -> Core:
+    return _core(subject, None)
+
+
+def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:
+    study, primary, decision = subject.study, subject.primary, subject.decision
+    scored = score_all(study, primary, quantiles)
     with ThreadPoolExecutor(1) as beside:
         actuals = beside.submit(outcome_summary, study)
-        timeline = beside.submit(over_time, study, primary, int(order[0]))
-        costs = _costs(subject)
-        found = verdict(OneDataset(primary), study.models, decision)
-    return Analysis(
+        drawn = beside.submit(traces, study, _featured(subject), subject.name_cases)
+        timeline = over_time(study, primary, int(subject.order[0]))
+        found = guarded_verdict(OneDataset(primary), study.models, decision, subject.guardrails)
+    # A metric that is undefined for some model ranks none, since that one might be the best.
+    ranked = {key: one.losses for key, one in scored.items() if METRICS[key].ranks and np.isfinite(one.losses).all()}
+    by_metric = Sensitivity(
+        leaders={key: study.names(leaders(losses)) for key, losses in ranked.items()},
+        ranks={key: dict(zip(study.models, ranks(losses).tolist(), strict=True)) for key, losses in ranked.items()},
+        cases_to_flip=None,
+        flip=None,
+    )
+    return Core(
         scored=scored,
         verdict=found,
-        sensitivity=_sensitivity(subject, scored),
-        segments=by_segment(study, primary, order),
-        timeline=timeline.result(),
-        costs=costs,
+        sensitivity=by_metric,
+        timeline=timeline,
+        series=series_record(study, primary, found, decision.baseline, subject.name_cases),
         independence=_independence(study),
         limits=list(limits(primary, study.models, found)),
         actuals=actuals.result(),
+        traces=drawn.result(),
     )
 
 
-def _with_point_diagnostics(core: Analysis, subject: Subject, errors: Sequence[Profile]) -> Analysis:
-    study, metric, leader = subject.study, subject.primary.metric, int(subject.order[0])
-    found = list(oddities(study, core.scored, subject.flat_by_design))
+def _with_flip(core: Core, subject: Subject) -> Core:
+    study, primary, describe = subject.study, subject.primary, subject.describe
+    leader, rivals = int(subject.order[0]), subject.order[1:]
+    removal = fewest_to_flip(primary.table, leader, rivals, study.design.cases) if primary.metric.is_additive else None
+    if removal is None:
+        return core
+    first = [describe(place) for place in first_removed(primary.table, leader, removal)] if describe else []
+    flip = Flip(rival=study.models[removal.rival], first_cases=first)
+    return replace(core, sensitivity=core.sensitivity.model_copy(update={"cases_to_flip": removal.cases, "flip": flip}))
+
+
+def _with_point_diagnostics(analysis: Analysis, subject: Subject, errors: Sequence[Profile]) -> Analysis:
+    study, metric, core = subject.study, subject.primary.metric, analysis.core
+    leader, featured = int(subject.order[0]), _featured(subject)
+    flat_by_design = [name for name, model in subject.models.items() if model.naive in ("mean", "median", "zero")]
+    found = list(oddities(study, core.scored, flat_by_design))
     if metric.rewards == "median" and core.actuals.zeros > study.design.cases / 2:
         found.append(Finding("mostly_zeros", number=core.actuals.zeros))
     reach = 1.25 * errors[leader].quantiles[P95_AE.key].value or max(one.power_mean.largest for one in errors)
     return replace(
-        core,
-        sensitivity=with_point_errors(core.sensitivity, study, core.scored, errors, leader),
+        analysis,
+        core=replace(core, sensitivity=with_point_errors(core.sensitivity, study, core.scored, errors, leader)),
         oddities=found,
         penalty=penalty_curves(study, metric, core.actuals.median, reach),
-        misses=where_they_miss(study, _featured(subject), usual_span(core.actuals), subject.describe),
+        misses=where_they_miss(study, featured, usual_span(core.actuals), subject.describe),
+        calibration=calibration(study, metric, featured),
     )
 
 
-def _costs(subject: Subject) -> CostOfErrors | None:
+def _costs(subject: Subject, core: Core) -> CostOfErrors | None:
     study, primary = subject.study, subject.primary
-    if not COST.applies(study.settings):
+    if COST.key not in core.sensitivity.leaders:
         return None
     return cost_of_errors(study, primary if primary.metric is COST else study.scorer(COST), subject.decision.baseline)
-
-
-def _sensitivity(subject: Subject, scored: Mapping[str, MetricScores]) -> Sensitivity:
-    study, primary, describe = subject.study, subject.primary, subject.describe
-    leader, rivals = int(subject.order[0]), subject.order[1:]
-    # A metric that is undefined for some model ranks none, since that one might be the best.
-    ranked = {key: one.losses for key, one in scored.items() if METRICS[key].ranks and np.isfinite(one.losses).all()}
-    removal = None if primary.metric.quantile else fewest_to_flip(primary.table, leader, rivals, study.design.cases)
-    flip = None
-    if removal:
-        first = [describe(place) for place in first_removed(primary.table, leader, removal)] if describe else []
-        flip = Flip(rival=study.models[removal.rival], first_cases=first)
-    return Sensitivity(
-        leaders={key: study.names(leaders(losses)) for key, losses in ranked.items()},
-        ranks={key: dict(zip(study.models, ranks(losses).tolist(), strict=True)) for key, losses in ranked.items()},
-        cases_to_flip=removal.cases if removal else None,
-        flip=flip,
-    )
 
 
 def _featured(subject: Subject) -> Ints:

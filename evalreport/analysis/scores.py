@@ -2,21 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from evalreport.analysis.inference.intervals import estimates
-from evalreport.analysis.inference.quantiles import Quantile
+from evalreport.analysis.inference.quantiles import Quantile, quantile_of
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
+from evalreport.analysis.summaries.ordered import Ordered
 from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric, Offence, Restriction
-from evalreport.metrics.restrictions import OVERFLOW
+from evalreport.metrics.restrictions import OVERFLOW, inapplicable, unreadable
 from evalreport.results.base import Score, Undefined
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
+
+# One model's, by metric, for those that are a quantile of the absolute error.
+ErrorQuantiles: TypeAlias = Mapping[str, Quantile]
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,18 @@ class Offenders:
         return Offenders(self.cases + other.cases, np.union1d(self.groups, other.groups))
 
 
-def score_all(study: Study, primary: Scorer, quantiles: Mapping[str, Sequence[Quantile]]) -> dict[str, MetricScores]:
-    """`quantiles` are those that have been found already, by metric."""
-    metrics = [metric for metric in METRICS.values() if metric.applies(study.settings)]
+def quantiles_of_errors(study: Study, errors: Ordered) -> ErrorQuantiles:
+    levels = {key: metric.quantile for key, metric in METRICS.items() if metric.quantile and metric.loss is MAE.loss}
+    cases = study.design.effective_cases
+    return {key: quantile_of(errors, level, cases, study.confidence) for key, level in levels.items()}
+
+
+def score_all(study: Study, primary: Scorer, known: Sequence[ErrorQuantiles] | None) -> dict[str, MetricScores]:
+    """`known` saves sorting each model's errors again."""
+    metrics, absolute = METRICS.applying(study.settings), study.losses(MAE)
+    quantiles = known or parallel.each(
+        lambda model: quantiles_of_errors(study, absolute.ordered(model)), range(absolute.rows), study.design.cases
+    )
     arranged = study.in_unit_order()
 
     def score(metric: Metric) -> MetricScores:
@@ -49,7 +64,8 @@ def score_all(study: Study, primary: Scorer, quantiles: Mapping[str, Sequence[Qu
             return MetricScores(list(filter(None, undefined)), nothing, nothing)
         if metric.key == primary.metric.key:
             return scores_of(primary, undefined)
-        return scores_of(arranged.scorer(metric, quantiles.get(metric.key)), undefined)
+        found = [model[metric.key] for model in quantiles] if metric.key in quantiles[0] else None
+        return scores_of(arranged.scorer(metric, found), undefined)
 
     scored = parallel.each(score, metrics, study.design.cases * len(study.models))
     return {metric.key: result for metric, result in zip(metrics, scored, strict=True)}
@@ -65,7 +81,11 @@ def scores_of(scorer: Scorer, undefined: Sequence[Undefined | None]) -> MetricSc
 
 def undefined_scores(study: Study, metric: Metric) -> list[Undefined | None]:
     """For each model, the first of the metric's restrictions that it offends."""
-    found: list[Undefined | None] = [None] * len(study.models)
+    if not metric.applies(study.settings):
+        return [Undefined(reason=inapplicable(metric))] * len(study.models)
+    forms = zip(study.models, study.forms, strict=True)
+    reasons = [unreadable(metric.reads, name, form.kind, form.has_point) for name, form in forms]
+    found = [Undefined(reason=reason, cases=study.design.cases) if reason else None for reason in reasons]
     for restriction in metric.restrictions:
         if all(found):
             break

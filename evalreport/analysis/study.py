@@ -12,9 +12,10 @@ from evalreport.analysis.inference.quantiles import Quantile
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.summaries.losses import EVERY, LabelsOf, LossTable
 from evalreport.analysis.summaries.parts import Parts
+from evalreport.analysis.summaries.runs import roots_per_run
 from evalreport.metrics.batch import Batch
-from evalreport.metrics.record import Metric, Settings
-from evalreport.sample import Floats, Ints, Sample
+from evalreport.metrics.record import Metric, Requirement, Settings
+from evalreport.sample import Floats, Form, Ints, Sample
 
 _MANY_UNITS = 100_000
 
@@ -63,7 +64,7 @@ class Study:
             parts = parts.map(
                 lambda part: replace(part, weight=None if part.weight is None else part.weight / heaviest)
             )
-        return cls(parts, shape, models, settings, axes, confidence)
+        return cls(parts, shape, models, _with_levels(settings, shape.levels), axes, confidence)
 
     @cached_property
     def design(self) -> Design:
@@ -75,6 +76,14 @@ class Study:
 
     def mean_of(self, column_of: Callable[[Sample], Floats | None]) -> float:
         return _mean(self.parts, column_of)
+
+    @property
+    def forms(self) -> Sequence[Form]:
+        return self.shape.forms or [Form()] * len(self.models)
+
+    @property
+    def has_points(self) -> bool:
+        return all(form.has_point for form in self.forms)
 
     def batch(self, part: Sample, models: slice, cases: slice) -> Batch:
         return Batch(part, self.settings, self.outcomes, models, cases)
@@ -92,6 +101,8 @@ class Study:
 
     def losses(self, metric: Metric) -> LossTable:
         table = self.tuned_to(metric).table(metric.loss)
+        if metric.root_per_run:
+            return roots_per_run(table)
         if (references := metric.references) is None:
             return table
         return replace(table, references=lambda part, cases: references(self.batch(part, EVERY, cases)))
@@ -138,7 +149,21 @@ class Study:
     def _for_scoring(self, part: Sample) -> Sample:
         """Without the labels that no score needs, which a subset would spend time copying."""
         group = part.group if "group" in self.axes else None
-        return replace(part, segments={}, group=group, period=part.period if "time" in self.axes else None)
+        return replace(
+            part, segments={}, time=None, filled=None, group=group, period=part.period if "time" in self.axes else None
+        )
+
+
+def _with_levels(settings: Settings, levels: Sequence[float]) -> Settings:
+    """With what the forecasts' own levels make available."""
+    if not levels:
+        return settings
+    paired = [level for level in levels if round(1 - level, 8) in levels]
+    intervals = sorted(round(100 - 200 * level, 6) for level in paired if level < 0.5)
+    available: frozenset[Requirement] = frozenset({*settings.available, "distributions"})
+    if len(paired) == len(levels):
+        available = frozenset({*available, "paired levels"})
+    return replace(settings, available=available, intervals=tuple(intervals))
 
 
 def _cases_by_label(part: Sample, labels_of: LabelsOf) -> dict[int, Ints]:

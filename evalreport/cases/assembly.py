@@ -118,10 +118,22 @@ def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple
     if group and dataset.average == "per_group":
         weight = np.ones(len(group.codes)) if weight is None else weight
         weight = weight / np.bincount(group.codes, weight)[group.codes] * (len(weight) / len(group.names))
-    costs = [keep(outcomes.costs.get(side)) for side in ("over", "under")]
-    predictions = predictions if kept is None else _compacted(predictions, kept)
-    actual, scale = keep(outcomes.actual), keep(derived.mase_scale)
-    sample = Sample(actual, predictions, weight, group, timeline.period, timeline.horizon, segments, scale, *costs)
+    actual = keep(outcomes.actual)
+    sample = Sample(
+        actual=actual,
+        predictions=predictions if kept is None else _compacted(predictions, kept),
+        weight=weight,
+        group=group,
+        period=timeline.period,
+        time=timeline.time,
+        horizon=timeline.horizon,
+        segments=segments,
+        mase_scale=keep(derived.mase_scale),
+        rmsse_scale=keep(derived.rmsse_scale),
+        run=None if derived.rmsse_scale is None else timeline.runs(group, len(actual)),
+        over_cost=keep(outcomes.costs.get("over")),
+        under_cost=keep(outcomes.costs.get("under")),
+    )
     return sample, notices
 
 

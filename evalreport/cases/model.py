@@ -14,6 +14,7 @@ class Coverage:
     matched: int
     missing: int
     extra: int
+    filled: int = 0  # from its fallback
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,15 @@ class CalendarFound:
 
 
 @dataclass(frozen=True)
+class SummedCases:
+    """The cases at one level of aggregation. They have point forecasts only."""
+
+    sample: Sample  # its segments are the columns of `by`
+    by: Sequence[str]
+    notes: Sequence[Note]  # what the sums lack, and which were left out
+
+
+@dataclass(frozen=True)
 class Cases:
     """The cases stand in an order that depends on their ids alone, or in the file's order without ids."""
 
@@ -69,3 +79,4 @@ class Cases:
     exclusions: Sequence[Note] = field(default_factory=tuple)  # why; their counts add up to `excluded`
     adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models
     notices: Sequence[Note] = field(default_factory=tuple)
+    levels: Mapping[str, SummedCases] = field(default_factory=dict)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from math import nan
 from typing import TYPE_CHECKING
 
+from evalreport.metrics import quantile_losses
+
 if TYPE_CHECKING:
     from evalreport.metrics.batch import Batch
     from evalreport.sample import Flags, Floats
@@ -43,9 +45,32 @@ def scaled(batch: Batch) -> Floats:
     return absolute(batch) / batch.mase_scale
 
 
+def scaled_squared(batch: Batch) -> Floats:
+    return (batch.error / batch.rmsse_scale) ** 2
+
+
+def deviance(batch: Batch) -> Floats:
+    return unit_deviance(batch.actual, batch.prediction, batch.settings.parameter)
+
+
+def unit_deviance(actual: Floats, mean: Floats, power: float) -> Floats:
+    import numpy as np
+
+    if power == 0:
+        return (actual - mean) ** 2
+    if power == 1:
+        half = actual * np.log(np.where(actual > 0, actual, mean) / mean) - actual + mean
+    elif power == 2:
+        half = np.log(mean / actual) + actual / mean - 1
+    else:
+        own = actual.clip(min=0) ** (2 - power) / ((1 - power) * (2 - power))
+        half = own - actual * mean ** (1 - power) / (1 - power) + mean ** (2 - power) / (2 - power)
+    return 2 * half.clip(min=0)  # rounding can leave a perfect prediction just under 0
+
+
 def pinball(batch: Batch) -> Floats:
-    error = batch.error
-    return error * (batch.settings.parameter - (error < 0))
+    level = batch.settings.parameter
+    return quantile_losses.pinball(batch.actual - batch.best_guess(level), level)
 
 
 def outside(batch: Batch) -> Floats:
@@ -53,7 +78,8 @@ def outside(batch: Batch) -> Floats:
 
 
 def cost(batch: Batch) -> Floats:
-    return batch.cost_too_low() + batch.cost_too_high()
+    error = batch.priced_error
+    return batch.cost_too_low(error) + batch.cost_too_high(error)
 
 
 def outcome_size(batch: Batch) -> tuple[Floats]:

@@ -5,7 +5,8 @@ A config is checked against the catalogue, so nothing that the catalogue imports
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf, nan
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
     from evalreport.sample import Flags, Floats
 
 # The prediction that does best under a metric. Declared costs call for one of these, and so for its metrics.
-Rewarded: TypeAlias = Literal["median", "mean", "ratio", "declared quantile", "cheapest", "other"]
-Requirement: TypeAlias = Literal["history", "prices"]
+Rewarded: TypeAlias = Literal["median", "mean", "ratio", "declared quantile", "cheapest", "distribution", "other"]
+Requirement: TypeAlias = Literal["history", "prices", "distributions", "paired levels"]
+ForecastKind: TypeAlias = Literal["point", "quantiles", "samples", "normal"]
+# What of a forecast is scored. The best guess is the quantile that suits, or a point model's point.
+Read: TypeAlias = Literal["point", "best guess", "quantiles", "draws"]
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,7 @@ class Settings:
     costs: Costs | None = None  # only where both directions have a price
     available: frozenset[Requirement] = frozenset()
     declared_quantile: float | None = None
+    intervals: tuple[float, ...] = ()  # the percentages that the central ranges of the forecasts aim to hold
     parameter: float = nan  # of the metric being scored
 
 
@@ -97,6 +102,8 @@ class Metric:
     score: Callable[..., Floats] = _the_mean  # from the mean loss, then the mean of each reference
     references: Callable[[Batch], tuple[Floats, ...]] | None = None  # columns made from the actuals alone
     quantile: float | None = None  # the score is this quantile of the loss, not its mean
+    root_per_run: bool = False  # the score is the mean, over each series and origin, of the root of its mean loss
+    reads: Read = "point"
     degree: int = 1  # the loss grows as this power of the miss
     rewards: Rewarded = "other"
     ranks_as: str | None = None  # the key of a metric that always gives the same ranking
@@ -108,6 +115,9 @@ class Metric:
     higher_is_better: bool = False
     is_share: bool = False  # the loss is 0 or 1
     ranks: bool = True
+    aim: float | None = None  # the best score, where scores on either side of it are worse
+    specialist: bool = False  # it suits the costs that call for what it rewards, but is never put forward
+    interval: float | None = None  # the central range that it describes, in percent
     usual_size: float = 0  # digits are shown as for a score at least this large
     on_small_outcomes: SmallOutcomes | None = None
 
@@ -125,9 +135,15 @@ class Metric:
         """Whether 0 is best, with worse scores on either side."""
         return self.limits == (-inf, inf)
 
+    @property
+    def is_additive(self) -> bool:
+        """Whether the score of any of the cases follows from the sum of their losses."""
+        return self.quantile is None and not self.root_per_run
+
     def applies(self, settings: Settings) -> bool:
         is_set = self.parameter is None or self.key in settings.parameters
-        return is_set and settings.available.issuperset(self.needs)
+        has_interval = self.interval is None or self.interval in settings.intervals
+        return is_set and has_interval and settings.available.issuperset(self.needs)
 
     def at_size(self, median_outcome: float | None) -> Metric:
         """The metric as it behaves on outcomes of this size."""
@@ -135,3 +151,26 @@ class Metric:
         if small is None or median_outcome is None or abs(median_outcome) >= small.below:
             return self
         return replace(self, words=small.words, rewards="other")
+
+
+class Catalogue(dict[str, Metric]):
+    """The metrics by key. Those of a central range are made on demand, since forecasts may have any range."""
+
+    def __init__(self, metrics: Iterable[Metric], of_intervals: Mapping[str, Callable[[float], Metric]]) -> None:
+        super().__init__((metric.key, metric) for metric in metrics)
+        self._of_intervals = of_intervals
+
+    def __missing__(self, key: str) -> Metric:
+        if (metric := self.find(key)) is None:
+            raise KeyError(key)
+        return metric
+
+    def find(self, key: str) -> Metric | None:
+        family, _, percent = key.rpartition("_")
+        if key not in self and family in self._of_intervals and re.fullmatch(r"[1-9]\d?(\.\d*[1-9])?", percent):
+            return self._of_intervals[family](float(percent))
+        return self.get(key)
+
+    def applying(self, settings: Settings) -> list[Metric]:
+        general = [metric for metric in self.values() if metric.interval is None and metric.applies(settings)]
+        return general + [make(percent) for make in self._of_intervals.values() for percent in settings.intervals]

@@ -67,7 +67,7 @@ def _settle_dataset(plan: Plan, name: str, form: dict[str, Any]) -> None:
     if dataset.history and dataset.time:
         form["history"].setdefault("time", dataset.time)
     if dataset.segments:
-        form["segments"].sort()
+        form["segments"].sort(key=lambda segment: segment if isinstance(segment, str) else segment["column"])
     predictions = form.setdefault("predictions", {})
     predictions.setdefault("column", "{model}")
     if dataset.id:

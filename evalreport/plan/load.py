@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -62,7 +62,9 @@ def _validate(document: Document) -> Plan:
 def _explain_all(errors: list[ErrorDetails], document: Document) -> list[Problem]:
     problems = []
     for error in errors:
-        location = tuple(part for part in error["loc"] if part not in ("<number>", "<column>", "<tiers>", "[key]"))
+        location = tuple(
+            part for part in error["loc"] if part not in ("<number>", "<column>", "<tiers>", "<bins>", "[key]")
+        )
         # A list whose items all failed is also reported as empty, which would only confuse.
         if error["type"] != "too_short" or not error["input"]:
             message, remedy = _explain(error, location)
@@ -75,9 +77,11 @@ def _explain(error: ErrorDetails, location: Location) -> tuple[str, str]:
     name = f"`{'.'.join(map(str, location))}`" if location else "the config"
     if kind == "extra_forbidden":
         return f"{name} is not a known key", nearest(str(location[-1]), _section_at(error["loc"][:-1]).model_fields)
-    if kind == "missing" and location[0] == "decision":
+    if kind == "missing" and location in (("decision",), ("decision", "primary_metric")):
         remedy = "Choose it before you look at any score. `evalreport metrics` describes the choices."
         return "`decision.primary_metric` is required", remedy
+    if kind == "missing" and isinstance(location[-1], int):
+        return f"`{'.'.join(map(str, location[:-1]))}` is too short", "Give two numbers, as in [-3, 3]."
     if kind == "missing":
         return f"{name} is required", _section_at(error["loc"][:-1]).model_fields[str(location[-1])].description or ""
     if kind == "too_long":
@@ -103,7 +107,7 @@ def _section_at(location: Location) -> type[Section]:
     for part in parts:
         if isinstance(part, str) and part in section.model_fields:
             found = _sections_in(section.model_fields[part].annotation)
-            if section is Plan and part in ("datasets", "models"):
+            if get_origin(section.model_fields[part].annotation) is dict:  # its next part is a name of the user's
                 next(parts)
             section = found[-1] if len(found) > 1 and "<tiers>" in location else found[0]
     return section

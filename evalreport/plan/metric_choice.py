@@ -5,6 +5,7 @@ from typing import NamedTuple
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Rewarded
 from evalreport.plan.model import Costs, Plan
+from evalreport.plan.sources import source_of
 
 # A quantile of 2/3 is written 0.67.
 _QUANTILE_ROUNDING = 0.005
@@ -16,14 +17,21 @@ class Suggestion(NamedTuple):
 
 
 def suggest(
-    costs: Costs | None, quantile: float | None = None, median_outcome: float | None = None
+    costs: Costs | None,
+    quantile: float | None = None,
+    median_outcome: float | None = None,
+    distributions: bool = False,
+    chosen: str | None = None,
 ) -> Suggestion | None:
     """`quantile` is the declared one, which fits only if it matches the prices."""
     if costs is None or (called_for := _called_for(costs, quantile)) is None:
         return None
     rewarded, because = called_for
+    if distributions and "median" in rewarded:
+        rewarded.insert(0, "distribution")
     metrics = [metric.at_size(median_outcome) for metric in METRICS.values() if metric.ranks]
-    return Suggestion(tuple(metric.key for aim in rewarded for metric in metrics if metric.rewards == aim), because)
+    offered = [metric for metric in metrics if not metric.specialist or metric.key == chosen]
+    return Suggestion(tuple(metric.key for aim in rewarded for metric in offered if metric.rewards == aim), because)
 
 
 def _called_for(costs: Costs, quantile: float | None) -> tuple[list[Rewarded], str] | None:
@@ -50,7 +58,9 @@ def _called_for(costs: Costs, quantile: float | None) -> tuple[list[Rewarded], s
 
 
 def suggestion_for(plan: Plan, median_outcome: float | None = None) -> Suggestion | None:
-    return suggest(plan.costs, plan.declared_quantile, median_outcome)
+    kinds = {source_of(plan, dataset, model).kind for dataset in plan.datasets for model in plan.models}
+    distributions = "point" not in kinds and not any(model.naive for model in plan.models.values())
+    return suggest(plan.costs, plan.declared_quantile, median_outcome, distributions, plan.metric.key)
 
 
 def objection(plan: Plan, median_outcome: float | None = None) -> str | None:

@@ -1,15 +1,17 @@
 """The config's model: the one source of its validation, its JSON Schema and the plan's canonical form."""
 
-import math
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric, Requirement, Settings
-from evalreport.plan.roles import Filled, Label, Storage
+from evalreport.plan.allowance import Allowance, spelled_allowance
+from evalreport.plan.breakdowns import Binned, Level, Segments, column_of
+from evalreport.plan.guardrails import Guardrail
+from evalreport.plan.roles import Filled, Label, Storage, key
 from evalreport.plan.values import Amount, Codes, FilePath, Filter, Keyword, Name, Names, Section, Text
 
 MAX_MODELS = 500
@@ -17,10 +19,6 @@ MAX_DATASETS = 500
 
 Transform = Literal["expm1", "exp"]
 Axis = Literal["time", "group"]
-
-
-def key(description: str, default: Any = None, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
 
 
 def deciding_metrics() -> list[str]:
@@ -49,6 +47,8 @@ class Decision(Section):
     across: Keyword[Literal["independent", "sampled"]] | None = key(
         "With `dataset: all`: the datasets share no cases or shocks, or are also a sample of other tasks like them."
     )
+    level: Name | None = key("The level of aggregation that decides. Default: the cases as given.")
+    guardrails: tuple[Guardrail, ...] = key("Conditions that a model must also meet to qualify.", (), max_length=100)
 
     @field_validator("primary_metric")
     @classmethod
@@ -60,22 +60,16 @@ class Decision(Section):
     @field_validator("margin", json_schema_input_type=str | float, mode="before")
     @classmethod
     def _spell_margin(cls, value: Any) -> str:
-        text = str(value).strip()
-        try:
-            amount = float(text.removesuffix("%"))
-        except ValueError:
-            amount = math.nan
-        if not math.isfinite(amount):
-            raise ValueError("write a percentage such as 2%, or a number in the metric's unit")
-        return repr(amount).removesuffix(".0") + "%" * text.endswith("%") if amount else "0"
+        spelled = spelled_allowance(value)
+        return spelled if Allowance.of(spelled).amount else "0"
 
     @property
     def margin_amount(self) -> float:
-        return float(self.margin.removesuffix("%"))
+        return Allowance.of(self.margin).amount
 
     @property
     def margin_is_percent(self) -> bool:
-        return self.margin.endswith("%")
+        return Allowance.of(self.margin).is_percent
 
 
 class Tier(Section):
@@ -171,11 +165,31 @@ class Format(Section):
         return self
 
 
+def _quantile_level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError("a quantile level lies between 0 and 1, so write 0.1 for 10%")
+    return round(level, 8)
+
+
+QuantileLevel = Annotated[float, AfterValidator(_quantile_level)]
+DISTRIBUTION_KEYS = ("quantiles", "quantile_column", "samples", "sample_column", "sd")
+
+
 class Predictions(Section):
     path: Storage[FilePath | None] = key("The file with the predictions. Default: the dataset's own file.")
     column: Name | None = key("The column with the predictions. Default: '{model}'.")
     where: Filter | None = key("The rows that belong to a model, in one long table: {team: '{model}'}.")
+    quantiles: dict[QuantileLevel, Name] | None = key("A column for each quantile level.", min_length=1, max_length=999)
+    quantile_column: Name | None = key("The column of quantile levels, where there is a row for each.")
+    samples: Name | None = key("A pattern for the columns of draws, such as 'draw_*'.")
+    sample_column: Name | None = key("The column that numbers the draws, where there is a row for each.")
+    sd: Name | None = key("The column of standard deviations of a normal distribution around `column`.")
     id: Names | None = key("The id columns of this file. Default: the dataset's.")
+    format: Storage[Format | None] = key("How this file is written. Default: the dataset's format.")
+
+
+class Attributes(Section):
+    path: Storage[FilePath] = key("A file with more columns, and some of the id or group columns to join them on.", ...)
     format: Storage[Format | None] = key("How this file is written. Default: the dataset's format.")
 
 
@@ -223,9 +237,20 @@ class Dataset(Section):
     average: Filled[Keyword[Literal["per_case", "per_group"]]] = key(
         "'per_group' counts every group the same.", "per_case"
     )
-    segments: Names = key("Columns to break the scores down by.", ())
+    attributes: Attributes | None = key("More columns for the cases, from another file.")
+    segments: Segments = key("Columns to break the scores down by: a name, or {column, bins}.", ())
+    levels: dict[Name, Level] = key("Levels of aggregation to score as well, by name.", {}, max_length=50)
     history: History | None = key("Past outcomes, for MASE and naive models.")
     format: Storage[Format | None] = key("How the dataset's files are written, where that cannot be told from them.")
+
+    @property
+    def segment_columns(self) -> tuple[str, ...]:
+        return tuple(map(column_of, self.segments))
+
+    @property
+    def bins(self) -> dict[str, tuple[float, ...]]:
+        """The declared edges, by column."""
+        return {segment.column: segment.bins for segment in self.segments if isinstance(segment, Binned)}
 
     @property
     def axes(self) -> tuple[Axis, ...]:
@@ -237,6 +262,9 @@ class Dataset(Section):
 
 
 class Model(Predictions):
+    label: Label[Name | None] = key("What the report calls it. Default: its name.")
+    facts: Label[dict[Name, Name]] = key("What you declare of it, such as its latency or owner.", {}, max_length=50)
+    fallback: Name | None = key("The model whose predictions fill the cases that this one lacks.")
     description: Label[Text | None] = key("A line about the model, for the report.")
     unit: Label[Name | None] = key("The unit of its predictions, where it differs from the outcome's.")
     transform: Keyword[Transform] | None = key("Undoes a log in its predictions. Applied first.")
@@ -244,6 +272,13 @@ class Model(Predictions):
     offset: float | None = key("Is added to its predictions. Applied third.", ge=-1e100, le=1e100)
     floor: float | None = key("Raises lower predictions to this value. Applied last.", ge=-1e100, le=1e100)
     naive: Keyword[Literal["mean", "median", "last", "seasonal", "zero"]] | None = key("Makes it from the history.")
+
+    def fact(self, name: str) -> float:
+        """NaN unless it is declared as a number."""
+        try:
+            return float(self.facts[name])
+        except (KeyError, ValueError):
+            return float("nan")
 
     @property
     def is_converted(self) -> bool:

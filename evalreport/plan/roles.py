@@ -1,8 +1,9 @@
-"""Whether a config key belongs to the registered plan. One with no mark does, while it differs from its default."""
+"""A config key, and its role. One with no mark belongs to the registered plan while it differs from its default."""
 
 from enum import Enum, auto
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
+from pydantic import Field
 from pydantic.fields import FieldInfo
 
 T = TypeVar("T")
@@ -21,6 +22,10 @@ Label = Annotated[T, Role.LABEL]
 Storage = Annotated[T, Role.STORAGE]
 # In the plan even at its default. Never mark a new key so: old plans would lose their digests.
 Filled = Annotated[T, Role.FILLED]
+
+
+def key(description: str, default: Any = None, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
 
 
 def role_of(field: FieldInfo) -> Role:

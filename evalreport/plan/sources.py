@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from evalreport.plan.model import Format, Plan, Predictions
+from evalreport.metrics.record import ForecastKind
+from evalreport.plan.model import DISTRIBUTION_KEYS, Format, Plan, Predictions
 
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
 
@@ -17,6 +18,20 @@ class Source:
     where: tuple[tuple[str, tuple[str, ...]], ...]
     id: tuple[str, ...]
     format: Format
+    quantiles: tuple[tuple[float, str], ...] = ()  # each level and its column, ascending
+    quantile_column: str | None = None
+    samples: str | None = None
+    sample_column: str | None = None
+    sd: str | None = None
+    column_is_given: bool = True  # otherwise a distribution in columns may come without a point forecast
+
+    @property
+    def kind(self) -> ForecastKind:
+        if self.quantiles or self.quantile_column:
+            return "quantiles"
+        if self.samples or self.sample_column:
+            return "samples"
+        return "normal" if self.sd else "point"
 
 
 def fill(text: str, dataset: str, model: str = "{model}") -> str:
@@ -38,12 +53,25 @@ def source_of(plan: Plan, dataset: str, model: str) -> Source:
     data, own = plan.datasets[dataset], plan.models[model]
     shared = data.predictions or Predictions()
     where = own.where if own.where is not None else shared.where or {}
+    # A model has one kind of distribution, so its own replaces the shared one whole.
+    spread = own if any(getattr(own, name) for name in DISTRIBUTION_KEYS) else shared
+
+    def filled(text: str | None) -> str | None:
+        return text and fill(text, dataset, model)
+
+    quantiles = sorted((spread.quantiles or {}).items())
     return Source(
         path=fill(own.path or shared.path or data.path, dataset, model),
         column=fill(own.column or shared.column or "{model}", dataset, model),
         where=tuple((name, tuple(fill(value, dataset, model) for value in values)) for name, values in where.items()),
         id=own.id or shared.id or data.id,
         format=format_of(plan, dataset, shared.format, own.format, model=model),
+        quantiles=tuple((level, fill(column, dataset, model)) for level, column in quantiles),
+        quantile_column=filled(spread.quantile_column),
+        samples=filled(spread.samples),
+        sample_column=filled(spread.sample_column),
+        sd=filled(spread.sd),
+        column_is_given=bool(own.column or shared.column),
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from evalreport.metrics.catalogue import MAE, METRICS
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric
 from evalreport.plan.model import Costs, Decision
 from evalreport.report.words.digits import Digits, exact, level

@@ -7,8 +7,9 @@ from pydantic import Field
 from evalreport.plan.model import Axis, Outcome
 from evalreport.results.base import Number, Record, Score
 from evalreport.results.diagnostics import Actuals, CostOfErrors, Misses, Penalty
+from evalreport.results.forecasts import Calibration, Ranges, SeriesRecord, Trace, ValueAdded
+from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import PointSensitivity, Segment, Sensitivity, Timeline
-from evalreport.results.verdict import Verdict
 
 
 class DeclaredDataset(Record):
@@ -28,6 +29,7 @@ class CaseCounts(Record):
     matched: int
     missing: int
     extra: int
+    filled: int = Field(default=0, exclude_if=lambda count: not count)  # from its fallback
 
 
 class Remark(Record):
@@ -68,8 +70,29 @@ class Independence(Record):
     weighted: bool
 
 
-class DatasetResult(Record):
+class Scoring(Record):
+    """The analysis of some cases: a dataset's own, or their sums at a level."""
+
     cases: int
+    scores: dict[str, dict[str, Score]]  # by model, then by metric
+    verdict: GuardedVerdict
+    sensitivity: PointSensitivity | Sensitivity
+    timeline: Timeline | None
+    series: SeriesRecord | None = None
+    design: Independence
+    limits: list[Limit]
+    actuals: Actuals
+    traces: list[Trace] = Field(default_factory=list)
+
+
+class LevelResult(Scoring):
+    by: list[str]
+    over: str | None
+    metric: str  # of its verdict: the primary one, unless that has no value here
+    remarks: list[Remark]  # what its sums lack, and which were left out
+
+
+class DatasetResult(Scoring):
     excluded: int
     outcome: Outcome
     declared: DeclaredDataset
@@ -79,15 +102,13 @@ class DatasetResult(Record):
     exclusions: list[Remark]
     excluded_difficulty: dict[str, ExcludedDifficulty] | None
     adjustments: list[Remark]
-    scores: dict[str, dict[str, Score]]  # by model, then by metric
-    verdict: Verdict
-    sensitivity: PointSensitivity | Sensitivity
     segments: dict[str, dict[str, Segment]]  # by column, then by value
     small_segments: dict[str, int] = Field(default_factory=dict)  # by column, how many are too small to show
-    timeline: Timeline | None
+    levels: dict[str, LevelResult] = Field(default_factory=dict)
     costs: CostOfErrors | None
-    design: Independence
-    limits: list[Limit]
-    actuals: Actuals
+    value_added: ValueAdded | None = None
+    ranges: Ranges | None = None  # where some model gives a distribution
+    # These need a point forecast from every model.
     penalty: Penalty | None
-    misses: Misses | None  # for point forecasts
+    misses: Misses | None
+    calibration: Calibration | None = None

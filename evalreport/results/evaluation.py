@@ -11,7 +11,7 @@ from evalreport.plan.model import Costs, Decision, MetricSettings
 from evalreport.results.audit import Audit, Registration
 from evalreport.results.base import Number, Record
 from evalreport.results.dataset import DatasetResult, Remark
-from evalreport.results.verdict import Verdict
+from evalreport.results.guardrails import GuardedVerdict
 
 FORMAT = 1
 # Raised by any change that can alter a verdict on the same plan and cases.
@@ -28,6 +28,9 @@ class DeclaredModel(Record):
     description: str | None
     naive: str | None
     unit: str | None
+    label: str | None = None
+    fallback: str | None = None
+    facts: dict[str, str] = Field(default_factory=dict)  # declared, not measured
 
 
 class Notice(Remark):
@@ -62,7 +65,7 @@ class Comparison(Record):
     method: int = 1
     title: str | None
     primary_metric: str
-    decision: Verdict
+    decision: GuardedVerdict
     deciding: list[str]
     is_final: bool
     across: AcrossDatasets | None

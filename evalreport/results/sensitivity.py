@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from evalreport.results.base import Number, Record, Score
+from evalreport.results.base import Estimate, Number, Record, Score
 
 
 class Flip(Record):
@@ -83,6 +83,9 @@ class Segment(Record):
     beat_leader: list[str]
     share_of_gap: Number
     leaders_without: list[str] | None
+    gaps: dict[str, Estimate] = Field(default_factory=dict)  # by how much the overall leader beats each rival here
+    bias: dict[str, Number] = Field(default_factory=dict)  # by model, where it has a point forecast
+    bias_percent: dict[str, Number] = Field(default_factory=dict)
 
 
 class Stretch(Record, validate_by_name=True, serialize_by_alias=True):
@@ -93,6 +96,8 @@ class Stretch(Record, validate_by_name=True, serialize_by_alias=True):
     cases: int
     scores: dict[str, Number]
     leaders: list[str]
+    bias: dict[str, Number] = Field(default_factory=dict)
+    bias_percent: dict[str, Number] = Field(default_factory=dict)
 
 
 class Timeline(Record):

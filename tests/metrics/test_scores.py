@@ -70,6 +70,7 @@ def test_every_metric_agrees_with_scikit_learn_and_with_its_formula(seed, cases,
     found = analysis(y, models, weight=w, metrics=SETTINGS)["scores"]
     for name, p in models.items():
         ours = {key: entry["value"] for key, entry in found[name].items()}
+        assert ours.pop("bias_percent") == approx(100 * np.average(p - y, weights=w) / np.average(abs(y), weights=w))
         assert ours == approx({key: score(key, y, p, weight if weighted else np.ones(cases)) for key in ours})
         theirs = {
             "mae": sk.mean_absolute_error(y, p, sample_weight=w),

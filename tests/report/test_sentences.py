@@ -380,7 +380,13 @@ def test_any_small_evaluation_gives_whole_sentences(tmp_path, data):
     actual = random.integers(1, data.draw(st.sampled_from([2, 30])), cases) * unit
     models = {f"m{n}": actual + random.integers(0, data.draw(st.integers(1, 3)), cases) * unit for n in range(count)}
     metric = data.draw(
-        st.sampled_from([key for key, one in METRICS.items() if one.ranks and key not in ("mase", "r2")])
+        st.sampled_from(
+            [
+                key
+                for key, one in METRICS.items()
+                if one.ranks and set(one.needs) <= {"prices"} and key not in ("r2", "deviance")
+            ]
+        )
     )
     results = evaluate_columns(
         actual,

@@ -9,8 +9,7 @@ from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import by_name
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
-from evalreport.metrics.batch import Batch
-from evalreport.metrics.catalogue import COST
+from evalreport.metrics.of_points import COST
 from evalreport.metrics.record import Metric
 from evalreport.results.base import Estimate
 from evalreport.results.diagnostics import CostEstimate, CostOfErrors, ModelCost, Penalty
@@ -27,7 +26,8 @@ def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> CostOfEr
         per_year = estimates(*(values * cases_per_year for values in per_case))
         return list(zip(estimates(*per_case), per_year, strict=True))
 
-    too_low, too_high = (study.table(side).means() for side in (Batch.cost_too_low, Batch.cost_too_high))
+    too_low = study.table(lambda batch: batch.cost_too_low(batch.priced_error)).means()
+    too_high = study.table(lambda batch: batch.cost_too_high(batch.priced_error)).means()
     own = per_case_and_year(cost.values, *cost.own_bounds(study.confidence))
     models = {
         name: ModelCost(per_case=per_case, per_year=per_year, too_low=low, too_high=high)
@@ -55,7 +55,7 @@ def penalty_curves(study: Study, metric: Metric, typical_outcome: float, reach: 
     if metric.parameter and metric.parameter.in_outcome_unit:
         steps.append(study.settings.parameter)
     reach = max(reach, 1.5 * max(steps, default=0))  # far enough to show every step
-    if not reach or metric.quantile:
+    if not reach or not metric.is_additive or metric.reads in ("quantiles", "draws"):
         return None
     overshoot = np.linspace(-reach, reach, 81)
 

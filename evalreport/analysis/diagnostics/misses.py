@@ -7,7 +7,7 @@ import numpy as np
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.extremes import extremes
 from evalreport.analysis.summaries.parts import cached_chunks
-from evalreport.metrics.catalogue import BIAS, MAE
+from evalreport.metrics.of_points import BIAS, MAE
 from evalreport.results.diagnostics import JointShares, LargeMiss, Misses, ModelMisses
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel

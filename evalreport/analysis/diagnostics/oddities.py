@@ -9,7 +9,7 @@ from evalreport.analysis.findings import Finding
 from evalreport.analysis.scores import MetricScores
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.parts import cached_chunks
-from evalreport.metrics.catalogue import MAE, MAX_ERROR, MEDIAN_AE, R2
+from evalreport.metrics.of_points import MAE, MAX_ERROR, MEDIAN_AE, R2
 from evalreport.results.dataset import ExcludedDifficulty
 from evalreport.sample import Floats, Sample
 
@@ -22,7 +22,8 @@ def oddities(study: Study, scored: Mapping[str, MetricScores], flat_by_design: C
     alike: dict[tuple[float, float], list[int]] = {}
     for model, name in enumerate(study.models):
         earlier = alike.setdefault((largest[model], median[model]), [])
-        if twins := [other for other in earlier if _predict_alike(study, other, model)]:
+        # Distributions may differ around the same point forecast.
+        if not study.shape.levels and (twins := [other for other in earlier if _predict_alike(study, other, model)]):
             yield Finding("identical_predictions", name, other_model=study.models[twins[0]])
         else:
             earlier.append(model)

@@ -11,7 +11,7 @@ from evalreport.analysis.scores import MetricScores
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import only
 from evalreport.analysis.summaries.parts import cached_chunks
-from evalreport.metrics.catalogue import MAE, RMSE
+from evalreport.metrics.of_points import MAE, RMSE
 from evalreport.metrics.record import Settings
 from evalreport.results.sensitivity import (
     CloserOn,
@@ -43,7 +43,8 @@ def with_point_errors(
         direction=Direction(
             too_low=by_name(models, too_low),
             too_high=by_name(models, too_high),
-            declared_ratio=_declared_ratio(study.settings),
+            # The prices of a distribution pick its quantile, and say nothing of its point forecast.
+            declared_ratio=None if study.shape.levels else _declared_ratio(study.settings),
         ),
         power_crossovers=crossovers.power_crossovers(means, curves, models),
         power_curves=PowerCurves(

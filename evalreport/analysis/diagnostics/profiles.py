@@ -6,17 +6,17 @@ import numpy as np
 
 from evalreport.analysis.diagnostics.crossovers import PowerMean
 from evalreport.analysis.diagnostics.dominance import never_worse
-from evalreport.analysis.inference.quantiles import Quantile, quantile_of
+from evalreport.analysis.scores import ErrorQuantiles, quantiles_of_errors
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.ordered import Ordered, SortedPart
-from evalreport.metrics.catalogue import MAE, METRICS
+from evalreport.metrics.of_points import MAE
 from evalreport.sample import Floats, Ints
 from evalreport.support import parallel
 
 
 @dataclass(frozen=True)
 class Profile:
-    quantiles: dict[str, Quantile]  # by metric, for those that are a quantile of the absolute error
+    quantiles: ErrorQuantiles
     power_mean: PowerMean
     worst_absolute: float  # the share of the absolute error in the `worst_few` largest misses
     worst_squared: float
@@ -30,17 +30,13 @@ def worst_few(cases: int) -> int:
 
 def profiles(study: Study, leader: int) -> list[Profile]:
     absolute, design = study.losses(MAE), study.design
-    levels = {key: metric.quantile for key, metric in METRICS.items() if metric.quantile and metric.loss is MAE.loss}
     leading = absolute.ordered(leader)
 
     def profile(model: int) -> Profile:
         errors = leading if model == leader else absolute.ordered(model)
         power_mean = PowerMean.of(errors)
         return Profile(
-            {
-                key: quantile_of(errors, level, design.effective_cases, study.confidence)
-                for key, level in levels.items()
-            },
+            quantiles_of_errors(study, errors),
             power_mean,
             *_worst_shares(errors, power_mean, design.cases),
             no_worse_than_leader=model == leader or never_worse(errors, leading),

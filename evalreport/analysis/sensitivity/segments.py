@@ -9,15 +9,17 @@ from evalreport.analysis.inference.intervals import Estimates, estimates, holm, 
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import leaders, tied
 from evalreport.analysis.scores import undefined_scores
+from evalreport.analysis.sensitivity.bias import bias_by
 from evalreport.analysis.study import Study
-from evalreport.results.base import Score, Undefined
+from evalreport.plan.breakdowns import LEAD_TIME
+from evalreport.results.base import Estimate, Score, Undefined
 from evalreport.results.sensitivity import Segment
-from evalreport.sample import LEAD_TIME, Floats, Ints, Labels, Sample
+from evalreport.sample import Floats, Ints, Labels, Sample
 from evalreport.support import parallel
 
 LEAST_SHOWN = 5  # cases, under which a segment's score says too much about one of them
-# A quantile with one segment left out needs a sort of all the rest.
-_MOST_QUANTILE_SEGMENTS = 12
+# Unless its losses add up, a score with one segment left out needs a pass over all the rest.
+_MOST_RESCORED = 12
 
 
 @dataclass
@@ -28,6 +30,12 @@ class _Scored:
     rivals_leads: Estimates | None = None  # over the overall leader
     beat_leader: tuple[int, ...] = ()
 
+    def leaders_gaps(self, confidence: float) -> list[Estimate]:
+        if self.rivals_leads is None:
+            return []
+        low, high = self.rivals_leads.bounds(confidence)
+        return estimates(-self.rivals_leads.value, -high, -low)
+
 
 def by_segment(study: Study, primary: Scorer, order: Ints) -> dict[str, dict[str, Segment]]:
     """`order` is the overall ranking."""
@@ -36,6 +44,7 @@ def by_segment(study: Study, primary: Scorer, order: Ints) -> dict[str, dict[str
     found = {}
     for column, labels in study.shape.segments.items():
         shares, without = _influence(study, primary, order, column)
+        biases = bias_by(study, segments_of(column))
         found[column] = {
             name: Segment(
                 cases=segment.cases,
@@ -44,15 +53,20 @@ def by_segment(study: Study, primary: Scorer, order: Ints) -> dict[str, dict[str
                 beat_leader=study.names(segment.beat_leader),
                 share_of_gap=share,
                 leaders_without=rest,
+                gaps=dict(zip(study.names(order[1:]), segment.leaders_gaps(study.confidence), strict=False)),
+                bias=bias.in_units,
+                bias_percent=bias.in_percent,
             )
-            for name, segment, share, rest in zip(labels.names, scored[column], shares, without, strict=True)
+            for name, segment, share, rest, bias in zip(
+                labels.names, scored[column], shares, without, biases, strict=True
+            )
         }
     return found
 
 
-def large_enough(column: str, segments: dict[str, Segment]) -> dict[str, Segment]:
+def may_be_named(column: str, cases: float) -> bool:
     """A lead time describes a forecast and no one's case, so it may be small."""
-    return {name: one for name, one in segments.items() if one.cases >= LEAST_SHOWN or column == LEAD_TIME}
+    return cases >= LEAST_SHOWN or column == LEAD_TIME
 
 
 def segments_of(column: str) -> Callable[[Sample], Labels]:
@@ -88,9 +102,9 @@ def _influence(study: Study, primary: Scorer, order: Ints, column: str) -> tuple
     """Each segment's share of the gap to the runner-up, and who leads without it."""
     count = len(study.shape.segments[column].names)
     shares = np.full(count, np.nan)
-    if count == 1 or len(order) == 1 or (primary.metric.quantile and count > _MOST_QUANTILE_SEGMENTS):
+    if count == 1 or len(order) == 1 or (not primary.metric.is_additive and count > _MOST_RESCORED):
         return shares, [None] * count
-    if primary.metric.quantile:
+    if not primary.metric.is_additive:
         rests = (_without(study, column, label) for label in range(count))
         return shares, [study.names(leaders(rest.scorer(primary.metric).losses)) for rest in rests]
     sums = primary.table.by(segments_of(column)).loss

@@ -5,6 +5,7 @@ import numpy as np
 from evalreport.analysis.inference.blocks import block_starts
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import by_name, leaders
+from evalreport.analysis.sensitivity.bias import bias_by
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import totals_by
 from evalreport.results.sensitivity import Stretch, Timeline
@@ -27,7 +28,7 @@ def over_time(study: Study, primary: Scorer, leader: int) -> Timeline | None:
         return Labels(stretch_of_period[part.period.indices][part.period.codes], names)
 
     cumulative = None
-    if primary.metric.quantile:
+    if not primary.metric.is_additive:
         study_of = study.split_by(stretches_of)
         scores = losses = np.transpose([study_of(one).scorer(primary.metric).values for one in range(len(names))])
     else:
@@ -36,6 +37,7 @@ def over_time(study: Study, primary: Scorer, leader: int) -> Timeline | None:
         gaps = _cumulative_gaps(primary, losses, leader)
         cumulative = {name: gaps[model].tolist() for model, name in enumerate(study.models) if model != leader}
     sizes = totals_by(study.parts, stretches_of, weighted=False)
+    biases = bias_by(study, stretches_of)
     stretches = [
         Stretch(
             start=name,
@@ -43,6 +45,8 @@ def over_time(study: Study, primary: Scorer, leader: int) -> Timeline | None:
             cases=int(sizes[index]),
             scores=by_name(study.models, scores[:, index]),
             leaders=study.names(leaders(losses[:, index])),
+            bias=biases[index].in_units,
+            bias_percent=biases[index].in_percent,
         )
         for index, name in enumerate(names)
     ]

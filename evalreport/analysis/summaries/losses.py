@@ -57,7 +57,9 @@ class LossTable:
 
     def by(self, labels_of: LabelsOf) -> Sums:
         """A column for each label that occurs, in their order."""
+        return self.labelled(labels_of).sums
 
+    def labelled(self, labels_of: LabelsOf) -> SumsByLabel:
         def summarise(part: Sample) -> SumsByLabel:
             labels = labels_of(part)
             assert labels is not None
@@ -70,7 +72,7 @@ class LossTable:
             weight = np.bincount(labels.codes, part.weight, labels.count).astype(np.float64)
             return SumsByLabel(labels.indices, Sums(table[: self.rows], table[self.rows :], weight))
 
-        return self.parts.merged(summarise).sums
+        return self.parts.merged(summarise)
 
     def row(self, part: Sample, row: int) -> Floats:
         """One model's unweighted losses."""

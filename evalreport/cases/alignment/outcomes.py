@@ -121,7 +121,7 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
             )
     outcomes.costs = {side: reader.amounts(column, "cost") for side, column in cost_columns(plan).items()}
     outcomes.group = reader.groups(dataset.group) if dataset.group else None
-    outcomes.segments = {column: reader.segments(column) for column in dataset.segments}
+    outcomes.segments = {column: reader.segments(column) for column in dataset.segment_columns}
     outcomes.time = outcomes.history_time = reader.times(dataset.time) if dataset.time else None
     if dataset.history and dataset.history.time and not dataset.time and table.has(dataset.history.time):
         outcomes.history_time = reader.times(dataset.history.time)

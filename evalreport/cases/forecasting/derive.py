@@ -41,7 +41,7 @@ class Settings:
             season=history.season if history else 1,
             horizon=dataset.horizon,
             naive_kinds=frozenset(model.naive for model in plan.models.values() if model.naive),
-            needs_scale=plan.decision.primary_metric == "mase" or bool(history and history.flat == "exclude"),
+            needs_scale="history" in plan.metric.needs or bool(history and history.flat == "exclude"),
             name_cases=plan.name_cases,
             absent_is_zero=dataset.absent == "zero",
         )
@@ -54,6 +54,7 @@ class Derived:
     calendar: CalendarFound | None
     season: int | None  # with a history
     mase_scale: Floats | None
+    rmsse_scale: Floats | None
     naive: Mapping[str, NaiveForecast]  # by kind; `seasonal` is absent where the cases have no time
     notes: Sequence[Note]
     _observed: Observed
@@ -87,9 +88,9 @@ def derive(observed: Observed, history: History | None, settings: Settings) -> D
         spread[placed] = values
         return spread
 
-    scale = None if derived.mase_scale is None else for_every_case(derived.mase_scale)
+    mase, rmsse = (None if own is None else for_every_case(own) for own in (derived.mase_scale, derived.rmsse_scale))
     naive = {kind: replace(found, values=for_every_case(found.values)) for kind, found in derived.naive.items()}
-    return replace(derived, mase_scale=scale, naive=naive, _observed=observed)
+    return replace(derived, mase_scale=mase, rmsse_scale=rmsse, naive=naive, _observed=observed)
 
 
 def _calendars(cases: Observed, history: History | None, settings: Settings) -> list[Calendar]:
@@ -118,7 +119,7 @@ def _are_series(calendar: Calendar) -> bool:
 
 def _derived(written: Observed, history: History | None, calendar: Calendar | None, settings: Settings) -> Derived:
     cases = written.recoded(calendar.decoded) if calendar else written
-    scale, past = None, None
+    mase_scale = rmsse_scale = past = None
     notes: list[Note] = []
     if history:
         past = _past(history, cases, calendar, settings)
@@ -126,12 +127,12 @@ def _derived(written: Observed, history: History | None, calendar: Calendar | No
             if history.repeat:
                 raise DataError(history.repeat)
             notes += past.notes()
-            scale = past.mase_scale()
+            mase_scale, rmsse_scale = past.scales()
         notes += unused_history(history, settings.name_cases)
     naive = naive_forecasts(settings.naive_kinds, cases, past, settings.horizon)
     found = CalendarFound(calendar.frequency.description, calendar.frequency.period) if calendar else None
     season = settings.season if history else None
-    return Derived(found, season, scale, naive, notes, written, calendar, settings.horizon or 1)
+    return Derived(found, season, mase_scale, rmsse_scale, naive, notes, written, calendar, settings.horizon or 1)
 
 
 def _past(history: History, cases: Observed, calendar: Calendar | None, settings: Settings) -> Past:

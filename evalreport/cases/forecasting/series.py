@@ -48,12 +48,13 @@ class Past:
             usable &= periods < first_in_series(self.cases.series, own, self._series_count)[history.group]
         return history.group[usable], change[usable]
 
-    def mase_scale(self) -> Floats:
-        """For each case, the mean size of its series' changes. NaN where there is none."""
+    def scales(self) -> Floats:
+        """MASE's and RMSSE's, for each case: the mean size of its series' changes, and their root mean square."""
         series, changes = self.seasonal_changes()
         pairs = np.bincount(series, minlength=self._series_count)
-        total = np.bincount(series, np.abs(changes), minlength=self._series_count)
-        return np.divide(total, pairs, out=np.full(len(pairs), np.nan), where=pairs > 0)[self.cases.series]
+        totals = np.array([np.bincount(series, sizes, self._series_count) for sizes in (np.abs(changes), changes**2)])
+        means = np.divide(totals, pairs, out=np.full(totals.shape, np.nan), where=pairs > 0)
+        return np.array([means[0], np.sqrt(means[1])])[:, self.cases.series]
 
     def notes(self) -> Iterator[Note]:
         if self.calendar is None:

@@ -11,12 +11,11 @@ from evalreport.cases.forecasting.grids import Grid
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.forecasting.panel import Panel
 from evalreport.cases.model import Note
+from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.sample import Ints, Labels
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Names, ranked
 from evalreport.tables.parsing.times import Times, spell
-
-LEAD_TIME = "lead time"
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,14 @@ class Timeline:
     horizon: int
     segments: Mapping[str, Labels] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    time: Labels | None = None  # in a backtest, where the periods are the origins
+
+    def runs(self, group: Labels | None, cases: int) -> Labels:
+        """Each case's series and origin."""
+        series = np.zeros(cases, np.int32) if group is None else group.codes
+        if self.time and self.period:
+            series = ranked(series.astype(np.int64) * self.period.count + self.period.codes)[1]
+        return Labels(series, [""] * (int(series.max()) + 1))
 
 
 @dataclass(frozen=True)
@@ -56,14 +63,16 @@ def timeline_of(written: Observed, calendar: Calendar, declared_horizon: int) ->
     else:
         targets = grid.numbers(time.distinct)[time.codes]
         horizon = _overlapping_origins(np.unique(shared), period.codes, targets)
+    assert written.time is not None
+    forecast_for = _labels(written.time, grid.numbers(time.distinct) if grid else None)
     leads = lead_times(cases, calendar)
     distinct, codes = ranked(leads.steps)
     if len(distinct) > MAX_SEGMENT_VALUES:
         note = Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show.")
-        return Timeline(period, horizon, notes=[note])
+        return Timeline(period, horizon, notes=[note], time=forecast_for)
     amounts = (distinct * leads.units_in_a_step).tolist()
     names = [count(amount, leads.unit) if leads.unit else str(amount) for amount in amounts]
-    return Timeline(period, horizon, {LEAD_TIME: Labels(codes.astype(np.int32), names)})
+    return Timeline(period, horizon, {LEAD_TIME: Labels(codes.astype(np.int32), names)}, time=forecast_for)
 
 
 def _labels(times: Times, numbers: Ints | None = None) -> Labels:

@@ -45,7 +45,7 @@ def requests_of(plan: Plan, name: str) -> DatasetRequests:
     outcomes = TableRequest(
         fill(dataset.path, name),
         format_of(plan, name),
-        _given(*dataset.id, *filters, dataset.time, dataset.origin, dataset.group, *dataset.segments),
+        _given(*dataset.id, *filters, dataset.time, dataset.origin, dataset.group, *dataset.segment_columns),
         _given(dataset.actual, dataset.weight, *cost_columns(plan).values()),
         optional_textual=tuple(_given(history_time)),
         preview=dataset.time is None and dataset.dependence is None,
@@ -58,7 +58,7 @@ def requests_of(plan: Plan, name: str) -> DatasetRequests:
     # A case that has no row of outcomes may find these beside its forecast.
     labels, amounts = [], []
     if dataset.absent:
-        labels = _given(dataset.time, dataset.origin, dataset.group, *dataset.segments)
+        labels = _given(dataset.time, dataset.origin, dataset.group, *dataset.segment_columns)
         amounts = _given(dataset.weight, *cost_columns(plan).values())
     models, inline = {}, set()
     for model, source in sources.items():

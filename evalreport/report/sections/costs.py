@@ -2,7 +2,7 @@
 
 import re
 
-from evalreport.metrics.catalogue import COST
+from evalreport.metrics.of_points import COST
 from evalreport.report.layout.blocks import Cell, Chapter, Header, NumberHeader, PlotHeader, Ruler, TableBlock, Text
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import DatasetView, known

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalreport.metrics.catalogue import COST, MAX_ERROR, MEDIAN_AE
+from evalreport.metrics.of_points import COST, MAX_ERROR, MEDIAN_AE
 from evalreport.metrics.record import Metric
 from evalreport.plan.model import CostColumn, Tier
 from evalreport.report.layout.blocks import (

@@ -1,6 +1,6 @@
 """Where the models miss: the spread of errors, predicted against actual, and the largest misses."""
 
-from evalreport.metrics.catalogue import BIAS, MAE, MAX_ERROR
+from evalreport.metrics.of_points import BIAS, MAE, MAX_ERROR
 from evalreport.report.layout.blocks import (
     Block,
     Cell,

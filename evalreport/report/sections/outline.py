@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evalreport.metrics.catalogue import COST
+from evalreport.metrics.of_points import COST
 from evalreport.report.layout.blocks import Block, Chapter, Text
 from evalreport.report.sections import (
     appendix,

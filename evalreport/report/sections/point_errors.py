@@ -2,7 +2,7 @@
 
 import math
 
-from evalreport.metrics.catalogue import BIAS, MAE, RMSE
+from evalreport.metrics.of_points import BIAS, MAE, RMSE
 from evalreport.report.layout.blocks import Block, Figure, Heading, Text
 from evalreport.report.layout.charts import Lines
 from evalreport.report.sections.parts import model_line

@@ -1,6 +1,7 @@
 """Page one's questions after the answer, and its cautions."""
 
-from evalreport.metrics.catalogue import COST, METRICS
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.of_points import COST
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words import findings
 from evalreport.report.words.answer import Answer

@@ -10,7 +10,7 @@ from evalreport.sample import Floats
 from evalreport.tables.parsing.numbers import Fault, Numbers
 
 _FILL_VALUES = {2.0**bits - less for bits in (15, 16, 31, 32) for less in (0, 1)} | {1e20, 1e30}
-_BEYOND_MEASURES = 1e35  # as are the fill values of NetCDF, and the largest float32
+_ROUNDED_FILL_VALUES = {"9.97e+36", "3.4e+38"}  # NetCDF's, and the largest float32
 _MOST_CODES = 4  # at each end of a column
 _FEWEST_OTHERS = 5
 _EVIDENCE = 5  # a tail as heavy as 1/x, capped at the code, leaves such a gap less than once in e**5 times
@@ -64,7 +64,7 @@ def _is_code_shaped(value: float) -> bool:
     """As 99, -999, 999.9, 9998, 8888 and 32767 are."""
     digits = f"{abs(value):.15g}".replace(".", "")
     is_run = abs(value) > 9 and re.fullmatch(r"9{2,}[78]?|([678])\1+|([1-5])\2{3,}", digits)
-    return bool(is_run) or abs(value) in _FILL_VALUES or abs(value) > _BEYOND_MEASURES
+    return bool(is_run) or abs(value) in _FILL_VALUES or f"{abs(value):.3g}" in _ROUNDED_FILL_VALUES
 
 
 def _stands_apart(code: float, repeats: int, rest: Floats) -> bool:

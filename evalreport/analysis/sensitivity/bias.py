@@ -1,0 +1,28 @@
+"""Which way each model leans, in each segment or stretch of time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.losses import LabelsOf
+from evalreport.metrics.of_points import BIAS_PERCENT
+
+
+class Bias(NamedTuple):
+    """By model, for those with a point forecast."""
+
+    in_units: dict[str, float | None]
+    in_percent: dict[str, float | None]
+
+
+@np.errstate(all="ignore")
+def bias_by(study: Study, labels_of: LabelsOf) -> list[Bias]:
+    sums = study.losses(BIAS_PERCENT).by(labels_of)
+    with_points = [model for model, form in enumerate(study.forms) if form.has_point]
+    names, units = study.names(with_points), sums.loss[with_points] / sums.weight
+    percents = BIAS_PERCENT.score(units, sums.references[0] / sums.weight)
+    return [
+        Bias(dict(zip(names, in_units, strict=True)), dict(zip(names, in_percent, strict=True)))
+        for in_units, in_percent in zip(units.T.tolist(), percents.T.tolist(), strict=True)
+    ]

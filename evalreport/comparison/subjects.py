@@ -1,0 +1,106 @@
+"""From aligned cases to what is analysed: each dataset's own cases and each of its levels."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalreport.analysis.dataset import Subject
+from evalreport.analysis.decision.guardrails import hold_to
+from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.scores import offenders, undefined_scores
+from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.parts import Parts
+from evalreport.cases.model import Cases
+from evalreport.errors import DataError, Problem
+from evalreport.metrics.of_points import MAE, WAPE
+from evalreport.metrics.restrictions import OVERFLOW
+from evalreport.plan.model import CostColumn, Decision, Plan
+from evalreport.results.guardrails import GuardrailResult
+from evalreport.sample import Sample
+
+# Cuts a sample into the parts that are summarised apart. The results do not depend on it.
+Divide = Callable[[Sample], Sequence[Sample]]
+
+
+def undivided(sample: Sample) -> list[Sample]:
+    return [sample]
+
+
+@dataclass(frozen=True)
+class DatasetSubjects:
+    as_given: Subject
+    levels: Mapping[str, Subject]
+
+    def at(self, level: str | None) -> Subject:
+        return self.as_given if level is None else self.levels[level]
+
+
+def subjects_of(plan: Plan, cases: Sequence[Cases], divide: Divide = undivided) -> dict[str, DatasetSubjects]:
+    """Stops if the primary metric is undefined on any dataset."""
+    problems: list[Problem] = []
+    subjects = {}
+    for one in cases:
+        try:
+            levels = {name: _subject(plan, one, name, divide) for name in one.levels}
+            subjects[one.dataset] = DatasetSubjects(_subject(plan, one, None, divide), levels)
+        except DataError as error:
+            problems += error.problems
+    if problems:
+        raise DataError(*problems)
+    return subjects
+
+
+def guardrail_results(plan: Plan, subjects: Mapping[str, DatasetSubjects]) -> list[GuardrailResult]:
+    return [
+        hold_to(guardrail, plan, {name: one.at(guardrail.level).study for name, one in subjects.items()})
+        for guardrail in plan.decision.guardrails
+    ]
+
+
+def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Subject:
+    sample = cases.sample if level is None else cases.levels[level].sample
+    labels = {"time": sample.period, "group": sample.group}
+    axes = [axis for axis in plan.datasets[cases.dataset].axes if labels[axis]]
+    settings, costs = plan.settings_of(cases.dataset), plan.costs
+    if level and costs and CostColumn in (type(costs.over), type(costs.under)):  # a sum of cases has no one price
+        settings = replace(settings, costs=None, available=settings.available - {"prices"})
+    study = Study.of(Parts(divide(sample)), list(plan.models), settings, axes, plan.decision.confidence)
+
+    decides = level == plan.decision.level
+    if level is None or decides:
+        primary = _primary(plan, study, f"dataset {cases.dataset!r}" + (f", level {level!r}" if level else ""))
+    else:
+        metrics = (metric for metric in (plan.metric, WAPE, MAE) if not any(undefined_scores(study, metric)))
+        primary = study.scorer(next(metrics))
+    decision = plan.decision if decides else _elsewhere(plan.decision, primary.metric is plan.metric)
+    return Subject(study, primary, decision, plan.models, cases.describe if plan.name_cases else None)
+
+
+def _elsewhere(decision: Decision, same_metric: bool) -> Decision:
+    """A target, or a margin in units, says nothing about sums of another size."""
+    margin = decision.margin if decision.margin_is_percent and same_metric else "0"
+    return decision.model_copy(update={"target": None, "margin": margin})
+
+
+def _primary(plan: Plan, study: Study, place: str) -> Scorer:
+    metric, reasons = plan.metric, list(_why_undefined(plan, study))
+    if not reasons:
+        scorer = study.scorer(metric)
+        if np.isfinite(scorer.values).all():
+            return scorer
+    messages = (f"the primary metric, {metric.term}, is undefined: {reason}" for reason in reasons or [OVERFLOW])
+    raise DataError(*(Problem(message, place, metric.words.remedy) for message in messages))
+
+
+def _why_undefined(plan: Plan, study: Study) -> Iterator[str]:
+    for undefined in filter(None, undefined_scores(study, plan.metric)):
+        yield undefined.reason + _example_group(plan, study)
+
+
+def _example_group(plan: Plan, study: Study) -> str:
+    """The results name no group, but an error on the terminal may."""
+    for restriction in plan.metric.restrictions:
+        if restriction.of_groups and study.shape.group and (groups := offenders(study, restriction).groups).size:
+            return f", as in the group “{study.shape.group.names[int(groups[0])]}”"
+    return ""
