@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from evalreport.output import Sources
+
 
 class Results:
     """One evaluation. `data` is the content of results.json, from which everything else comes."""
@@ -17,6 +19,7 @@ class Results:
 
         self.data = data
         self._file = ResultsFile(data)
+        self._sources: Sources | None = None  # known where the results were just computed
 
     @property
     def verdict(self) -> dict[str, Any]:
@@ -29,9 +32,9 @@ class Results:
         import pandas as pd
 
         rows = [
-            (dataset, model, metric, *map(score.get, ("value", "low", "high", "reason")))
-            for dataset, found in self.data["datasets"].items()
-            for model, scores in found["scores"].items()
+            (dataset, model, metric, score.value, score.low, score.high, score.reason)
+            for dataset, found in self._file.evaluation.datasets.items()
+            for model, scores in found.scores.items()
             for metric, score in scores.items()
         ]
         frame = pd.DataFrame(rows, columns=["dataset", "model", "metric", "value", "low", "high", "reason"])
@@ -43,22 +46,26 @@ class Results:
 
         from evalreport.errors import ConfigError, Problem
 
-        datasets = self.data["datasets"]
+        datasets = self._file.evaluation.datasets
         if dataset is None:
-            dataset = next(iter(datasets)) if len(datasets) == 1 else self.data["plan"]["decision"]["dataset"]
-        if dataset not in datasets:
+            dataset = next(iter(datasets)) if len(datasets) == 1 else self._file.evaluation.declared.decision.dataset
+        if dataset is None or dataset not in datasets:
             raise ConfigError(Problem(f"name one of the datasets: {', '.join(datasets)}"))
         values = {
-            model: {metric: score["value"] for metric, score in scores.items()}
-            for model, scores in datasets[dataset]["scores"].items()
+            model: {metric: score.value for metric, score in scores.items()}
+            for model, scores in datasets[dataset].scores.items()
         }
         return pd.DataFrame.from_dict(values, orient="index", dtype=float).rename_axis(index="model", columns="metric")
 
     def write(self, directory: str | os.PathLike[str], formats: str | Iterable[str] = "html,pdf") -> list[Path]:
         """Writes results.json, metrics.csv and the documents, as `evalreport run` does, and gives their paths."""
-        from evalreport.output import parse_formats, publish
+        from evalreport.output import Destination, Sources, parse_formats, publish
 
-        published = publish(self._file, Path(directory), parse_formats(formats))
+        inputs = self._file.evaluation.audit.inputs.values()
+        hashes = {file.sha256 for scored in inputs for file in scored.files if file.sha256}
+        destination = Destination(Path(directory), parse_formats(formats), self._sources or Sources(hashes=hashes))
+        destination.require_free()
+        published = publish(self._file, destination)
         if published.failure:
             raise published.failure
         return published.written
@@ -71,9 +78,12 @@ class Results:
     def _repr_html_(self) -> str:
         from html import escape
 
-        from evalreport.report.documents import FILES, render
+        from evalreport.output.names import DOCUMENTS
+        from evalreport.output.ownership import sealed
+        from evalreport.report.documents import render
 
-        page = render(self._file, ["html"]).files[FILES["html"]].decode()
+        name = DOCUMENTS["html"]
+        page = sealed(name, render(self._file, ["html"]).files[name]).decode()
         # A frame keeps the report's styles and the notebook's apart.
         style = "width: 100%; height: 48rem; border: 0; background: white"
         return f'<iframe title="Evaluation report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
@@ -91,5 +101,9 @@ def evaluate(
     that one. With a path the run is recorded in the ledger beside the config; with a mapping there is no ledger.
     """
     from evalreport import pipeline
+    from evalreport.output import Sources
 
-    return Results(pipeline.run(pipeline.open_config(config), dataset, frames).content)
+    opened = pipeline.open_config(config)
+    results = Results(pipeline.run(opened, dataset, frames).content)
+    results._sources = Sources.of(opened)
+    return results

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 from contextlib import suppress
 
 import jsonschema
@@ -122,7 +123,7 @@ def test_the_version_and_each_commands_help_with_examples(tmp_path):
     [
         (["--help"], "argparse", {"numpy", "pydantic", "yaml"}),
         (["run", "orders.csv"], "pydantic", {"numpy", "jinja2"}),
-        (["run", "config.yaml", "--format", "json"], "numpy", {"pandas", "matplotlib", "weasyprint", "rich"}),
+        (["run", "config.yaml", "--format", "json"], "numpy", {"pandas", "matplotlib", "weasyprint"}),
     ],
 )
 def test_a_command_imports_no_heavy_library_that_it_can_do_without(project, arguments, needed, spared):
@@ -161,3 +162,25 @@ def test_a_narrow_encoding_a_closed_pipe_or_an_interrupt_gives_no_traceback(proj
 
     monkeypatch.setattr("evalreport.comparison.compare", interrupt)
     assert project.refuse("run", code=130) == "Interrupted.\n"
+
+
+def test_an_unexpected_exception_is_not_mistaken_for_a_failed_gate(project, monkeypatch):
+    monkeypatch.setattr("evalreport.pipeline.run", lambda *arguments, **options: 1 / 0)
+    err = project.refuse("run", "--require", "steady", code=70)
+    assert all(part in err for part in ("Traceback", "ZeroDivisionError", "failed unexpectedly"))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437"])
+def test_a_console_without_our_signs_gets_plain_ones(project, encoding):
+    project.edit({"decision.primary_metric": "r2"}).save(orders().assign(steady=orders().minutes[::-1].to_numpy()))
+    prelude = f"import sys; sys.stdout.reconfigure(encoding={encoding!r})"
+    out, _ = project.spawn("run", project.name, "--format", "json", prelude=prelude, encoding=encoding).communicate()
+    assert re.search(r" -\d\.\d", out)
+    assert "\\" not in out
+
+
+def test_check_objects_to_rmsle_on_small_outcomes_as_the_report_does(project):
+    project.edit({"decision.primary_metric": "rmsle", "costs": {"measured_in": "ratios"}})
+    assert "does not match" not in project.succeed("check")
+    small = {name: orders()[name] / 2000 for name in ("minutes", "steady", "erratic")}
+    assert project.save(orders().assign(**small)).run()["metric_choice"]["objection"] in project.succeed("check")

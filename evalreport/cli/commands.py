@@ -12,7 +12,6 @@ from evalreport.cli.console import ask_yes_or_no, progress, say
 from evalreport.errors import AuditError, ConfigError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
-from evalreport.plan.sources import fill
 from evalreport.support.phrases import count
 
 if TYPE_CHECKING:
@@ -33,11 +32,12 @@ def run(arguments: Namespace) -> int:
     if unknown := [name for name in required if name not in models]:
         raise ConfigError(*(Problem(f"there is no model {n!r}", "--require", nearest(n, models)) for n in unknown))
     folder = arguments.out or output.default_folder(arguments.config)
-    output.require_apart(folder, [arguments.config, *(config.folder / path for path in _input_paths(config.plan))])
+    destination = output.Destination(folder, formats, output.Sources.of(config))
+    destination.require_free()
     with progress() as step:
         results = pipeline.run(config, arguments.dataset, progress=step)
         step("Writing the report")
-        published = output.publish(results, folder, formats)
+        published = output.publish(results, destination)
 
     from evalreport.report import terminal
 
@@ -46,20 +46,15 @@ def run(arguments: Namespace) -> int:
         say(f"Wrote {path}")
     for path in published.removed:
         say(f"Removed {path}, which showed earlier results")
+    for path in published.kept:
+        say(f"Kept the earlier {path.name} as {path}, in case it was edited")
+    for path in published.outdated:
+        say(f"Left {path} alone, as a file of your own. It does not show these results")
     for model in required:
         say(f"\n{terminal.requirement(results, model)}")
     if published.failure:
         raise published.failure
     return 0 if set(required) <= set(results.evaluation.decision.qualified) else 1
-
-
-def _input_paths(plan: Plan) -> set[str]:
-    paths = set()
-    for name, dataset in plan.datasets.items():
-        shared = [part.path for part in (dataset, dataset.history, dataset.predictions) if part]
-        for model, settings in plan.models.items():
-            paths |= {fill(path, name, model) for path in (*shared, settings.path) if path}
-    return paths
 
 
 def check(arguments: Namespace) -> int:
@@ -69,9 +64,15 @@ def check(arguments: Namespace) -> int:
     for cases in datasets:
         excluded = f", {cases.excluded:,} excluded" if cases.excluded else ""
         say(f"{cases.dataset}: {count(len(cases.sample), 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
+        if cases.calendar:
+            say(f"  The calendar is {cases.calendar.description}.")
+        if cases.season:
+            period = cases.calendar.period if cases.calendar else "period"
+            say(f"  MASE and seasonal naive models use a season of {count(cases.season, period)}.")
         for note in (*cases.exclusions, *cases.adjustments, *cases.notices):
             say(f"  {note.message}")
-    _object_to_metric(config.plan)
+    if config.plan.costs:
+        _object_to_metric(config.plan, _median_outcome(config.plan, datasets))
     say("The config and the data are in order. No score was computed and nothing was recorded.")
     from evalreport.audit.declarations import require_declared
     from evalreport.audit.ledger import read_ledger
@@ -158,10 +159,18 @@ def schema(arguments: Namespace) -> int:
     return 0
 
 
-def _object_to_metric(plan: Plan) -> None:
+def _median_outcome(plan: Plan, datasets: Sequence["Cases"]) -> float:
+    """The smallest among the datasets that decide, as in a run."""
+    import numpy as np
+
+    deciding = [cases for cases in datasets if cases.dataset in plan.deciding] or datasets
+    return min(abs(float(np.median(cases.sample.actual))) for cases in deciding)
+
+
+def _object_to_metric(plan: Plan, median_outcome: float | None = None) -> None:
     from evalreport.plan.metric_choice import objection
 
-    if sentence := objection(plan):
+    if sentence := objection(plan, median_outcome):
         say(f"Note: {sentence}")
 
 

@@ -29,7 +29,9 @@ the smallest config:
 exit codes:
   0 done                   2 the command or config is wrong   4 the audit fails
   1 --require was not met  3 the data is wrong                5 the output cannot be made
+  70 a fault in evalreport itself
 """
+_INTERNAL_FAULT = 70  # EX_SOFTWARE. Python's own 1 would tell a gate that the model failed
 
 
 class _Parser(argparse.ArgumentParser):
@@ -143,6 +145,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print(
+            f"error: evalreport {__version__} failed unexpectedly, which says nothing about the models", file=sys.stderr
+        )
+        print("  Please report it, with the lines above.", file=sys.stderr)
+        return _INTERNAL_FAULT
 
 
 def _dispatch(arguments: argparse.Namespace) -> int:

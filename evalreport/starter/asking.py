@@ -1,30 +1,10 @@
 """Questions for the user. Enter alone never answers one, so nothing is chosen unread."""
 
-import sys
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
-from evalreport.cli.console import complain
+from evalreport.cli.console import ask
 from evalreport.errors import ConfigError, Problem
 from evalreport.tables.wording import listing, quoted
-
-T = TypeVar("T")
-
-
-def ask(question: str, hint: str, read: Callable[[str], T]) -> T | None:
-    """Asks until `read` raises no ValueError. None where there is nobody to ask."""
-    if sys.stdin is None or not sys.stdin.isatty():
-        return None
-    complain(f"\n{question}")
-    while True:
-        print(f"{hint}: ", end="", file=sys.stderr, flush=True)
-        if not (answer := sys.stdin.readline()):
-            complain("")
-            return None
-        try:
-            return read(answer.strip())
-        except ValueError:
-            continue
 
 
 def choose(question: str, choices: Sequence[str]) -> int | None:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from evalreport.cli.console import ask
 from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.metric_choice import suggest
 from evalreport.plan.model import Costs
-from evalreport.starter.asking import ask, choose
+from evalreport.starter.asking import choose
 from evalreport.starter.draft import Draft
 
 _KINDS: dict[str, dict[str, Any]] = {

@@ -6,15 +6,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 
 _STAGING = ".evalreport-staging-"
+_FOLDERS_TAKE_LOCKS = sys.platform != "win32"
 
 
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files can be renamed into `folder`."""
-    scratch = Path(mkdtemp(prefix=_STAGING, dir=folder))
+    # Not mkdtemp: on Windows, files made in its folder stay private to their owner wherever they are moved.
+    scratch = folder / f"{_STAGING}{os.urandom(8).hex()}"
+    scratch.mkdir()
     try:
         yield scratch
     finally:
@@ -32,21 +34,40 @@ def write_durably(path: Path, content: bytes) -> None:
 def locked(folder: Path, *, sweep: bool) -> Iterator[None]:
     """Waits until no other run is at work in the folder. `sweep` then clears away the scratch of killed runs.
 
-    The lock is on the folder itself, so no lock file is left to commit and a killed process holds nothing.
+    The lock puts nothing in the folder, so there is no file to commit and a read-only folder can be verified.
     """
-    if sys.platform == "win32":
+    lock = _lock_on_folder if _FOLDERS_TAKE_LOCKS else _lock_on_temporary_file
+    with lock(folder) as is_held:
+        if sweep and is_held:
+            for abandoned in folder.glob(f"{_STAGING}*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
         yield
-        return
+
+
+@contextmanager
+def _lock_on_folder(folder: Path) -> Iterator[bool]:
+    """Unlike a file of filelock's elsewhere, it also holds between users and containers."""
     import fcntl
 
-    handle = os.open(folder, os.O_RDONLY)
+    handle, is_held = os.open(folder, os.O_RDONLY), False
     try:
         with suppress(OSError):  # some network drives have no locks
             fcntl.flock(handle, fcntl.LOCK_EX)
-            for abandoned in folder.glob(f"{_STAGING}*") if sweep else ():
-                shutil.rmtree(abandoned, ignore_errors=True)
-        yield
+            is_held = True
+        yield is_held
         with suppress(OSError):
             os.fsync(handle)
     finally:
         os.close(handle)
+
+
+@contextmanager
+def _lock_on_temporary_file(folder: Path) -> Iterator[bool]:
+    from hashlib import sha256
+    from tempfile import gettempdir
+
+    from filelock import FileLock
+
+    name = sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:32]
+    with FileLock(Path(gettempdir(), f"evalreport-{name}.lock")):
+        yield True
