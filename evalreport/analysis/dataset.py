@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalreport.analysis.decision.evidence import OneDataset
-from evalreport.analysis.decision.guarded import guarded_verdict
+from evalreport.analysis.decision.guarded import choice_under, guarded_verdict
 from evalreport.analysis.decision.limits import limits
 from evalreport.analysis.diagnostics.calibration import calibration
 from evalreport.analysis.diagnostics.costs import cost_of_errors, penalty_curves
@@ -35,7 +35,7 @@ from evalreport.results.dataset import Independence
 from evalreport.results.diagnostics import Actuals, CostOfErrors, Misses, Penalty
 from evalreport.results.forecasts import Calibration, Ranges, SeriesRecord, Trace, ValueAdded
 from evalreport.results.guardrails import GuardedVerdict, GuardrailResult
-from evalreport.results.sensitivity import Flip, Segment, Sensitivity, Timeline
+from evalreport.results.sensitivity import Choice, Flip, Segment, Sensitivity, Timeline
 from evalreport.sample import Ints
 
 _FEATURED = 5
@@ -50,6 +50,7 @@ class Subject:
     decision: Decision
     models: Mapping[str, Model]
     describe: Callable[[int], str] | None  # names one of the dataset's own cases by its place, where that is allowed
+    decides: bool  # these are the cases, or the sums, that the dataset's decision rests on
     guardrails: Sequence[GuardrailResult] = ()
 
     @property
@@ -109,7 +110,13 @@ def analyse_level(subject: Subject) -> Core:
 
 def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:
     study, primary, decision = subject.study, subject.primary, subject.decision
-    scored = score_all(study, primary, quantiles)
+
+    def choose(scorer: Scorer) -> Choice:
+        # A percentage of a share that is inside is no percentage of an error.
+        rule = decision.carried_over(primary.metric.higher_is_better == scorer.metric.higher_is_better)
+        return choice_under(OneDataset(scorer), study.models, rule, subject.guardrails)
+
+    scored = score_all(study, primary, quantiles, choose if subject.decides and len(study.models) > 1 else None)
     with ThreadPoolExecutor(1) as beside:
         actuals = beside.submit(outcome_summary, study)
         drawn = beside.submit(traces, study, _featured(subject), subject.name_cases)
@@ -120,6 +127,7 @@ def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:
     by_metric = Sensitivity(
         leaders={key: study.names(leaders(losses)) for key, losses in ranked.items()},
         ranks={key: dict(zip(study.models, ranks(losses).tolist(), strict=True)) for key, losses in ranked.items()},
+        choices={key: one.choice for key, one in scored.items() if one.choice},
         cases_to_flip=None,
         flip=None,
     )

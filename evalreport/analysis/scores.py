@@ -1,7 +1,7 @@
 """Every metric's score for every model, or why there is none."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -18,6 +18,7 @@ from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric, Offence, Restriction
 from evalreport.metrics.restrictions import OVERFLOW, inapplicable, unreadable
 from evalreport.results.base import Score, Undefined
+from evalreport.results.sensitivity import Choice
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
 
@@ -32,6 +33,7 @@ class MetricScores:
     scores: list[Score]
     losses: Floats  # these rank the models; NaN where the score is undefined
     errors: Floats  # as `Scorer.errors`
+    choice: Choice | None = None
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,10 @@ def quantiles_of_errors(study: Study, errors: Ordered) -> ErrorQuantiles:
     return {key: quantile_of(errors, level, cases, study.confidence) for key, level in levels.items()}
 
 
-def score_all(study: Study, primary: Scorer, known: Sequence[ErrorQuantiles] | None) -> dict[str, MetricScores]:
-    """`known` saves sorting each model's errors again."""
+def score_all(
+    study: Study, primary: Scorer, known: Sequence[ErrorQuantiles] | None, choose: Callable[[Scorer], Choice] | None
+) -> dict[str, MetricScores]:
+    """`known` saves sorting the errors again. `choose` is applied to each other family that ranks the models."""
     metrics, absolute = METRICS.applying(study.settings), study.losses(MAE)
     quantiles = known or parallel.each(
         lambda model: quantiles_of_errors(study, absolute.ordered(model)), range(absolute.rows), study.design.cases
@@ -65,7 +69,12 @@ def score_all(study: Study, primary: Scorer, known: Sequence[ErrorQuantiles] | N
         if metric.key == primary.metric.key:
             return scores_of(primary, undefined)
         found = [model[metric.key] for model in quantiles] if metric.key in quantiles[0] else None
-        return scores_of(arranged.scorer(metric, found), undefined)
+        scorer = arranged.scorer(metric, found)
+        scores = scores_of(scorer, undefined)
+        heads_a_family = metric.ranks and metric.key == metric.family != primary.metric.family
+        if choose and heads_a_family and np.isfinite(scores.losses).all():
+            return replace(scores, choice=choose(scorer))
+        return scores
 
     scored = parallel.each(score, metrics, study.design.cases * len(study.models))
     return {metric.key: result for metric, result in zip(metrics, scored, strict=True)}

@@ -15,7 +15,7 @@ from evalreport.cases.model import Cases
 from evalreport.errors import DataError, Problem
 from evalreport.metrics.of_points import MAE, WAPE
 from evalreport.metrics.restrictions import OVERFLOW
-from evalreport.plan.model import CostColumn, Decision, Plan
+from evalreport.plan.model import CostColumn, Plan
 from evalreport.results.guardrails import GuardrailResult
 from evalreport.sample import Sample
 
@@ -73,14 +73,8 @@ def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Sub
     else:
         metrics = (metric for metric in (plan.metric, WAPE, MAE) if not any(undefined_scores(study, metric)))
         primary = study.scorer(next(metrics))
-    decision = plan.decision if decides else _elsewhere(plan.decision, primary.metric is plan.metric)
-    return Subject(study, primary, decision, plan.models, cases.describe if plan.name_cases else None)
-
-
-def _elsewhere(decision: Decision, same_metric: bool) -> Decision:
-    """A target, or a margin in units, says nothing about sums of another size."""
-    margin = decision.margin if decision.margin_is_percent and same_metric else "0"
-    return decision.model_copy(update={"target": None, "margin": margin})
+    decision = plan.decision if decides else plan.decision.carried_over(primary.metric is plan.metric)
+    return Subject(study, primary, decision, plan.models, cases.describe if plan.name_cases else None, decides)
 
 
 def _primary(plan: Plan, study: Study, place: str) -> Scorer:

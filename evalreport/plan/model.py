@@ -71,6 +71,11 @@ class Decision(Section):
     def margin_is_percent(self) -> bool:
         return Allowance.of(self.margin).is_percent
 
+    def carried_over(self, percentages_compare: bool) -> "Decision":
+        """For another metric, or sums of another size, of which a target or a margin in units says nothing."""
+        margin = self.margin if self.margin_is_percent and percentages_compare else "0"
+        return self.model_copy(update={"target": None, "margin": margin})
+
 
 class Tier(Section):
     beyond: Filled[Amount] = key("The size of miss at which this tier starts.", 0.0)

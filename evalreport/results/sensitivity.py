@@ -10,11 +10,20 @@ class Flip(Record):
     first_cases: list[str]  # empty without `name_cases`
 
 
+class Choice(Record):
+    """What the same rule and guardrails decide under another metric. A target, or a margin in units, is left out."""
+
+    leader: str
+    qualified: list[str]
+    choice: str | None
+
+
 class Sensitivity(Record):
     """What can be said of any kind of forecast."""
 
     leaders: dict[str, list[str]]  # by metric
     ranks: dict[str, dict[str, int]]
+    choices: dict[str, Choice] = Field(default_factory=dict)  # for each other family of metrics that rank alike
     cases_to_flip: int | None
     flip: Flip | None
 
