@@ -19,7 +19,7 @@ def reference_data(tmp_path):
         pytest.skip("EVALREPORT_REFERENCE_DATA does not name a folder")
 
     def copy(name):
-        target = shutil.copytree(Path(folder) / name, tmp_path / name, copy_function=shutil.copyfile)
+        target = shutil.copytree(Path(folder) / name, tmp_path / Path(name).name, copy_function=shutil.copyfile)
         for path in (target, *target.rglob("*")):
             path.chmod(0o755)
         return target

@@ -1,12 +1,15 @@
 """Published evaluations, against results computed by a separate, plain implementation."""
 
 import json
+import os
+from pathlib import Path
 
 import pytest
 
 from tests.support import cli, run
 
 CONFIGS = ["steels/config", "steels/good_enough", "electricity/config", "covid/config", "m3/config", "m3/by_frequency"]
+JOBS = ["tourism/backtest", "retail/monthly", "diabetes/repeated"]
 
 
 def assert_contains(found, expected, path=""):
@@ -38,6 +41,15 @@ def test_a_published_evaluation_gives_its_expected_results(reference_data, name)
     config = reference_data(folder) / f"{stem}.yaml"
     assert_contains(run(config, formats="html"), json.loads(config.with_suffix(".expected.json").read_text()))
     assert (config.parent / "reports" / stem / "report.html").stat().st_size < 1_000_000
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_usual_job_gives_its_expected_results(reference_data, name):
+    folder, stem = name.split("/")
+    if not (Path(os.environ["EVALREPORT_REFERENCE_DATA"]).parent / "jobs" / folder).is_dir():
+        pytest.skip("no folder of jobs lies beside EVALREPORT_REFERENCE_DATA")
+    config = reference_data(f"../jobs/{folder}") / f"{stem}.yaml"
+    assert_contains(run(config, formats="html"), json.loads(config.with_suffix(".expected.json").read_text()))
 
 
 def test_treating_hours_as_independent_names_a_winner_that_is_not_one(reference_data):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import log_ndtr, ndtr, stdtrit
 
 from benchmarks.calibration.layouts import Layout, labels
 from evalreport.analysis.study import Study
@@ -27,10 +27,9 @@ SHAPES: dict[str, Shape] = {
     "heavy": lambda z, scale: scale * np.interp(z, _GRID, _STUDENT),
     "skewed": lambda z, scale: scale * np.expm1(0.8 * z),
     "lognormal": lambda z, scale: scale * np.exp(0.5 * z),
-    "small": lambda z, scale: 0.8 * scale * z,  # 98.8% are within the tolerance
+    "biased": lambda z, scale: scale * (z + 1),
+    "exponential": lambda z, scale: -scale * log_ndtr(-z),
     "integer": lambda z, scale: np.round(2.3 * scale * z),  # 48.6% are at most 1, so the median is on an edge
-    "rounded": lambda z, scale: np.round(30 * scale * z),
-    "zero-heavy": lambda z, scale: np.floor(scale * np.exp(z - 0.25)),  # 60% are 0, and 94.9% at most 3
 }
 
 
@@ -40,28 +39,22 @@ class World:
     errors: str = "normal"
     metric: str = "mae"
     models: int = 2
-    families: int | None = None  # the models are near copies of this many originals
-    tied: int | None = None  # only this many are best, and the rest have errors 1.5 times as large
     sized: bool = False  # errors grow with the outcome, which is lognormal
-    weights: str | None = None  # "outcome", "random" or "per_group"
+    weights: str | None = None  # "outcome" or "random"
 
     def scales(self) -> Floats:
-        return np.where(np.arange(self.models) < (self.tied or self.models), 1.0, 1.5)
+        return np.ones(self.models)
 
     def draw(self, rng: np.random.Generator) -> Callable[[Floats], Study]:
         """One sample, for any scales of the models' errors."""
-        layout, originals = self.layout, self.families or self.models
+        layout = self.layout
         group, period = layout.place(rng)
-        noise = layout.noise(rng, 2 + originals, group, period)
+        noise = layout.noise(rng, 2 + self.models, group, period)
         actual, latent = _outcome(noise[0]), (noise[1] + noise[2:]) / np.sqrt(2)
-        if self.families:
-            own = layout.noise(rng, self.models, group, period)
-            latent = np.sqrt(0.99) * latent[np.arange(self.models) % originals] + np.sqrt(0.01) * own
         weight = {
             None: None,
             "outcome": actual,
             "random": rng.lognormal(0, 1, len(actual)),
-            "per_group": 1 / np.bincount(group)[group],
         }[self.weights]
         units = labels(group, layout.groups), labels(period, layout.periods)
 
@@ -114,21 +107,16 @@ def study_of(sample: Sample, layout: Layout) -> Study:
 
 @dataclass(frozen=True)
 class Trend:
-    """Model 0 follows a rising outcome, and the others are flat forecasts."""
+    """Model 0 follows a rising outcome, and model 1 is a flat forecast."""
 
     layout: Layout
     metric: str = "mae"
     rise: float = 20  # over the whole test, in standard deviations of model 0's error
-    flat_at: tuple[float, ...] = (0,)  # each flat forecast, as a share of the rise
-    ordinary: int = 0  # further rivals that follow the trend, with errors twice as large
 
     def draw(self, rng: np.random.Generator) -> Study:
         layout = self.layout
         group, period = layout.place(rng)
-        noise = layout.noise(rng, 1 + self.ordinary, group, period)
         trend = self.rise * (period + 1) / layout.periods
-        flat = [np.full_like(trend, share * self.rise) for share in self.flat_at]
-        actual = trend + noise[0]
-        predictions = np.array([trend, *flat, *(trend + np.sqrt(3) * noise[1:])])
+        actual = trend + layout.noise(rng, 1, group, period)[0]
         units = labels(group, layout.groups), labels(period, layout.periods)
-        return study_of(Sample(actual, predictions, None, *units, layout.horizon), layout)
+        return study_of(Sample(actual, np.array([trend, 0 * trend]), None, *units, layout.horizon), layout)

@@ -1,9 +1,10 @@
 """The methods in their plainest form, sharing no code with the product, and seeded data to try them on."""
 
+import itertools
 import math
 
 import numpy as np
-from scipy import stats
+from scipy import fft, stats
 
 from tests.support import evaluate_columns
 
@@ -39,28 +40,80 @@ def score(metric, y, p, w):
     }[metric]()
 
 
+def influences(statistic, units):
+    """`statistic` takes the cases to keep, and is computed afresh without each unit."""
+    left_out = np.array([statistic(units != name) for name in np.unique(units)])
+    return left_out.mean() - left_out
+
+
+def view(statistic, units, weight):
+    """The standard error, the skew and the degrees of freedom."""
+    z = influences(statistic, units)
+    sizes = np.array([weight[units == name].sum() for name in np.unique(units)])
+    error = math.sqrt((len(z) - 1) / len(z) * np.sum(z**2))
+    return error, np.sum(z**3) / np.sum(z**2) ** 1.5, max(sizes.sum() ** 2 / np.sum(sizes**2) - 1, 1)
+
+
+def widest(views, level=0.95):
+    """Below and above."""
+    widths = []
+    for error, skew, freedom in views:
+        t = stats.t.ppf((1 + level) / 2, freedom)
+        shift = skew * (2 * stats.norm.ppf((1 + level) / 2) ** 2 + 1) / 6
+        widths.append(np.array([t + max(-shift, 0), t + max(shift, 0)]) * error)
+    return np.max(widths, axis=0)
+
+
 def half_widths(statistic, units, weight, level=0.95):
-    """Below and above. `statistic` takes the cases to keep, and is computed afresh without each unit."""
-    names = np.unique(units)
-    left_out = np.array([statistic(units != name) for name in names])
-    sizes = np.array([weight[units == name].sum() for name in names])
-    z = left_out.mean() - left_out
-    error = math.sqrt((len(names) - 1) / len(names) * np.sum(z**2))
-    t = stats.t.ppf((1 + level) / 2, max(sizes.sum() ** 2 / np.sum(sizes**2) - 1, 1))
-    skew = np.sum(z**3) / np.sum(z**2) ** 1.5 * (2 * stats.norm.ppf((1 + level) / 2) ** 2 + 1) / 6
-    return np.array([t + max(-skew, 0), t + max(skew, 0)]) * error
+    return widest([view(statistic, units, weight)], level)
 
 
-def blocks(period, loss, weight, horizon=1):
-    """Each case's block, for periods numbered from 0."""
-    count = period.max() + 1
-    series = np.array([np.average(loss[period == t], weights=weight[period == t]) for t in range(count)])
+def runs_of(period, number):
+    """Each case's run, for periods numbered from 0."""
+    return np.searchsorted([g * (period.max() + 1) // number for g in range(number)], period, side="right")
+
+
+def views_over_time(statistic, period, loss, weight, horizon):
+    periods = period.max() + 1
+    stretches = periods // horizon
+    stretch = runs_of(period, stretches)
+    series = np.array([np.average(loss[stretch == one], weights=weight[stretch == one]) for one in np.unique(stretch)])
     series -= series.mean()
-    r = min(max(series[1:] @ series[:-1] / (series @ series), 0), 0.99)
-    r = min(0.99, r + (1 + 3 * r) / count)
-    effective = count * (1 - r) / (1 + r)
-    number = max(2, min(12, int(0.4 * count ** (2 / 3)) + 1, int(effective / 3) + 1, count // (2 * horizon)))
-    return np.searchsorted([g * count // number for g in range(number)], period, side="right")
+    r = series[1:] @ series[:-1] / (series @ series) * (1 + 8 / stretches if stretches >= 12 else 1)
+    r = min(max(r, 0), 0.99)
+    variances = (
+        (lambda n: n * horizon - (horizon**2 - 1) / 3, periods),
+        (lambda n: n * (1 + r) / (1 - r) - 2 * r * (1 - r**n) / (1 - r) ** 2, stretches),
+    )
+
+    def widening(b):
+        return math.sqrt(np.clip(max((b - 1) * v(n) / (b * b * v(n / b) - v(n)) for v, n in variances), 1, 2))
+
+    count = min(6, stretches)
+    error, skew, freedom = view(statistic, runs_of(period, count), weight)
+    views = [(error * widening(count), skew, freedom)]
+    if count >= 5:
+        waves = fft.dct(influences(statistic, runs_of(period, count)))[1:4] / 2
+        views.append((widening(4) * (count - 1) / count * math.sqrt(2 * np.mean(waves**2)), skew, min(3, freedom)))
+    return views
+
+
+def with_groups(over_time, over_groups):
+    views = [*over_time, *over_groups]
+    for (a, skew_a, freedom_a), (b, skew_b, freedom_b) in itertools.product(over_time, over_groups):
+        error = math.hypot(a, b)
+        freedom = error**4 / (a**4 / freedom_a + b**4 / freedom_b)
+        views.append((error, (skew_a * a**3 + skew_b * b**3) / error**3, freedom))
+    return views
+
+
+def unseen(statistic, units):
+    """What one more unit from the tail would add to a mean loss."""
+    z, mean = influences(statistic, units), statistic(np.ones(len(units), bool))
+    y = np.sort(mean + (len(z) - 1) * z)[::-1]
+    k = max(0, min(math.isqrt(len(z)), 50, np.sum(y > mean) - 1))
+    tail_index = np.mean(np.log(y[:k] / y[k])) if k else 0
+    return (max(y[0] * (y[0] / mean) ** (6 / len(z)), y[k] * (4 * k) ** tail_index) - mean) / len(z)
 
 
 def gap_bounds(ahead, behind, level=0.95):

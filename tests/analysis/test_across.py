@@ -93,3 +93,23 @@ def test_an_r2_that_rounds_to_1_still_ranks_across_datasets():
 def test_medians_on_either_side_of_a_step_are_too_close_across_datasets_too():
     table = pd.DataFrame({"y": 0, "m0": np.repeat([1, 2], [102, 98]), "m1": np.repeat([1, 2], [98, 102])})
     assert across({"a": table, "b": table}, "median_ae")["decision"]["status"] == "too_close"
+
+
+def test_copies_of_a_dataset_narrow_the_interval_only_if_declared_independent():
+    def widths(count, **decision):
+        gap = across(dict.fromkeys("abcd"[:count], FRAMES["a"]), **decision)["decision"]["gaps"]["m1"]
+        return np.diff(np.log1p(np.array([gap["low"], gap["value"], gap["high"]]) / 100))
+
+    alone, independent = widths(2), widths(4, across="independent")
+    assert widths(4) == approx(alone)
+    assert independent == approx(alone - alone.min() / 2)
+
+
+def test_sampled_datasets_are_at_least_five_and_are_themselves_the_units():
+    frames = {f"d{seed}": frame(seed, (1, scale), cases=800) for seed, scale in enumerate([0.6, 1, 1.5, 2, 3])}
+    logs = np.array([np.log(abs(one.y - one.m1).mean() / abs(one.y - one.m0).mean()) for one in frames.values()])
+    expected = logs.mean() + half_widths(lambda kept: logs[kept].mean(), np.arange(5), np.ones(5)) * [-1, 1]
+    sampled = across(frames, across="sampled")["decision"]
+    assert bounds(sampled["gaps"]["m1"]) == approx(100 * np.expm1(expected))
+    assert (sampled["status"], across(frames, across="independent")["decision"]["status"]) == ("too_close", "clear")
+    assert across(FRAMES, across="sampled")["decision"]["shortfalls"] == [{"of": "datasets", "have": 3, "need": 5}]

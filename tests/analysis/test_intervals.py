@@ -64,40 +64,98 @@ def panel(seed):
     )
 
 
-def kinds_of_unit(axes, group, time, loss, weight, horizon):
-    units = [group] * ("group" in axes) + [reference.blocks(time, loss, weight, horizon)] * ("time" in axes)
-    return units or [np.arange(len(loss))]
+# From a score to the mean loss, or ratio of sums, that it is made of, and back.
+AS_LOSS = {"rmse": (np.square, np.sqrt), "r2": (lambda r2: 1 - r2,) * 2}
 
 
 @pytest.mark.parametrize("metric", LOSSES)
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    ("axes", "horizon"), [([], 1), (["group"], 1), (["time"], 1), (["time"], 8), (["time", "group"], 1)]
+    ("axes", "horizon"), [([], 1), (["group"], 1), (["time"], 1), (["time"], 12), (["time", "group"], 1)]
 )
 def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weighted, axes, horizon):
     y, models, weight, group, time = panel(len(metric) + horizon)
-    w = weight if weighted else np.ones(len(y))
+    w, every = weight if weighted else np.ones(len(y)), np.ones(len(y), bool)
     layout = {"dataset": {"dependence": axes, "horizon": horizon}, "group": group, "time": time}
     found = analysis(y, models, metric, weight=weight if weighted else None, metrics=SETTINGS, **layout)
-
-    def expected(statistic, loss):
-        widths = [
-            reference.half_widths(statistic, units, w) for units in kinds_of_unit(axes, group, time, loss, w, horizon)
-        ]
-        below, above = np.sqrt(np.sum(np.square(widths), axis=0))
-        value = statistic(np.ones(len(y), bool))
-        return value - below, value + above
-
-    def own(name):
-        return lambda kept: score(metric, y[kept], models[name][kept], w[kept])
-
     leader, rival = found["verdict"]["ranking"]
     loss = {name: LOSSES[metric](y - p) for name, p in models.items()}
-    sign = -1 if metric in ("r2", "within") else 1
-    gap = expected(lambda kept: sign * (own(rival)(kept) - own(leader)(kept)), loss[rival] - loss[leader])
+    to_loss, to_score = AS_LOSS.get(metric, (float, np.asarray))
+
+    def views(statistic, series, unseen=lambda statistic, units: 0):
+        def padded(kind, units):
+            return [(np.hypot(error, unseen(statistic, units)), *rest) for error, *rest in kind]
+
+        over_time = reference.views_over_time(statistic, time, series, w, horizon) if "time" in axes else []
+        units = group if axes else np.arange(len(y))
+        across = [] if axes == ["time"] else [reference.view(statistic, units, w)]
+        return reference.with_groups(padded(over_time, time), padded(across, units))
+
+    def own(name, kept):
+        return score(metric, y[kept], models[name][kept], w[kept])
+
+    def log_ratio(kept):
+        return np.log((w * loss[rival])[kept].sum() / (w * loss[leader])[kept].sum())
+
+    def difference(kept):
+        return (own(rival, kept) - own(leader, kept)) * (-1 if metric in ("r2", "within") else 1)
+
+    statistic = log_ratio if "time" in axes and metric != "within" else difference
+    gap = statistic(every) + reference.widest(views(statistic, loss[rival] - loss[leader])) * [-1, 1]
+    if statistic is log_ratio:
+        held = own(rival, every)
+        gap = (held - to_score(to_loss(held) * np.exp(-gap))) * (-1 if metric == "r2" else 1)
     assert bounds(found["verdict"]["gaps"][rival]) == approx(gap)
-    limits = {"r2": (-np.inf, 1), "within": (0, 100)}.get(metric, (0, np.inf))
-    assert bounds(found["scores"][leader][metric]) == approx(np.clip(expected(own(leader), loss[leader]), *limits))
+    if metric == "within":
+        return
+
+    def mean_loss(kept):
+        return to_loss(own(leader, kept))
+
+    mean, below = mean_loss(every), reference.widest(views(mean_loss, loss[leader]))[0]
+    cautious = views(mean_loss, loss[leader], reference.unseen)
+    x = max(stats.t.ppf(0.975, freedom) * error for error, _, freedom in cautious) / mean
+    ends = [mean * np.exp(-below / mean) if "time" in axes else max(mean - below, 0), mean * np.exp(x + x * x / 2)]
+    assert x < 2
+    assert bounds(found["scores"][leader][metric]) == approx(np.sort(to_score(np.array(ends))))
+
+
+def test_metrics_that_rank_alike_get_one_percentage_over_time():
+    y, models, _, group, time = panel(0)
+    options = {"group": group, "time": time, "decision": {"baseline": "m1"}}
+    mae, wape = (analysis(y, models, key, **options)["verdict"]["baseline_test"]["models"] for key in ("mae", "wape"))
+    assert wape["m0"]["percent"] == approx(mae["m0"]["percent"])
+
+
+@pytest.mark.parametrize("metric", ["mae", "rmse", "r2", "wape", "within"])
+@pytest.mark.parametrize("grouped", [False, True])
+def test_a_percentage_bound_is_the_margin_that_is_just_rejected(metric, grouped):
+    y, models, w = random_case(3, 120, (1, 1.3))
+    units = np.arange(120) // (6 if grouped else 1)
+    options = {"weight": w, "group": units if grouped else None, "metrics": SETTINGS, "decision": {"baseline": "m1"}}
+    percent = analysis(y, models, metric, **options)["verdict"]["baseline_test"]["models"]["m0"]["percent"]
+    for side, bound in enumerate(bounds(percent)):
+
+        def excess(kept, share=bound / 100):
+            new, old = (score(metric, y[kept], p[kept], w[kept]) for p in models.values())
+            return (new - old if metric in ("r2", "within") else old - new) - share * abs(old)
+
+        assert abs(excess(slice(None))) == approx(reference.half_widths(excess, units, w)[side])
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("layout", [{}, {"time": np.arange(24) // 6}, {"group": np.arange(24) % 6}])
+def test_on_wild_data_no_bound_is_impossible_and_one_comparison_has_one_interval(seed, layout):
+    rng = np.random.default_rng(seed)
+    errors = {name: rng.lognormal(0, 2, 24) * (rng.random(24) < rng.choice([0.1, 1])) for name in "AB"}
+    errors["B"][0] += 1
+    found = of_errors(errors, ["mae", "rmse"][seed % 2], decision={"baseline": "B"}, **layout)["verdict"]
+    test = found["baseline_test"]["models"]["A"]
+    (gap,) = found["gaps"].values()
+    assert bounds(test) == approx(bounds(gap) if found["leader"] == "A" else (-gap["high"], -gap["low"]))
+    low, high = bounds(test["percent"])
+    assert (low is None or low <= test["percent"]["value"] + 1e-6) and high <= 100
+    assert (low is not None and low > 0, high < 0) == (test["low"] > 0, test["high"] < 0)
 
 
 @pytest.mark.parametrize(("metric", "level"), [("median_ae", 0.5), ("p95_ae", 0.95)])
@@ -147,10 +205,22 @@ def test_the_95_percent_error_needs_73_cases_for_an_interval(cases, given):
     assert found["verdict"]["shortfalls"] == ([] if given else [{"of": "cases", "have": 72, "need": 73}])
 
 
-def test_a_share_of_all_or_none_has_the_exact_binomial_interval():
-    found = of_errors({"all": np.ones(40), "none": np.full(40, 9)}, "within", metrics=SETTINGS)["scores"]
-    for name, inside in (("all", 40), ("none", 0)):
-        assert bounds(found[name]["within"]) == approx(100 * np.array(stats.binomtest(inside, 40).proportion_ci()))
+@pytest.mark.parametrize("inside", [0, 40])
+def test_a_share_of_all_or_none_has_wilsons_interval_with_t(inside):
+    found = of_errors({"A": 9 * (np.arange(40) >= inside)}, "within", metrics=SETTINGS)["scores"]["A"]["within"]
+    level = 2 * stats.norm.cdf(stats.t.ppf(0.975, 39)) - 1
+    assert bounds(found) == approx(100 * np.array(stats.binomtest(inside, 40).proportion_ci(level, "wilson")))
+
+
+def test_with_few_groups_a_share_allows_for_one_more_that_is_wholly_outside():
+    found = of_errors({"A": np.ones(900)}, "within", metrics=SETTINGS, group=np.arange(900) % 9)
+    assert found["scores"]["A"]["within"]["low"] == approx(90)
+
+
+def test_a_score_that_rests_on_one_miss_has_no_upper_bound_and_meets_no_target():
+    found = of_errors({"A": [0] * 29 + [50]}, decision={"target": 1e9})
+    assert found["scores"]["A"]["mae"]["high"] is None
+    assert found["verdict"]["target"] == {"A": "not_shown"}
 
 
 def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one_percent_worse():
@@ -165,12 +235,13 @@ def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one
 def test_a_scores_interval_stays_within_what_the_metric_can_be():
     found = of_errors({"A": [0] * 29 + [50]}, metrics=SETTINGS)["scores"]["A"]
     assert found["mae"]["low"] == found["rmse"]["low"] == 0
-    assert found["within"]["high"] == 100
+    assert 100 * 29 / 30 < found["within"]["high"] <= 100
 
 
 def test_a_model_that_diverged_leaves_the_others_intervals_alone():
     y, models, _ = random_case(0, scales=(1, 1.05))
-    alone, beside = (analysis(y, entered, "mse") for entered in (models, models | {"wild": np.append(y[1:], 1e97)}))
+    wild, real = {"wild": np.append(y[1:], 1e97)}, {"format": {"blank": []}}
+    alone, beside = (analysis(y, entered, "mse", dataset=real) for entered in (models, models | wild))
     assert beside["scores"]["m0"]["mse"] == approx(alone["scores"]["m0"]["mse"])
     (rival,) = alone["verdict"]["gaps"]
     assert beside["verdict"]["gaps"][rival] == approx(alone["verdict"]["gaps"][rival])

@@ -64,7 +64,7 @@ def test_results_scale_with_the_unit(metric, power, layout, unit):
 
     def numbers(found, factor):
         estimates = [found["verdict"]["gaps"], [scores[metric] for scores in found["scores"].values()]]
-        return [value / factor for value in leaves(estimates).values()]
+        return [value and value / factor for value in leaves(estimates).values()]
 
     def conclusions(found):
         verdict = [found["verdict"][key] for key in ("status", "contenders", "qualified", "data_needed")]

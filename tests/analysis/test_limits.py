@@ -33,10 +33,9 @@ def test_drift_in_the_gap_to_the_runner_up_or_the_baseline_is_stated():
     assert codes({name: errors[name] for name in ("A", "drifting")}, time=CASES) == ["drift"]
 
 
-def test_a_year_with_one_smooth_season_is_said_to_count_as_two_stretches():
-    season = 3 + np.sin(np.arange(52) / 52 * 2 * np.pi)
-    (limit,) = of_errors({"A": season, "B": 1.1 * season}, time=np.arange(52))["limits"]
-    assert "only 2 independent stretches" in limit["message"]
+@pytest.mark.parametrize(("periods", "expected"), [(4, ["few_periods"]), (11, ["few_periods"]), (12, [])])
+def test_a_short_backtest_is_stated(periods, expected):
+    assert codes({"A": 1 + CASES % periods % 2}, time=CASES % periods) == expected
 
 
 def test_the_drift_of_a_rival_that_is_always_far_behind_is_no_limit():
@@ -55,32 +54,6 @@ def test_the_large_misses_of_a_rival_far_behind_are_no_limit():
     assert codes({"A": noise(0), "B": noise(1) + 9000 * (CASES == 7)}) == []
 
 
-@pytest.mark.parametrize(("outside", "expected"), [(0, ["few_misses"]), (14, ["few_misses"]), (16, [])])
-def test_a_share_with_few_cases_outside_is_stated(outside, expected):
-    assert codes({"A": 9 * (outside > CASES)}, "within") == expected
-
-
-@pytest.mark.parametrize(("groups", "stated"), [(8, True), (24, False)])
-def test_few_groups_are_stated(groups, stated):
-    assert ("few_groups" in codes({"A": noise(0)}, group=CASES % groups)) is stated
-
-
 @pytest.mark.parametrize(("models", "expected"), [(3, []), (4, ["best_of_many"])])
 def test_a_leader_picked_from_many_near_equals_is_stated(models, expected):
     assert codes({f"m{shift}": np.roll(noise(0), shift) for shift in range(models)}) == expected
-
-
-@pytest.mark.parametrize(("target", "expected"), [(2.05, []), (2.15, ["near_target"]), (2.25, [])])
-def test_a_target_that_is_met_only_narrowly_is_stated(target, expected):
-    # The interval reaches 0.09 above the score of 2.
-    assert codes({"A": 1 + 2 * (CASES % 2)}, decision={"target": target}) == expected
-
-
-@pytest.mark.parametrize(
-    ("worse", "margin", "expected"),
-    [(0.4, "-25%", ["near_margin"]), (0.3, "-25%", []), (0.5, "-25%", []), (0, "-5%", [])],
-)
-def test_a_wide_negative_margin_that_is_passed_only_narrowly_is_stated(worse, margin, expected):
-    # The gap's interval reaches 0.09 either way.
-    errors = {"old": np.full(len(CASES), 2), "new": worse + 1 + 2 * (CASES % 2)}
-    assert codes(errors, decision={"baseline": "old", "margin": margin}) == expected

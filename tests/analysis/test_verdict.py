@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.power import TTestPower
 
-from tests.analysis.reference import SETTINGS, analysis, bounds, gap_bounds, half_widths, of_errors, random_case
+from tests.analysis.reference import SETTINGS, analysis, bounds, gap_bounds, of_errors, random_case
 
 WOBBLE = np.tile([-1.0, 1.0], 50)
 
@@ -26,9 +27,11 @@ def test_status_contenders_and_qualifiers_agree_with_testing_every_pair(seed):
     def beats(winner, loser, level, margin=0):
         return winner != loser and gap_bounds(losses[winner], losses[loser], level)[0] > margin
 
-    clear = all(beats(ranking[0], rival, 0.95) for rival in ranking[1:])
     standing = [name for name in ranking if not any(beats(rival, name, strict) for rival in ranking)]
+    close = [rival for rival in standing[1:] if not beats(ranking[0], rival, 0.95)]
+    clear = not close
     found = verdict(losses, baseline="m0", margin=0.05)
+    assert found["too_close_to_call"] == close
     assert found["status"] == ("clear" if clear else "too_close")
     assert found["contenders"] == (ranking[:1] if clear else standing)
     assert found["qualified"] == [name for name in ranking if beats(name, "m0", strict, 0.05)]
@@ -72,11 +75,12 @@ def test_the_margin_is_held_against_an_interval_of_about_two_tenths_either_way(n
 
 
 @pytest.mark.parametrize(
-    ("margin", "action"), [(-2.2, "adopt"), (-2.19, "keep"), ("-22%", "adopt"), ("-21.9%", "keep")]
+    ("margin", "action"), [(-2.2, "adopt"), (-2.19, "keep"), ("-22.5%", "adopt"), ("-22.4%", "keep")]
 )
-def test_a_percentage_margin_is_that_share_of_the_baselines_score(margin, action):
+def test_a_percentage_margin_allows_for_chance_in_the_baselines_score(margin, action):
     old, new = 10 + WOBBLE, np.full(100, 12)
     assert -2.2 < stats.ttest_rel(old, new).confidence_interval().low < -2.19
+    assert 1.224 < 12 / stats.ttest_1samp(old, 0).confidence_interval().low < 1.225
     assert verdict({"old": old, "new": new}, baseline="old", margin=margin)["action"] == action
 
 
@@ -92,7 +96,9 @@ def test_a_target_is_met_missed_or_not_shown_at_the_level_for_all_models():
     assert found["target"] == {"good": "met", "near": "not_shown", "bad": "missed"}
     assert found["qualified"] == ["good"]
     expected = stats.ttest_1samp(errors["near"], 0).confidence_interval(1 - 0.05 / 3)
-    assert bounds(found["target_test"]["models"]["near"]) == approx(tuple(expected))
+    low, high = bounds(found["target_test"]["models"]["near"])
+    assert low == approx(expected.low)
+    assert expected.high < high < expected.high + 0.01
     assert verdict(errors, target=10, candidate="near")["qualified"] == ["near"]
 
 
@@ -108,10 +114,30 @@ def test_a_model_must_pass_both_the_baseline_and_the_target():
     assert (found["status"], found["qualified"], found["choice"], found["action"]) == ("clear", [], "old", "keep")
 
 
-def test_the_data_needed_is_where_the_paired_t_interval_would_clear_zero():
-    factor = verdict({"A": 10 + 0 * WOBBLE, "B": 10.1 + WOBBLE})["data_needed"]
-    needed = next(n for n in range(100, 999) if stats.t.ppf(0.975, n - 1) * WOBBLE.std(ddof=1) / n**0.5 < 0.1)
-    assert needed <= 100 * factor <= 1.05 * needed
+@pytest.mark.parametrize(("gap", "decision"), [(0.1, {}), (0.6, {"baseline": "B", "margin": 0.5})])
+def test_the_data_needed_gives_a_t_test_beyond_the_margin_a_power_of_80_percent(gap, decision):
+    found = verdict({"A": 10 + 0 * WOBBLE, "B": 10 + gap + WOBBLE}, **decision)
+    needed = TTestPower().solve_power(0.1 / WOBBLE.std(ddof=1), alpha=0.05, power=0.8)
+    assert 100 * found["data_needed"] == approx(needed, rel=0.05)
+    assert found["data_needed_range"]["low"] < found["data_needed"] < found["data_needed_range"]["high"]
+    assert found["data_needed_for"] == ("A" if decision else None)
+
+
+def test_a_model_that_any_rival_beats_is_not_too_close_to_call():
+    found = verdict(
+        {"A": 20 + 9 * WOBBLE, "B": 20.5 + 9 * WOBBLE, "steady": 21 + 0 * WOBBLE, "copy": 21.1 + 0 * WOBBLE}
+    )
+    assert found["too_close_to_call"] == ["steady"]
+
+
+def test_with_too_few_periods_the_groups_alone_give_a_verdict_that_qualifies_nobody():
+    y, models, _ = random_case(0, 80, (1, 3))
+    layout = {"time": np.arange(80) % 2, "group": np.arange(80) // 2, "decision": {"baseline": "m1", "margin": "5%"}}
+    found = analysis(y, models, **layout)["verdict"]
+    over_groups = analysis(y, models, **layout, dataset={"dependence": "group"})["verdict"]
+    assert (found["status"], found["action"], over_groups["action"]) == ("too_few", "keep", "adopt")
+    assert found["on_these_periods"] == over_groups | {"qualified": [], "choice": "m1", "action": "keep"}
+    assert analysis(y, models, time=layout["time"])["verdict"]["on_these_periods"] is None
 
 
 @pytest.mark.parametrize(
@@ -121,11 +147,12 @@ def test_the_data_needed_is_where_the_paired_t_interval_would_clear_zero():
         (20, {}, None),
         (40, {"group": np.arange(40) % 4}, {"of": "effective_groups", "have": 4, "need": 5}),
         (40, {"group": np.arange(40) % 5, "weight": np.full(40, 0.1)}, None),
-        (40, {"group": np.maximum(np.arange(40), 29)}, {"of": "effective_groups", "have": 1600 / 910, "need": 5}),
+        (40, {"group": np.maximum(np.arange(40), 29)}, {"of": "effective_groups", "have": 2, "need": 5}),
         (21, {"weight": [20] + [1] * 20}, {"of": "effective_cases", "have": 1600 / 420, "need": 5}),
-        (44, {"time": np.arange(44) % 11}, {"of": "periods", "have": 11, "need": 12}),
-        (48, {"time": np.arange(48) % 12}, None),
-        (23, {"time": np.arange(23), "dataset": {"horizon": 4}}, {"of": "periods", "have": 23, "need": 24}),
+        (442, {"group": np.arange(442) % 5}, None),
+        (44, {"time": np.arange(44) % 2}, {"of": "periods", "have": 2, "need": 3}),
+        (48, {"time": np.arange(48) % 3}, None),
+        (23, {"time": np.arange(23), "dataset": {"horizon": 8}}, {"of": "periods", "have": 23, "need": 24}),
     ],
 )
 def test_too_few_follows_from_the_layout_however_large_the_gap(cases, layout, shortfall):
@@ -154,28 +181,19 @@ def test_a_flat_forecast_of_a_trend_does_not_spoil_a_clear_verdict(metric, perio
     assert 0 < gap["low"] < gap["value"] < gap["high"]
 
 
-def test_a_hopeless_rivals_bound_is_that_of_the_log_ratio_in_the_winners_blocks():
-    y, models = trending(200)
-    good, flat = (abs(y - p) for p in models.values())
-    twelve = np.searchsorted(np.arange(12) * 200 // 12, np.arange(200), side="right")
-    below, _ = half_widths(lambda kept: np.log(flat[kept].mean() / good[kept].mean()), twelve, np.ones(200))
-    gap = analysis(y, models, time=np.arange(200))["verdict"]["gaps"]["flat"]
-    assert gap["low"] == approx(flat.mean() * np.exp(-below) - good.mean())
-
-
 def test_a_perfect_model_clearly_beats_a_flat_forecast_of_a_trend():
     y, models = trending(100)
     assert analysis(y, models | {"good": y}, time=np.arange(100))["verdict"]["status"] == "clear"
 
 
-def test_a_rival_that_fails_in_one_long_spell_is_not_hopeless():
+def test_a_rival_that_fails_in_one_long_spell_is_too_close_to_call():
     y, models, _ = random_case(0, 120, (1, 1))
     models["m1"][:50] += 40
     assert analysis(y, models, time=np.arange(120))["verdict"]["status"] == "too_close"
 
 
 @pytest.mark.parametrize(("rise", "status"), [(2.5, "too_close"), (5, "clear")])
-def test_a_drifting_rival_is_hopeless_only_if_shown_to_have_twice_the_error(rise, status):
+def test_a_drifting_rival_is_beaten_only_if_it_drifts_far(rise, status):
     steady = 1 + WOBBLE / 10
     found = of_errors({"steady": steady, "drifting": steady + np.linspace(0, rise, 100)}, time=range(100))
     assert found["verdict"]["status"] == status

@@ -11,29 +11,33 @@ from evalreport.support.phrases import capital
 _INTERVALS = Text(
     "Losses are summed for each independent unit (a case, a group or a block of periods), and each unit is left out in "
     "turn. The jackknife's standard error gives a t interval on the effective number of units less one. A "
-    "Cornish–Fisher term for skew widens it on one side and never narrows it. Gaps are paired. Nothing is resampled.",
+    "Cornish–Fisher term for skew widens it on one side and never narrows it. Gaps are paired. Nothing is resampled. "
+    "The bad side of a model's own score also allows for one unit worse than any seen, and may have no bound.",
     "Intervals.",
 )
 _TIME = Text(
-    "Periods are cut into 2 to 12 contiguous blocks: fewer when the series is short, the horizon long or the lag-1 "
-    "autocorrelation high. With groups as well, the two half-widths on each side combine as √(a² + b²). Against a "
-    "rival shown to have over twice the error, the lower bound may come from the ratio of the losses.",
+    "Two models are compared by the log of the ratio of their mean losses, over 3 to 6 contiguous blocks of periods, "
+    "none shorter than the horizon. The variance is widened, at most twofold, for overlap and autocorrelation, and "
+    "is also taken from the three slowest waves across 5 or 6 blocks. With groups as well, there are intervals over "
+    "time, over groups and over both, and on each side the widest stands.",
     "Time.",
 )
 _QUANTILES = Text(
     "Quantiles of the error are interpolated between the midpoints of the cumulative weights, rescaled to run "
-    "from 0 to 1, and their intervals use "
-    "Woodruff's linearisation. Where errors come in steps, the bounds are also read off the quantile function.",
+    "from 0 to 1. Their bounds are read off the quantile function, and their gaps use Woodruff's linearisation.",
     "Quantiles.",
 )
 _VERDICT = Text(
-    "A lead is clear when its interval excludes 0 against every rival. Otherwise one of K models is ruled out if a "
-    "rival beats it at level 1 − α/(K − 1). A margin is tested at that level too and a target at 1 − α/K; with one "
+    "A lead is clear when its interval excludes 0 against every rival that is not ruled out. One of K models is "
+    "ruled out if a rival beats it at level 1 − α/(K − 1). "
+    "A margin is tested at that level too and a target at 1 − α/K; with one "
     "candidate both use 1 − α. Claims about segments are Holm-adjusted over every segment and rival.",
     "Verdict.",
 )
 _ACROSS = Text(
-    "The log ratios of scores, and their bounds, are averaged over the datasets. That is safe if they share cases.",
+    "The log ratios of scores are averaged over the datasets. So are their bounds, which is safe if they share cases, "
+    "unless the plan declares them independent: then the half-widths add in squares. For datasets declared a sample "
+    "of other tasks, the interval is also at least the t interval over their log ratios.",
     "Several datasets.",
 )
 _REFERENCES = (

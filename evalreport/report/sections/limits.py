@@ -42,7 +42,7 @@ def section(report: Report) -> Chapter:
 
 def _for_these_periods(dataset: DatasetView) -> str:
     design, verdict = dataset.result.design, dataset.verdict
-    if design.dependence != ["time", "group"] or verdict.status not in ("too_few", "too_close"):
+    if design.dependence != ["time", "group"] or verdict.status != "too_close":
         return ""
     return (
         f"The verdict is about future {dataset.period}s, which is the harder question. A config with "

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from evalreport.analysis.inference.blocks import LEAST_BLOCKS
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.digits import exact, rough
 from evalreport.results.sensitivity import Segment, Stretch
@@ -15,6 +16,11 @@ _OUT_OF_REACH = 20
 def certainty(report: Report, verdict: Verdict, dataset: DatasetView | None) -> str:
     leader, status = report.name(verdict.leader), verdict.status
     if status == "clear":
+        if indirect := [model for model, gap in verdict.gaps.items() if gap.low is None or gap.low <= 0]:
+            return (
+                f"Every model but {leader} is beaten by more than chance would explain, at {report.confidence} "
+                f"confidence, though {report.names(indirect)} only by another model."
+            )
         rivals = report.names(verdict.ranking[1:]) if len(verdict.ranking) == 2 else "every other model"
         return (
             f"The lead of {leader} over {rivals} is more than chance would explain, at {report.confidence} confidence."
@@ -29,6 +35,9 @@ def too_few(report: Report, verdict: Verdict, dataset: DatasetView | None) -> st
     """Which limits were missed, and what would lift them."""
     if not (shortfalls := verdict.shortfalls):
         return ""
+    if shortfalls[-1].of == "datasets":
+        limit = shortfalls[-1]
+        return f"A verdict on other tasks like these needs {limit.need} datasets, and there are {limit.have}."
     if dataset is None:
         small = list(dict.fromkeys(report.datasets[known(limit.dataset)].name for limit in shortfalls))
         first = _shortfall(shortfalls[0], report.datasets[known(shortfalls[0].dataset)])
@@ -39,7 +48,17 @@ def too_few(report: Report, verdict: Verdict, dataset: DatasetView | None) -> st
     if [limit.of for limit in shortfalls] == ["periods"]:
         more = count(shortfalls[0].need - shortfalls[0].have, f"more {dataset.period}")
         lift = f"With {more}, a verdict would be possible."
+    if groups_alone := verdict.on_these_periods:
+        later = f"Nothing can be said about later {dataset.period}s, since the data has {missed}."
+        return sentences(later, lift, _on_these_periods(groups_alone, dataset))
     return sentences(f"Nothing can be said beyond these cases, since the data has {missed}.", lift)
+
+
+def _on_these_periods(verdict: Verdict, dataset: DatasetView) -> str:
+    these = f"this {dataset.period}" if dataset.result.design.periods == 1 else f"these {dataset.period}s"
+    found = {"clear": "is clear", "too_close": "is too close to call"}.get(verdict.status)
+    leader = dataset.report.name(verdict.leader)
+    return f"For {these} only, the lead of {leader} across the {dataset.groups} {found}." if found else ""
 
 
 def record(dataset: DatasetView) -> str:
@@ -88,7 +107,7 @@ def _shortfall(limit: Shortfall, dataset: DatasetView) -> str:
             if dataset.period == "origin"
             else f"the forecasts reach {reach} ahead"
         )
-        overlap = f" because {because}" if limit.need > 12 else ""
+        overlap = f" because {because}" if limit.need > LEAST_BLOCKS else ""
         return f"{count(have, dataset.period)}, {need}{overlap}"
     if limit.of == "cases":
         return f"{count(have, 'case')}, {need}"
@@ -123,12 +142,17 @@ def _more_data(verdict: Verdict, dataset: DatasetView | None) -> str:
     if factor is None or dataset is None:
         return ""
     design, gaps = dataset.result.design, agree(verdict.too_close_to_call, "the gap", "the gaps")
+    aim = "telling which is better"
+    if challenger := verdict.data_needed_for:
+        gaps, aim = "the gap", f"{dataset.report.name(challenger)} passing against the baseline"
     if factor > _OUT_OF_REACH:
-        return f"Even if {gaps} held, settling it would take over {_OUT_OF_REACH} times as much data."
+        return f"Even if {gaps} held, a good chance of {aim} would take over {_OUT_OF_REACH} times as much data."
     units = {"time": (design.periods, f"{dataset.period}s"), "group": (design.groups, dataset.groups)}
     used = [units[axis] for axis in design.dependence] or [(dataset.cases, "cases")]
     more = " and ".join(
         f"{rough(math.ceil(max(known(have) * (factor - 1), 2)), toward=1).split('.')[0]} more {noun}"
         for have, noun in used
     )
-    return f"If {gaps} held, about {more} would give an even chance of telling which is better."
+    most = verdict.data_needed_range.high if verdict.data_needed_range else None
+    doubt = "far more" if most is None or most > _OUT_OF_REACH else f"{rough(most, toward=1)} times today's data"
+    return f"If {gaps} held, about {more} would give an 80% chance of {aim}; it could take {doubt}."

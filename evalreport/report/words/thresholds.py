@@ -1,5 +1,7 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
+from math import inf
+
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.digits import exact, rough
 from evalreport.report.words.findings import segment_name
@@ -55,8 +57,9 @@ class Margin:
     def sentence(self, model: str) -> str:
         name, test, (low, high) = self.report.name(model), self.test.models[model], self.bounds(model)
         chance = f"chance and for trying {len(self.test.models)} models" if self.is_stricter else "chance"
-        if low is None or high is None:
+        if low is None and high is None:
             return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
+        low, high = -inf if low is None else low, inf if high is None else high
         if low == high == 0:
             return f"{name} does exactly as well as {self.baseline}."
         if test.outcome == "passed":
@@ -81,9 +84,14 @@ class Margin:
 
     def _range(self, low: float, high: float, chance: str) -> str:
         # No error falls by more than all of it, so such a bound says nothing.
-        if not self.in_percent or self.report.metric.higher_is_better or high < 100:
+        has_best = high < (100 if self.in_percent and not self.report.metric.higher_is_better else inf)
+        if has_best and low > -inf:
             return f"allowing for {chance}, it could be from {self._gain(low, -1)} to {self._gain(high, 1)}"
-        if low <= -100:
+        if has_best:
+            return (
+                f"allowing for {chance}, it is at best {self._gain(high, 1)}, and no bound can be given the other way"
+            )
+        if low <= (-100 if self.in_percent else -inf):
             return "the data is too little, or too uneven, to bound the difference"
         return f"allowing for {chance}, it could be as {'little' if low > 0 else 'much'} as {self._gain(low, -1)}"
 
@@ -107,6 +115,10 @@ def target_sentence(dataset: DatasetView, model: str) -> str:
     test, name = known(dataset.verdict.target_test).models[model], dataset.report.name(model)
     target = f"the target of {target_amount(dataset)}"
     if test.low is None or test.high is None:
+        if test.outcome == "missed":
+            return f"{name} misses {target} even allowing for chance."
+        if test.low is not None or test.high is not None:
+            return f"{name} is not shown to meet {target}: no bound can be given on how bad its score could be."
         return f"With no interval, {name} cannot be shown to meet {target}."
     span = dataset.with_unit(dataset.digits().span(test.low, test.high))
     if test.outcome == "not_shown":

@@ -1,0 +1,1 @@
+"""How often verdicts on real backtests are given, and how often the origins that follow contradict them."""
