@@ -66,7 +66,7 @@ def test_eight_origins_give_costs_by_lead_time_but_no_verdict(tmp_path):
     negative = (table["AutoETS"] < 0).sum()
     assert negative > 0
     assert f"{negative} of {len(table)} cases" in summary(config)
-    assert "16 more origins" in summary(config)
+    assert "4 more origins" in summary(config)
 
 
 def test_a_year_of_origins_gives_intervals(tmp_path):

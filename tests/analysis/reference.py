@@ -107,6 +107,12 @@ def with_groups(over_time, over_groups):
     return views
 
 
+def standing_out(statistic, units):
+    whole = statistic(np.ones(len(units), bool))
+    squares = np.array([statistic(units != name) - whole for name in np.unique(units)]) ** 2
+    return math.sqrt(max(squares.max() - 4 * squares.mean(), 0))
+
+
 def unseen(statistic, units):
     """What one more unit from the tail would add to a mean loss."""
     z, mean = influences(statistic, units), statistic(np.ones(len(units), bool))

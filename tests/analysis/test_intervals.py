@@ -101,7 +101,8 @@ def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weigh
         return (own(rival, kept) - own(leader, kept)) * (-1 if metric in ("r2", "within") else 1)
 
     statistic = log_ratio if "time" in axes and metric != "within" else difference
-    gap = statistic(every) + reference.widest(views(statistic, loss[rival] - loss[leader])) * [-1, 1]
+    unseen = reference.standing_out if axes == ["time"] and metric in AS_LOSS else lambda statistic, units: 0
+    gap = statistic(every) + reference.widest(views(statistic, loss[rival] - loss[leader], unseen)) * [-1, 1]
     if statistic is log_ratio:
         held = own(rival, every)
         gap = (held - to_score(to_loss(held) * np.exp(-gap))) * (-1 if metric == "r2" else 1)

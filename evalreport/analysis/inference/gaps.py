@@ -14,12 +14,15 @@ import numpy as np
 
 from evalreport.analysis.inference.intervals import Estimates
 from evalreport.analysis.inference.spreads import Spread, all_views, moments_of
+from evalreport.analysis.inference.units import in_chunks
 from evalreport.analysis.ranking import tied
 from evalreport.analysis.summaries.sums import Sums
 from evalreport.sample import Flags, Floats, Ints
 
 if TYPE_CHECKING:
     from evalreport.analysis.inference.scorer import Scorer
+
+_STANDS_OUT = 2  # times the usual period's pull on the gap
 
 
 class Pairs:
@@ -45,9 +48,7 @@ class Pairs:
 
         moments = self.units.across(summarise, len(self.value))
         across = None if moments is None else self.units.view_across(moments)
-        over_time = []
-        if self.units.design.periods:
-            over_time = self.units.views_over_time(self.shifts(self.units.blocks), self.memory())
+        over_time = self.views_over_time()(self.shifts(self.units.blocks)) if self.units.design.periods else []
         return self.estimates(all_views(over_time, across))
 
     def estimates(self, views: Sequence[Spread]) -> Estimates:
@@ -64,8 +65,22 @@ class Pairs:
             shifts[self.by_ratio] = self._differences(self._log_shifts(units))[self.by_ratio]
         return shifts
 
-    def memory(self) -> Floats:
-        return self.units.memory(len(self.value), self._differences)
+    def views_over_time(self) -> Callable[[Floats], list[Spread]]:
+        """From the shifts of the blocks."""
+        memory = self.units.memory(len(self.value), self._differences)
+        if self.scorer.metric.degree <= 1 or self.units.design.groups:
+            return lambda shifts: self.units.views_over_time(shifts, memory)
+        unseen = self._unseen_period()
+        return lambda shifts: [view.with_unseen(unseen) for view in self.units.views_over_time(shifts, memory)]
+
+    def _unseen_period(self) -> Floats:
+        """Under squared loss one period of a lone series can hold the gap. The other model may yet have its like."""
+        count, periods = len(self.value), self.units.layout.periods
+        largest, total = np.zeros((2, count))
+        for chunk in in_chunks(self.units.periods, count):
+            squares = np.square(self.shifts(chunk))
+            largest, total = np.maximum(largest, squares.max(axis=1)), total + squares.sum(axis=1)
+        return np.sqrt(np.maximum(largest - _STANDS_OUT**2 * total / periods, 0))
 
     def _differences(self, rows: Floats, some: slice = slice(None)) -> Floats:
         differences = rows[self.losers[some]]

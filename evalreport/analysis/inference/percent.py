@@ -34,7 +34,7 @@ class PercentGaps:
         # The baseline's shifts are shares of its score; this takes them to each pair's own scale.
         self._scale = np.where(pairs.by_ratio, 0, self._score / pairs.sizes)
         self._moments = units.across(self._joint_moments, len(pairs.value))
-        self._over_time = (*self._shifts(units.blocks), pairs.memory()) if scorer.design.periods else None
+        self._over_time = (*self._shifts(units.blocks), pairs.views_over_time()) if scorer.design.periods else None
         self.in_units = pairs.estimates(self._views(np.zeros_like(pairs.value)))
 
     def beyond(self, percent: float) -> Estimates:
@@ -92,8 +92,8 @@ class PercentGaps:
         units, mix = self._pairs.units, -shares * self._scale
         over_time, across = [], None
         if self._over_time:
-            gap, own, memory = self._over_time
-            over_time = units.views_over_time(gap + mix[..., None] * own, memory)
+            gap, own, views_of = self._over_time
+            over_time = views_of(gap + mix[..., None] * own)
         if self._moments is not None:
             gap, gap2, gap3, own, own2, own3, gap_own, gap2_own, gap_own2 = self._moments
             second = gap2 + mix * (2 * gap_own + mix * own2)
