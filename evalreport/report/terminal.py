@@ -13,7 +13,7 @@ from evalreport.report.words import verdict
 from evalreport.report.words.front import Front
 from evalreport.report.words.leaderboard import Leaderboard
 from evalreport.results.evaluation import ResultsFile
-from evalreport.support.phrases import sentences, without_controls
+from evalreport.support.phrases import isolated, sentences, with_names, without_controls
 
 _WIDTH = 100
 _NEVER_WRAPS = 1000
@@ -31,11 +31,11 @@ def summary(results: ResultsFile) -> str:
         *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
         *(_wrap(f"Caution: {caution}") for caution in front.cautions),
     ]
-    return without_controls("\n\n".join(paragraphs))
+    return "\n\n".join(paragraphs)
 
 
 def requirement(results: ResultsFile, model: str) -> str:
-    return without_controls(verdict.requirement(Report(results.evaluation), model))
+    return _plain(verdict.requirement(Report(results.evaluation), model))
 
 
 def metric_help(name: str | None) -> str:
@@ -65,7 +65,11 @@ def describe(metric: Metric) -> str:
 
 
 def _wrap(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+    return textwrap.fill(_plain(text), _WIDTH, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False)
+
+
+def _plain(text: str) -> str:
+    return with_names(text, lambda name: f"“{isolated(name)}”", without_controls)
 
 
 def _table(rows: Sequence[tuple[str, ...]]) -> str:
@@ -75,7 +79,7 @@ def _table(rows: Sequence[tuple[str, ...]]) -> str:
 
     table = Table.grid(Column(), Column(justify="right"), Column(justify="right"), Column(), padding=(0, 2))
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(with_names(cell, isolated, without_controls)) for cell in row))
     output = io.StringIO()
     Console(file=output, width=_NEVER_WRAPS, color_system=None, force_jupyter=False, legacy_windows=False).print(table)
     return "\n".join(f"  {line}".rstrip() for line in output.getvalue().splitlines())

@@ -1,6 +1,8 @@
 """The results as sentences need them: names, units, digits and colours."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeVar
@@ -11,10 +13,12 @@ from evalreport.metrics.record import Metric
 from evalreport.plan.model import Costs, Decision
 from evalreport.report.words.digits import Digits, exact, level
 from evalreport.results.base import Score
+from evalreport.results.dataset import LevelResult, Scoring
 from evalreport.results.evaluation import AcrossDatasets, Evaluation, Notice
+from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import PointSensitivity
-from evalreport.results.verdict import BaselineTest, TargetTest, Verdict
-from evalreport.support.phrases import count, listing, plural_of_column, short_names, shorten
+from evalreport.results.verdict import BaselineTest, TargetTest
+from evalreport.support.phrases import count, listing, marked, plural_of_column, short_names, shorten
 
 # Okabe and Ito's colour-blind-safe set, with a darker yellow, and indigo from Paul Tol's.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
@@ -43,14 +47,15 @@ class Report:
         self.candidate = self.declared.candidate
         self.confidence = level(self.declared.confidence)
         self.datasets = {name: DatasetView(self, name) for name in results.datasets}
-        self.deciding = [self.datasets[name] for name in results.deciding]
-        # The one dataset that decides, or None for a verdict across datasets.
+        self.deciding = [self.datasets[name].at(self.declared.level) for name in results.deciding]
+        # The one dataset that decides, at the level that decides, or None for a verdict across datasets.
         self.main = self.deciding[0] if len(self.deciding) == 1 else None
-        median_outcome = min(abs(dataset.result.actuals.median) for dataset in self.deciding)
-        self.metrics = {key: metric.at_size(median_outcome) for key, metric in METRICS.items()}
+        median_outcome = min(abs(dataset.scoring.actuals.median) for dataset in self.deciding)
+        scored = [key for dataset in self.datasets.values() for key in dataset.metrics]
+        self.metrics = {key: METRICS[key].at_size(median_outcome) for key in (*METRICS, *scored)}
         self.metric = self.metrics[results.primary_metric]
         self.version = results.audit.versions["evalreport"]
-        self._names = short_names(results.models, _LONGEST_NAME)
+        self._names = _names_of(results)
 
     @property
     def across(self) -> AcrossDatasets:
@@ -63,7 +68,11 @@ class Report:
         return self.main.leaders if self.main else _by_name(self.across.leaders)
 
     def name(self, model: str) -> str:
-        return self._names[model]
+        """The model's label, marked as a name."""
+        return marked(self._names[model])
+
+    def is_shortened(self, model: str) -> bool:
+        return len(self.results.models[model].label or model) > _LONGEST_NAME
 
     def names(self, models: Iterable[str], most: int = 3, last: str = "and") -> str:
         names = [self.name(model) for model in models]
@@ -71,9 +80,10 @@ class Report:
 
     def shortened(self, message: str) -> str:
         """A message from the results, with long model names cut as everywhere else."""
-        for model in sorted(self._names, key=len, reverse=True):
-            message = message.replace(model, self._names[model])
-        return message
+        long = sorted((model for model in self._names if len(model) > _LONGEST_NAME), key=len, reverse=True)
+        if not long:
+            return message
+        return re.sub("|".join(map(re.escape, long)), lambda found: self.name(found[0]), message)
 
     def is_stricter(self, test: BaselineTest | TargetTest) -> bool:
         """Whether a test's level was raised because several models were tried."""
@@ -99,34 +109,69 @@ class Report:
 
 
 class DatasetView:
-    """Wherever a method's metric is left out, it is the primary one."""
+    """A dataset's cases as given, or their sums at a level. A method's metric defaults to that of the verdict.
 
-    def __init__(self, report: Report, name: str) -> None:
+    `scoring` is of this level. `result` is always the whole dataset's, so its segments, misses and costs are those
+    of the cases as given.
+    """
+
+    def __init__(self, report: Report, name: str, level: str | None = None) -> None:
         self.report, self.key, self.name = report, name, shorten(name, _LONGEST_NAME)
         self.result = result = report.results.datasets[name]
-        self.cases = result.cases
+        self.level = level
+        self.sums: LevelResult | None = None if level is None else result.levels[level]
+        self.scoring: Scoring = self.sums or result
+        scoring = self.scoring
+        self.cases = scoring.cases
         deciding = [report.results.datasets[other].outcome for other in report.results.deciding]
         self.verdict = (
-            result.verdict if result.outcome in deciding else _for_another_outcome(result.verdict, report.declared)
+            scoring.verdict if result.outcome in deciding else _for_another_outcome(scoring.verdict, report.declared)
         )
-        self.leaders = _by_name(result.sensitivity.leaders)
-        self.sensitivity = result.sensitivity
-        self.point = result.sensitivity if isinstance(result.sensitivity, PointSensitivity) else None
+        self.leaders = _by_name(scoring.sensitivity.leaders)
+        self.sensitivity = scoring.sensitivity
+        self.point = scoring.sensitivity if isinstance(scoring.sensitivity, PointSensitivity) else None
         self.leader = self.verdict.leader
         self.ranking = self.verdict.ranking
-        self.metrics = {key: METRICS[key].at_size(result.actuals.median) for key in result.scores[self.leader]}
-        self.metric = self.metrics[report.results.primary_metric]
-        self.featured = list(result.misses.models) if result.misses else self.ranking[:_FEATURED]
+        self.metrics = {key: METRICS[key].at_size(scoring.actuals.median) for key in scoring.scores[self.leader]}
+        self.metric = self.metrics[self.sums.metric if self.sums else report.results.primary_metric]
+        self.featured = list(result.misses.models) if result.misses and not self.sums else self.ranking[:_FEATURED]
         self.outcome = result.outcome.name or "the outcome"
         self.outcome_unit = shorten(result.outcome.unit or "", 30)
-        self.groups = plural_of_column(result.declared.group)
+        self.groups = plural_of_column(self._group_column)
         self._digits: dict[str, Digits] = {}
+
+    def at(self, level: str | None) -> "DatasetView":
+        """The same dataset at a level, or with None its cases as given."""
+        return self if level == self.level else DatasetView(self.report, self.key, level)
+
+    @property
+    def levels(self) -> list["DatasetView"]:
+        return [self.at(level) for level in self.result.levels]
+
+    @property
+    def added_up(self) -> str:
+        """Such as "added up by state", which no reader takes for a segment. Empty for the cases as given."""
+        if self.sums is None:
+            return ""
+        over = {None: "", "horizon": "over all lead times"}.get(self.sums.over, f"over each {self.sums.over}")
+        if self.sums.over and self.sums.by == [self.result.declared.group]:
+            return f"added up {over}"
+        by = f"by {listing(shorten(column, 30) for column in self.sums.by)}" if self.sums.by else "to one total"
+        return f"added up {by} and {over}" if over else f"added up {by}"
+
+    @property
+    def _group_column(self) -> str | None:
+        if self.sums is None:
+            return self.result.declared.group
+        return self.sums.by[0] if len(self.sums.by) == 1 else None
 
     @property
     def period(self) -> str:
         """The noun for the steps of time that the intervals count."""
         if self.result.declared.origin:
             return "origin"
+        if self.sums and self.sums.over in _PERIODS:
+            return self.sums.over
         return self.step
 
     @property
@@ -149,7 +194,7 @@ class DatasetView:
         return [notice for notice in self.report.results.notices if notice.dataset == self.key]
 
     def entry(self, model: str, metric: Metric | None = None) -> Score:
-        return self.result.scores[model][(metric or self.metric).key]
+        return self.scoring.scores[model][(metric or self.metric).key]
 
     def value(self, model: str, metric: Metric | None = None) -> float:
         """Of a score that is defined."""
@@ -173,8 +218,8 @@ class DatasetView:
     @cached_property
     def outcome_digits(self) -> Digits:
         """Enough to show a usual miss."""
-        misses = [scores[MAE.key].value for scores in self.result.scores.values() if MAE.key in scores]
-        return Digits.for_values(misses or [self.result.actuals.mean], apart=False)
+        misses = [scores[MAE.key].value for scores in self.scoring.scores.values() if MAE.key in scores]
+        return Digits.for_values(misses or [self.scoring.actuals.mean], apart=False)
 
     def unit(self, metric: Metric | None = None, gap: bool = False) -> str:
         outcome = self.outcome_unit
@@ -241,12 +286,31 @@ class DatasetView:
         return _titled(text, self.outcome_unit)
 
 
+def segment_value(value: str) -> str:
+    """For a table whose heading gives the column."""
+    return marked(shorten(value, 40) or "(blank)")
+
+
+def segment_phrase(column: str, value: str) -> str:
+    """Such as "region is North", to follow "where"."""
+    return f"{shorten(column, 30)} is {segment_value(value)}"
+
+
+def _names_of(results: Evaluation) -> dict[str, str]:
+    """Models that share a label are told apart by their keys."""
+    labels = {key: model.label or key for key, model in results.models.items()}
+    uses = Counter(labels.values())
+    full = {key: label if uses[label] == 1 or label == key else f"{label} ({key})" for key, label in labels.items()}
+    short = short_names(full.values(), _LONGEST_NAME)
+    return {key: short[name] for key, name in full.items()}
+
+
 def _by_name(leaders: dict[str, list[str]]) -> dict[str, list[str]]:
     """The order of the config's models is no part of the plan, so it must not show in a tie."""
     return {key: sorted(tied) for key, tied in leaders.items()}
 
 
-def _for_another_outcome(verdict: Verdict, declared: Decision) -> Verdict:
+def _for_another_outcome(verdict: GuardedVerdict, declared: Decision) -> GuardedVerdict:
     """Without the tests whose thresholds were set for the deciding outcome, and mean nothing for this one."""
     if declared.margin_amount and not declared.margin_is_percent:
         verdict = verdict.model_copy(update={"baseline_test": None, "qualified": []})

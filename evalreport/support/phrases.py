@@ -1,15 +1,41 @@
 """Small pieces of English."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_OPEN, _CLOSE = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
+_MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
 
 
 def without_controls(text: str) -> str:
-    """Without the control characters through which a name could rewrite a terminal or break an SVG."""
-    return _CONTROL.sub("\ufffd", text)
+    """Without marks, or the control characters through which a name could rewrite a terminal or break an SVG."""
+    return _CONTROL.sub("\ufffd", unmarked(text))
+
+
+def marked(name: str) -> str:
+    """A user's name inside a sentence. Each format sets it apart in its own way, and isolates its direction."""
+    return f"{_OPEN}{without_controls(name)}{_CLOSE}"
+
+
+def split_marked(text: str) -> list[tuple[str, bool]]:
+    """The pieces of a text, each with whether it is a name."""
+    return [(piece, place % 2 == 1) for place, piece in enumerate(_MARKED.split(text)) if piece]
+
+
+def with_names(text: str, name: Callable[[str], str], prose: Callable[[str], str] = str) -> str:
+    return "".join(name(piece) if is_name else prose(piece) for piece, is_name in split_marked(text))
+
+
+def unmarked(text: str) -> str:
+    return with_names(text, str)
+
+
+def isolated(name: str) -> str:
+    """For plain text, where a right-to-left name would otherwise reorder the words and numbers around it."""
+    return marked(name) if any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in name) else name
 
 
 def shorten(text: str, most: int) -> str:

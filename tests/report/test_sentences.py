@@ -31,12 +31,16 @@ def scored(models, cases=CASES, **options):
     return evaluate_columns(ACTUAL[:cases], {name: values[:cases] for name, values in models.items()}, **options)
 
 
+def unquoted(text):
+    return " ".join(re.sub("[“”]", "", text).split())
+
+
 def words(results):
-    return " ".join(repr(results).split())
+    return unquoted(repr(results))
 
 
 def requirement(content, model):
-    return terminal.requirement(ResultsFile(content), model)
+    return unquoted(terminal.requirement(ResultsFile(content), model))
 
 
 def page(results, folder):

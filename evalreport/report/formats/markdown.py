@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evalreport.report.view import Report
 from evalreport.report.words.front import Front
 from evalreport.report.words.leaderboard import Leaderboard
-from evalreport.support.phrases import sentences, without_controls
+from evalreport.support.phrases import isolated, sentences, with_names, without_controls
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&!{}]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
 
@@ -45,5 +45,9 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _text(text: str) -> str:
-    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(without_controls(text).split()))
+    return with_names(" ".join(text.split()), lambda name: f"*{isolated(_escaped(name))}*", _escaped)
+
+
+def _escaped(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", without_controls(text))
     return escaped.replace("@", "@\N{WORD JOINER}")  # or a code host would notify whoever has that name

@@ -16,7 +16,7 @@ class Leaderboard:
         self.note = sentences(
             *_seasons(report),
             f"{len(self.shown)} of the {len(ranking)} models are shown." if hidden else "",
-            "Long names are shortened." if any(report.name(model) != model for model in self.shown) else "",
+            "Long names are shortened." if any(report.is_shortened(model) for model in self.shown) else "",
         )
         if dataset:
             self.values = {model: dataset.value(model) for model in ranking}
