@@ -1,31 +1,27 @@
 """The report as one HTML page, from which the PDF is typeset too."""
 
 import base64
+import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalreport.report.layout.widths import layout, pieces
+from evalreport.report.layout.widths import layout, pieces, unmarked
 from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
 from evalreport.report.words import registration
 from evalreport.report.words.front import Front
 from evalreport.support.phrases import shorten, without_controls
 
+_NAME = re.compile("\u2068((?:[^<\u2068\u2069]|<wbr>)*)\u2069")
+_TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
+
 
 def html(report: Report) -> str:
     results, trail = report.results, registration.trail(report.results)
     chapters, contents = outline.chapters(report, trail.heading)
     long_names = max(len(report.name(model)) for model in report.verdict.ranking[:10]) > 28
-    environment = Environment(
-        loader=PackageLoader("evalreport_templates", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(layout=layout, pieces=pieces)
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    page = environment.get_template("report.html.j2").render(
+    return fill(
+        "report.html.j2",
         title=shorten(results.title or "Model evaluation", 110),
         time=results.audit.time,
         date=results.audit.time and registration.day(results.audit.time),
@@ -36,4 +32,19 @@ def html(report: Report) -> str:
         sections=chapters,
         trail=trail,
     )
-    return without_controls(page)
+
+
+def fill(template: str, **values: object) -> str:
+    """A template that extends document.html.j2, with each isolated name in an element of its own."""
+    environment = Environment(
+        loader=PackageLoader("evalreport_templates", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(layout=layout, pieces=pieces)
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    page = environment.get_template(template).render(values)
+    page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
+    return without_controls(_NAME.sub(r"<bdi>\1</bdi>", page))

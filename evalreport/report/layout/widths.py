@@ -44,9 +44,14 @@ def pieces(text: str) -> list[str]:
     return re.split("(?<=_)(?=.)", text) if max(map(len, text.split(" "))) > _LONGEST_WORD - 2 else [text]
 
 
+def unmarked(text: str) -> str:
+    """Without the marks that isolate a name, for where no element can take their place."""
+    return re.sub("[\u2068\u2069]", "", text)
+
+
 def length(text: str) -> float:
     """About how wide the text is in a sans-serif face."""
-    return sum(map(_letter, text))
+    return sum(map(_letter, unmarked(text)))
 
 
 def _letter(letter: str) -> float:

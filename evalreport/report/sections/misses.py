@@ -14,6 +14,7 @@ from evalreport.report.layout.blocks import (
     Text,
 )
 from evalreport.report.layout.charts import Cloud, clouds
+from evalreport.report.layout.widths import unmarked
 from evalreport.report.sections.parts import model_cell, model_headers
 from evalreport.report.view import DatasetView, known
 from evalreport.report.words.digits import Digits
@@ -90,7 +91,7 @@ def _against_actual(dataset: DatasetView, misses: Misses) -> list[Block]:
     for model in (model for model in dataset.featured if model in shown):
         grid = known(misses.models[model].grid)
         x, y = ([centres[cell] for cell in axis] for axis in (grid.actual, grid.prediction))
-        panels.append(Cloud(report.name(model), report.colour(model), x, y, grid.share))
+        panels.append(Cloud(unmarked(report.name(model)), report.colour(model), x, y, grid.share))
     chart = clouds(panels, centres[0] - step, centres[-1] + step, dataset.titled("Actual"), dataset.titled("Predicted"))
     caption = "Predicted against actual. Larger dots hold more cases, and extreme values are drawn at the edge"
     return [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalreport.report.layout.blocks import Cell, Header, NumberHeader
 from evalreport.report.layout.charts import Line
+from evalreport.report.layout.widths import unmarked
 from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.digits import Digits
 from evalreport.results.base import Score
@@ -26,4 +27,4 @@ def model_headers(dataset: DatasetView) -> list[Header]:
 
 
 def model_line(report: Report, model: str, y: Sequence[float | None]) -> Line:
-    return Line(report.name(model), report.colour(model), y)
+    return Line(unmarked(report.name(model)), report.colour(model), y)
