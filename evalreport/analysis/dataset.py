@@ -136,7 +136,7 @@ def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:
         verdict=found,
         sensitivity=by_metric,
         timeline=timeline,
-        series=series_record(study, primary, found, decision.baseline, subject.name_cases),
+        series=series_record(study, primary, found, decision, subject.name_cases),
         independence=_independence(study),
         limits=list(limits(primary, study.models, found)),
         actuals=actuals.result(),

@@ -53,7 +53,7 @@ class SeriesRecord(Record):
 
     count: int
     wins: dict[str, int]  # in how many each model alone is best
-    model: str  # the chosen one, or else the leader
+    model: str  # the chosen one, or else the candidate, the best that a guardrail stopped, or the best challenger
     rival: str  # the baseline, or else the next best
     ahead_in: int
     behind_in: int

@@ -9,8 +9,9 @@ from evalreport.analysis.sensitivity.segments import LEAST_SHOWN
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.extremes import largest
 from evalreport.analysis.summaries.losses import totals_by
+from evalreport.plan.model import Decision
 from evalreport.results.forecasts import SeriesLoss, SeriesRecord
-from evalreport.results.verdict import Verdict
+from evalreport.results.guardrails import GuardedVerdict
 
 _GAIN_EDGES = np.arange(-50.0, 51, 10)
 _LISTED = 5
@@ -18,13 +19,14 @@ _LISTED = 5
 
 @np.errstate(all="ignore")
 def series_record(
-    study: Study, primary: Scorer, verdict: Verdict, baseline: str | None, name_cases: bool
+    study: Study, primary: Scorer, verdict: GuardedVerdict, decision: Decision, name_cases: bool
 ) -> SeriesRecord | None:
     groups = study.shape.group
     if groups is None or len(groups.names) < 2 or len(study.models) < 2 or primary.metric.quantile:
         return None
-    chosen = verdict.qualified[0] if verdict.qualified else verdict.leader
-    rival = baseline if baseline and baseline != chosen else next(name for name in verdict.ranking if name != chosen)
+    in_order = [*verdict.qualified, decision.candidate, *verdict.stopped, *verdict.ranking]
+    chosen = next(name for name in in_order if name and name != decision.baseline)
+    rival = decision.baseline or next(name for name in verdict.ranking if name != chosen)
     ours, theirs = study.models.index(chosen), study.models.index(rival)
 
     sums = primary.table.by(groups_of)

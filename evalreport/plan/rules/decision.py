@@ -28,7 +28,7 @@ def _decision(plan: Plan) -> Iterator[Breach]:
         yield Breach(("decision", "candidate"), "the candidate is also the baseline", "Name the model on trial.")
     if decision.margin_amount and decision.baseline is None:
         yield Breach(("decision", "margin"), "a margin needs a baseline", "Add `baseline`, or remove `margin`.")
-    if decision.margin_is_percent and decision.margin_amount >= 100 and not plan.metric.higher_is_better:
+    if decision.margin_is_percent and decision.margin_amount >= 100:
         yield Breach(("decision", "margin"), "no error can fall by more than 100%", "Give a margin under 100%.")
 
     across = len(plan.datasets) > 1 and decision.dataset not in plan.datasets
