@@ -62,15 +62,14 @@ def run(
     cases = load(config, names, frames, progress)
 
     from evalreport.audit.fingerprints import fingerprints
-    from evalreport.audit.runs import record_run
+    from evalreport.audit.recording import record_run
     from evalreport.comparison import compare
-    from evalreport.results.evaluation import ResultsFile
 
     with ThreadPoolExecutor(1) as beside:
         inputs = beside.submit(fingerprints, config.plan, cases)
-        comparison = compare(config.plan, cases, progress).model_dump(mode="json")
+        comparison = compare(config.plan, cases, progress)
     progress("Recording the run")
-    return ResultsFile(comparison | record_run(config.path, config.plan, cases, inputs.result(), comparison))
+    return record_run(config.path, config.plan, cases, inputs.result(), comparison)
 
 
 def _chosen(plan: Plan, dataset: str | None) -> list[str]:

@@ -5,35 +5,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalreport.audit.ledger import Entry, Json, Ledger, open_ledger, read_ledger
-from evalreport.audit.standing import Standing
+from evalreport.audit.entries import Declaration
+from evalreport.audit.ledger import Ledger, open_ledger, read_ledger
+from evalreport.audit.status import PlanHistory
 from evalreport.audit.timestamp import request_token
 from evalreport.errors import AuditError, ConfigError, Problem
-from evalreport.plan.canonical import canonical_plan, changes, describe_change, digest
+from evalreport.plan.canonical import CanonicalPlan, PlanChange, canonical_plan, describe_change
 from evalreport.plan.model import Plan
 
 
 @dataclass(frozen=True)
 class Declared:
-    entry: Entry
+    entry: Declaration
     path: Path
-    changes: list[Json]
-    standing: Standing
+    changes: list[PlanChange]
+    history: PlanHistory
 
 
 def require_declared(ledger: Ledger, config: Path, plan: Plan) -> None:
     """Stops if the config is registered and its plan is not the one on record."""
     current, form = ledger.newest(ledger.declarations(config.name)), canonical_plan(plan)
     amend = f"evalreport amend {shlex.quote(str(config))} --reason TEXT"
-    if len({entry["digest"] for entry in current}) > 1:
-        message = f"merged branches declared different plans:{listed(changes(current[0]['plan'], current[-1]['plan']))}"
+    if len({entry.digest for entry in current}) > 1:
+        message = f"merged branches declared different plans:{listed(current[0].plan.changes_to(current[-1].plan))}"
         raise AuditError(Problem(message, str(config), f"Put the one that holds in the config, and run: {amend}"))
-    if current and current[0]["digest"] != digest(form):
-        message = f"the plan differs from the registered one:{listed(changes(current[0]['plan'], form))}"
+    if current and current[0].digest != form.digest:
+        message = f"the plan differs from the registered one:{listed(current[0].plan.changes_to(form))}"
         raise AuditError(Problem(message, str(config), f"Undo the change, or record it: {amend}"))
 
 
-def listed(found: list[Json]) -> str:
+def listed(found: list[PlanChange]) -> str:
     return "".join(f"\n    {describe_change(change, 2000)}" for change in found)
 
 
@@ -51,47 +52,47 @@ def declare(
     form, ledger = canonical_plan(plan), read_ledger(config)
     allowed = _first if reason is None else _changed
     allowed(ledger, config, form)
-    if not form["decision"].get("rationale"):
+    if not form.at("decision", "rationale"):
         remedy = "Add `rationale` under `decision`: a sentence on why this metric fits what errors cost."
         raise ConfigError(Problem("`decision.rationale` is required to register", str(config), remedy))
     if reason is not None and not reason.strip():
         raise ConfigError(Problem("the reason is blank", "--reason", "Say why the plan changed."))
-    if seen_results is None and (reason is None or not Standing(ledger, config.name, form).looks.runs):
+    if seen_results is None and (reason is None or not PlanHistory(ledger, config.name, form).looks.entries):
         seen_results = ask()
         if seen_results is None:
             remedy = "Add --seen-results no, or --seen-results yes. Scores from another tool count too."
             raise ConfigError(Problem("say whether anyone has seen results on the deciding dataset", remedy=remedy))
-    content = {
-        "kind": "registered" if reason is None else "amended",
-        "config": config.name,
-        "plan": form,
-        "digest": digest(form),
-        "seen_results": seen_results,
-        "by": by or None,
-        "reason": reason,
-        "timestamp": None if timestamp_url is None else request_token(timestamp_url, form),
-    }
+    draft = Declaration(
+        kind="registered" if reason is None else "amended",
+        config=config.name,
+        plan=form,
+        digest=form.digest,
+        seen_results=seen_results,
+        by=by or None,
+        reason=reason,
+        timestamp=None if timestamp_url is None else request_token(timestamp_url, form),
+    )
     with open_ledger(config) as ledger:
         # Someone else may have declared while we waited for an answer.
         found = allowed(ledger, config, form)
-        entry = ledger.draft(content)
-        return Declared(entry, ledger.save(entry), found, Standing(ledger.plus(entry), config.name, form))
+        entry = ledger.sealed(draft)
+        return Declared(entry, ledger.save(entry), found, PlanHistory(ledger.plus(entry), config.name, form))
 
 
-def _first(ledger: Ledger, config: Path, form: Json) -> list[Json]:
+def _first(ledger: Ledger, config: Path, form: CanonicalPlan) -> list[PlanChange]:
     if declared := ledger.declarations(config.name):
-        message = f"it is already registered, since {declared[0]['time']}, and its digest is {declared[-1]['digest']}"
+        message = f"it is already registered, since {declared[0].time}, and its digest is {declared[-1].digest}"
         raise AuditError(Problem(message, str(config), "A change of plan is recorded with `evalreport amend`."))
     return []
 
 
-def _changed(ledger: Ledger, config: Path, form: Json) -> list[Json]:
+def _changed(ledger: Ledger, config: Path, form: CanonicalPlan) -> list[PlanChange]:
     current = ledger.newest(ledger.declarations(config.name))
     if not current:
         remedy = "An unregistered plan may change freely. To fix it, use `evalreport register`."
         raise AuditError(Problem("it is not registered, so there is nothing to amend", str(config), remedy))
     for entry in current:
-        if found := changes(entry["plan"], form):
+        if found := entry.plan.changes_to(form):
             return found
     remedy = "Edit the config first. Titles, descriptions, paths and formats need no amendment."
     raise ConfigError(Problem("the plan is the same as the one on record", str(config), remedy))

@@ -1,159 +1,215 @@
 """Knows inputs by the values that were scored, whatever file they came in.
 
-Three marks are taken. SHA-256 identifies the arrays exactly. A *signature* is a sum over the cases, so it survives a
-new row order and new ids. A *sketch* is a few short hashes, which overlapping sets of cases have in common.
+A fingerprint's *sums* and the *sketch*, a few short hashes that overlapping sets of cases have in common, add up across
+parts in any order. No sum that is quick enough withstands a forger, so each column's SHA-256 is taken as well.
+
+Ledgers compare all of these with those of earlier releases, so none may ever change.
 """
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evalreport.audit.ledger import Json
+from evalreport.analysis.summaries.parts import Parts, cached_chunks
+from evalreport.audit.entries import Fingerprint, Inputs, OutcomesFile
+from evalreport.cases.alignment.keys import fingerprint as sha256_of_ids
+from evalreport.cases.alignment.keys import hashes, spelled
 from evalreport.cases.model import Cases
+from evalreport.comparison import Divide
 from evalreport.plan.canonical import canonical_json
 from evalreport.plan.model import Plan
-from evalreport.plan.sources import fill, format_of
-from evalreport.sample import Floats, Labels
+from evalreport.plan.sources import format_of
+from evalreport.results.audit import FileRead
+from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.tables.arrays import Column, pick
 
-Words: TypeAlias = NDArray[np.uint64]
+Bits: TypeAlias = NDArray[np.uint64]
 
-_CHUNK = 1 << 17
 _SKETCHED = 64
 # exp and long sums end in other digits on other processors, so values that we computed are known by their first 7.
 _NOISY_BITS = 29
+_SEED = 0x9E3779B97F4A7C15
 
 
-def fingerprints(plan: Plan, cases: Sequence[Cases]) -> Json:
-    return {one.dataset: _dataset(plan, one) for one in cases}
+class _Name(NamedTuple):
+    role: Literal["ids", "outcomes", "predictions", "columns"]
+    name: str = ""
 
 
-class _Column:
-    """One array's marks, taken a chunk at a time so that nothing large is copied."""
-
-    def __init__(self, values: Floats, computed: bool, prefix: str = "") -> None:
-        self._values, self._computed = values, computed
-        self._sha256, self._sum = hashlib.sha256(prefix.encode()), 0
-
-    def add(self, part: slice, keys: Words | int) -> Words:
-        words = (self._values[part] + 0.0).view(np.uint64)  # adding 0 makes -0.0 into 0.0
-        if self._computed:
-            words += 1 << (_NOISY_BITS - 1)
-            words >>= _NOISY_BITS
-            words <<= _NOISY_BITS
-        self._sha256.update(words.astype("<u8", copy=False).data)
-        words += keys
-        self._sum += int(_scramble(words).sum())
-        return words
-
-    def marks(self) -> Json:
-        return {"sha256": self._sha256.hexdigest(), "signature": _hex(self._sum)}
+_IDS, _OUTCOMES, _PERIODS = _Name("ids"), _Name("outcomes"), _Name("columns", "periods")
 
 
-class _Partition:
-    """Which outcomes share a label, whatever the labels are called."""
+@dataclass(frozen=True)
+class _Numbers:
+    values: Floats
+    computed: bool
 
-    def __init__(self, labels: Labels, ordered: bool) -> None:
-        self._codes = labels.codes
-        self._sums = np.arange(len(labels.names), dtype=np.uint64) * np.uint64(ordered)
+    def bits(self, rows: slice) -> Bits:
+        bits = (self.values[rows] + 0.0).view(np.uint64)  # adding 0 makes -0.0 into 0.0
+        if self.computed:
+            bits += 1 << (_NOISY_BITS - 1)
+            bits >>= _NOISY_BITS
+            bits <<= _NOISY_BITS
+        return bits
 
-    def add(self, part: slice, keys: Words) -> None:
-        np.add.at(self._sums, self._codes[part], keys)
-
-    def marks(self) -> Json:
-        return {"signature": _hex(int(_scramble(self._sums.copy()).sum()))}
-
-
-def _dataset(plan: Plan, cases: Cases) -> Json:
-    sample, unlogged = cases.sample, plan.datasets[cases.dataset].transform is not None
-    outcomes = _Column(sample.actual, unlogged, cases.ids_sha256 or "")
-    predictions = {
-        name: _Column(row, unlogged or model.transform is not None or model.naive == "mean")
-        for (name, model), row in zip(plan.models.items(), sample.predictions, strict=True)
-    }
-    columns = dict(_columns(cases))
-    picked: dict[int, int] = {}
-    for start in range(0, len(sample), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        keys = outcomes.add(part, 0x9E3779B97F4A7C15)
-        for column in (*predictions.values(), *columns.values()):
-            column.add(part, keys)
-        picked = _pick(picked, keys, start)
-
-    own_path = fill(plan.datasets[cases.dataset].path, cases.dataset)
-    return {
-        "cases": len(sample),
-        "excluded": cases.excluded,
-        "ids": cases.ids_sha256,
-        "outcomes": outcomes.marks(),
-        "predictions": {name: column.marks() for name, column in predictions.items()},
-        "columns": {name: column.marks()["signature"] for name, column in columns.items()},
-        "sketch": " ".join(sorted(_sketch(cases, picked))),
-        "source": {
-            "sha256": next((file.sha256 for file in cases.files if file.path == own_path), None),
-            "sheet": format_of(plan, cases.dataset).sheet,
-        },
-        "files": [
-            {"path": Path(file.path).name if Path(file.path).is_absolute() else file.path, "sha256": file.sha256}
-            for file in sorted(cases.files, key=lambda file: file.path)
-        ],
-    }
+    def sha256(self, prefix: str = "") -> str:
+        found = hashlib.sha256(prefix.encode())
+        for rows in cached_chunks(len(self.values)):
+            found.update(self.bits(rows).astype("<u8", copy=False).data)
+        return found.hexdigest()
 
 
-def _columns(cases: Cases) -> Iterator[tuple[str, _Column | _Partition]]:
-    sample = cases.sample
-    numbers = {
+class _Sketched(NamedTuple):
+    """Of the cases with one outcome, that with the lowest rank stands for all."""
+
+    rank: int  # its id's hash, or else its place
+    id: str
+
+
+@dataclass(frozen=True)
+class _Summary:
+    sums: dict[_Name, Bits]  # by outcome, then by id; for labels, a row of each with a sum for every label
+    sketched: dict[int, _Sketched]  # by the outcome's key
+
+    def __add__(self, other: "_Summary") -> "_Summary":
+        sums = {name: own + other.sums[name] for name, own in self.sums.items()}
+        return _Summary(sums, _lowest(self.sketched, other.sketched))
+
+
+def fingerprints(plan: Plan, cases: Sequence[Cases], divide: Divide = lambda sample: [sample]) -> dict[str, Inputs]:
+    """`divide` cuts a dataset into the parts that are summarised apart. The fingerprints do not depend on it."""
+    return {one.dataset: _inputs(plan, one, Parts(divide(one.sample))) for one in cases}
+
+
+def _inputs(plan: Plan, cases: Cases, parts: Parts[Sample]) -> Inputs:
+    def summarise(part: Sample) -> _Summary:
+        ids = cases.ids if cases.ids is None or part.places is None else pick(cases.ids, part.places)
+        return _summarise(part, ids, dict(_numbers(plan, cases.dataset, part)))
+
+    summary, has_ids = parts.merged(summarise), cases.ids is not None
+    exact = {_IDS: sha256_of_ids(cases.ids) if has_ids else ""}
+    for name, numbers in _numbers(plan, cases.dataset, cases.sample):
+        if name.role != "columns":
+            exact[name] = numbers.sha256(exact[_IDS] if name == _OUTCOMES else "")
+    found = {}
+    for name, sums in summary.sums.items():
+        signature, by_id = (f"{total:016x}" for total in _finish(sums, ordered=name == _PERIODS))
+        found[name] = Fingerprint(
+            signature=None if name == _IDS else signature, by_id=by_id if has_ids else None, sha256=exact.get(name)
+        )
+    return Inputs(
+        cases=len(cases.sample),
+        excluded=cases.excluded,
+        ids=found[_IDS] if has_ids else None,
+        outcomes=found[_OUTCOMES],
+        predictions={name: one for (role, name), one in found.items() if role == "predictions"},
+        columns={name: one for (role, name), one in found.items() if role == "columns"},
+        sketch=" ".join(sorted(set(_sketch(summary, cases.sample.actual)))),
+        source=OutcomesFile(sha256=cases.files[0].sha256, sheet=format_of(plan, cases.dataset).sheet),
+        files=[FileRead(path=file.path, sha256=file.sha256) for file in sorted(cases.files, key=lambda one: one.path)],
+    )
+
+
+def _numbers(plan: Plan, dataset: str, sample: Sample) -> Iterator[tuple[_Name, _Numbers]]:
+    unlogged = plan.datasets[dataset].transform is not None
+    yield _OUTCOMES, _Numbers(sample.actual, unlogged)
+    for (name, model), row in zip(plan.models.items(), sample.predictions, strict=True):
+        computed = unlogged or model.transform is not None or model.naive == "mean"
+        yield _Name("predictions", name), _Numbers(row, computed)
+    columns = {
         "weights": sample.weight,
         "history": sample.mase_scale,
         "costs of predicting too high": sample.over_cost,
         "costs of predicting too low": sample.under_cost,
     }
-    for name, values in numbers.items():
+    for name, values in columns.items():
         if values is not None:
-            yield name, _Column(values, computed=True)
+            yield _Name("columns", name), _Numbers(values, computed=True)
+
+
+def _labels(sample: Sample) -> dict[_Name, Labels]:
     segments = {f"segments by {name}": labels for name, labels in sample.segments.items()}
-    for name, labels in {"groups": sample.group, "periods": sample.period, **segments}.items():
-        if labels is not None:
-            yield name, _Partition(labels, ordered=name == "periods")
+    columns = {"groups": sample.group, "periods": sample.period, **segments}
+    return {_Name("columns", name): labels for name, labels in columns.items() if labels is not None}
 
 
-def _scramble(words: Words) -> Words:
-    """The finaliser of SplitMix64, in place: each bit of a word comes to depend on all the others."""
-    words ^= words >> 30
-    words *= 0xBF58476D1CE4E5B9
-    words ^= words >> 27
-    words *= 0x94D049BB133111EB
-    words ^= words >> 31
-    return words
-
-
-def _hex(total: int) -> str:
-    return f"{total % 2**64:016x}"
-
-
-def _pick(picked: dict[int, int], keys: Words, start: int) -> dict[int, int]:
-    """The first case with each of the lowest keys. A subset of the cases picks many of the same ones."""
-    fresh = np.arange(len(keys)) if len(picked) < _SKETCHED else np.flatnonzero(keys < max(picked))
-    ranked = np.sort(keys[fresh])
-    lowest = np.append(ranked[:1], ranked[1:][ranked[1:] > ranked[:-1]])[:_SKETCHED]
-    found = {int(key): start + int(fresh[np.argmax(keys[fresh] == key)]) for key in lowest if int(key) not in picked}
-    return dict(sorted((picked | found).items())[:_SKETCHED])
-
-
-def _sketch(cases: Cases, picked: dict[int, int]) -> set[str]:
-    """Sixteen bits for each picked case: enough to see an overlap, and too few to give away an outcome."""
-    marks, actual = set(), cases.sample.actual
-    for key, position in picked.items():
-        if cases.ids_sha256:
-            case: object = cases.describe(position)
+def _summarise(part: Sample, ids: Column | None, numbers: dict[_Name, _Numbers]) -> _Summary:
+    """A chunk at a time, so that nothing large is copied."""
+    labelled, sketched = _labels(part), dict[int, _Sketched]()
+    sums = {name: np.zeros(2, np.uint64) for name in (_IDS, *numbers)}
+    sums |= {name: np.zeros((2, len(labels.names)), np.uint64) for name, labels in labelled.items()}
+    for rows in cached_chunks(len(part), rows=2):
+        keys = [_scramble(numbers[_OUTCOMES].bits(rows) + _SEED)]
+        if ids is None:
+            ranks: Ints = np.arange(rows.start, rows.stop) if part.places is None else part.places[rows]
         else:
-            # Without an id a case is known by its neighbours, unless they merely rise or fall, as in any sorted file.
-            near = actual[max(position - 1, 0) : position + 2].tolist()
-            if len(near) < 3 or near in (sorted(near), sorted(near, reverse=True)):
-                continue
-            case = [f"{value:.6g}" for value in near]
-        marks.add(hashlib.sha256(canonical_json([key, case])).hexdigest()[:4])
-    return marks
+            ranks = hashes(ids[rows])
+            keys.append(_scramble(np.add(ranks, _SEED, dtype=np.uint64)))
+        sums[_IDS][1:] += keys[-1].sum()
+        for name, column in numbers.items():
+            bits = column.bits(rows)
+            for mark, key in enumerate(keys):
+                is_own_key = name == _OUTCOMES and mark == 0
+                sums[name][mark : mark + 1] += (key if is_own_key else _scramble(bits + key)).sum()
+        for name, labels in labelled.items():
+            codes = labels.codes[rows] if labels.used is None else labels.used[labels.codes[rows]]
+            for mark, key in enumerate(keys):
+                np.add.at(sums[name][mark], codes, key)
+        sketched = _lowest(sketched, _challengers(sketched, keys[0], ranks, None if ids is None else ids[rows]))
+    return _Summary(sums, sketched)
+
+
+def _finish(sums: Bits, ordered: bool) -> list[int]:
+    """Labels count by which cases share one, whatever they are called."""
+    if sums.ndim == 2:
+        places = np.arange(sums.shape[1], dtype=np.uint64) if ordered else 0
+        sums = _scramble(sums + places).sum(axis=1)
+    return list(map(int, sums))
+
+
+def _scramble(bits: Bits) -> Bits:
+    """The finaliser of SplitMix64, in place: each bit of a word comes to depend on all the others."""
+    bits ^= bits >> 30
+    bits *= 0xBF58476D1CE4E5B9
+    bits ^= bits >> 27
+    bits *= 0x94D049BB133111EB
+    bits ^= bits >> 31
+    return bits
+
+
+def _challengers(known: dict[int, _Sketched], keys: Bits, ranks: Ints, ids: Column | None) -> dict[int, _Sketched]:
+    """The cases of a chunk that may enter the sketch. A subset of the cases picks many of the same ones."""
+    low = np.arange(len(keys)) if len(known) < _SKETCHED else np.flatnonzero(keys <= max(known))
+    keys, least_rank, found = keys[low], ranks.min(), {}
+    ascending = np.sort(keys)
+    distinct = np.append(ascending[:1], ascending[1:][ascending[1:] > ascending[:-1]])
+    for key in distinct[:_SKETCHED].tolist():
+        if key not in known or least_rank <= known[key].rank:
+            alike = low[keys == key]
+            case = int(alike[ranks[alike].argmin()])
+            found[key] = _Sketched(int(ranks[case]), "" if ids is None else spelled(ids, case))
+    return found
+
+
+def _lowest(first: dict[int, _Sketched], second: dict[int, _Sketched]) -> dict[int, _Sketched]:
+    both = first | {key: min(case, first.get(key, case)) for key, case in second.items()}
+    return dict(sorted(both.items())[:_SKETCHED])
+
+
+def _sketch(summary: _Summary, actual: Floats) -> Iterator[str]:
+    """Sixteen bits for each case: enough to see an overlap, and too few to give away an outcome."""
+    for key, case in summary.sketched.items():
+        if identity := case.id or _neighbours(actual, case.rank):
+            yield hashlib.sha256(canonical_json([key, identity])).hexdigest()[:4]
+
+
+def _neighbours(actual: Floats, place: int) -> list[str]:
+    """They stand in for an id, unless they merely rise or fall, as in any sorted file."""
+    near = actual[max(place - 1, 0) : place + 2].tolist()
+    if len(near) < 3 or near in (sorted(near), sorted(near, reverse=True)):
+        return []
+    return [f"{value:.6g}" for value in near]

@@ -3,46 +3,53 @@
 import base64
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from evalreport.audit.ledger import Entry, Json, utc
+from evalreport.audit.entries import Token
+from evalreport.audit.ledger import utc
 from evalreport.errors import AuditError, ConfigError, Problem
-from evalreport.plan.canonical import canonical_json, digest
+from evalreport.plan.canonical import CanonicalPlan, canonical_json
+
+if TYPE_CHECKING:
+    from rfc3161_client import TimeStampResponse
 
 TIMEOUT = 20  # seconds for the whole exchange
 _MOST_BYTES = 1_000_000
+# In DER, by child: the file's response, its token, its content, the signed data, and its certificates.
+_WAY_TO_CERTIFICATES = (0, 1, 1, 0, 3)
 
 
-def request_token(url: str, plan: Json) -> Json:
+def request_token(url: str, plan: CanonicalPlan) -> Token:
     authority = _host(url)
     _require_library()
-    from rfc3161_client import HashAlgorithm, PKIStatus, TimestampRequestBuilder, decode_timestamp_response
+    from rfc3161_client import HashAlgorithm, PKIStatus, TimestampRequestBuilder
 
     def failed(cause: str) -> AuditError:
         remedy = "Nothing was recorded. Try again, or leave out --timestamp-url."
         return AuditError(Problem(f"no timestamp was obtained: {cause}", authority, remedy))
 
-    request = TimestampRequestBuilder().data(canonical_json(plan)).hash_algorithm(HashAlgorithm.SHA256).build()
+    request = TimestampRequestBuilder().data(canonical_json(plan.root)).hash_algorithm(HashAlgorithm.SHA256).build()
     reply = _post(url, request.as_bytes())
     if isinstance(reply, str):
         raise failed(reply)
     try:
-        response = decode_timestamp_response(reply)
+        response = _decoded(reply)
         if response.status != PKIStatus.GRANTED:
             raise failed(f"the authority refused ({'; '.join(response.status_string) or response.status})")
         token = response.tst_info
     except ValueError:
         raise failed("the reply is not an RFC 3161 response") from None
-    if token.nonce != request.nonce or token.message_imprint.message.hex() != digest(plan):
+    if token.nonce != request.nonce or token.message_imprint.message.hex() != plan.digest:
         raise failed("the token answers another request")
-    return {"authority": authority, "time": utc(token.gen_time), "response": base64.b64encode(reply).decode()}
+    return Token(authority=authority, time=utc(token.gen_time), response=base64.b64encode(reply).decode())
 
 
-def check_token(entry: Entry, certificates: Path) -> None:
-    """Offline: the token is signed under one of the certificates, for this entry's plan and recorded time."""
+def check_token(token: Token, plan_digest: str, certificates: Path) -> None:
+    """Offline: the token is signed under one of the certificates, for this plan and the recorded time."""
     _require_library()
     from cryptography import x509
-    from rfc3161_client import VerificationError, VerifierBuilder, decode_timestamp_response
+    from rfc3161_client import VerificationError, VerifierBuilder
 
     try:
         content = certificates.read_bytes()
@@ -53,14 +60,41 @@ def check_token(entry: Entry, certificates: Path) -> None:
     except ValueError:
         raise ConfigError(Problem("this is not a certificate in PEM or DER form", str(certificates))) from None
     try:
-        response = decode_timestamp_response(base64.b64decode(entry["timestamp"]["response"]))
-        VerifierBuilder(roots=roots).build().verify(response, bytes.fromhex(entry["digest"]))
-        if utc(response.tst_info.gen_time) != entry["timestamp"]["time"]:
+        response = _decoded(base64.b64decode(token.response))
+        VerifierBuilder(roots=roots).build().verify(response, bytes.fromhex(plan_digest))
+        if utc(response.tst_info.gen_time) != token.time:
             raise VerificationError(f"the token is dated {utc(response.tst_info.gen_time)}")
     except (VerificationError, ValueError) as error:
-        message = f"the timestamp of {entry['timestamp']['time']} does not verify: {str(error)[:300]}"
+        message = f"the timestamp of {token.time} does not verify: {str(error)[:300]}"
         remedy = "Check that this is the root certificate of the authority that issued it."
         raise AuditError(Problem(message, str(certificates), remedy)) from None
+
+
+def _decoded(reply: bytes) -> "TimeStampResponse":
+    """The library wants the certificates sorted, as in DER. Authorities list them as a chain, and sign no order."""
+    from rfc3161_client import decode_timestamp_response
+
+    content = reply
+    try:
+        for child in _WAY_TO_CERTIFICATES:
+            _, content = _elements(content)[child]
+        certificates = sorted(header + body for header, body in _elements(content))
+    except IndexError:  # a refusal, or no response at all
+        return decode_timestamp_response(reply)
+    return decode_timestamp_response(reply.replace(content, b"".join(certificates), 1))
+
+
+def _elements(der: bytes) -> list[tuple[bytes, bytes]]:
+    """The header and the content of each element in a row of them."""
+    found, start = [], 0
+    while start < len(der):
+        length, inside = der[start + 1], start + 2
+        if length & 0x80:  # the other bits count the bytes that hold the length
+            inside += length & 0x7F
+            length = int.from_bytes(der[start + 2 : inside])
+        found.append((der[start:inside], der[inside : inside + length]))
+        start = inside + length
+    return found
 
 
 def _host(url: str) -> str:
@@ -78,7 +112,7 @@ def _require_library() -> None:
     from importlib.util import find_spec
 
     if find_spec("rfc3161_client") is None:
-        remedy = "Install it: pip install 'rfc3161-client>=1.0.6'"
+        remedy = "Install it: pip install 'rfc3161-client>=1.0.9'"
         raise ConfigError(Problem("timestamps need the `timestamp` extra", remedy=remedy))
 
 

@@ -1,66 +1,52 @@
 """`verify`: checks the ledger, the plan, a results file and the inputs. It shows no score that a run did not record."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalreport import __version__
+from evalreport.audit.claim import Claim
 from evalreport.audit.declarations import listed, require_declared
 from evalreport.audit.differences import Tolerance, differences
-from evalreport.audit.ledger import FOLDER, Entry, Json, Ledger, read_ledger
-from evalreport.audit.standing import Standing, audit_keys
+from evalreport.audit.entries import Inputs, Run
+from evalreport.audit.ledger import FOLDER, Ledger, read_ledger
+from evalreport.audit.scored import Scored
+from evalreport.audit.status import PlanHistory, audit_keys
 from evalreport.audit.timestamp import check_token
-from evalreport.errors import AuditError, ConfigError, Problem
-from evalreport.output import RESULTS, attached_results, default_folder
-from evalreport.plan.canonical import canonical_plan, changes, deciding, digest, reworded
+from evalreport.errors import AuditError, ConfigError, DataError, Problem
+from evalreport.output import RESULTS, default_folder
+from evalreport.plan.canonical import canonical_plan, digest
 from evalreport.plan.model import Plan
+from evalreport.results.evaluation import METHOD, Comparison, ResultsFile
+from evalreport.results.verdict import VerdictSummary
 
 if TYPE_CHECKING:
     from evalreport.cases.model import Cases
 
 Load = Callable[[Plan, list[str]], Sequence["Cases"]]
 
-_FROM_LEDGER = ("registration", "audit", "plan")
 _MOST_LISTED = 200
+_RECOMPUTED = "recomputing gives"
 # Results that match their recorded hash were not edited, so what differs there is the machine or the release.
 _UNEDITED = Tolerance(relative=1e-6, absolute=1e-12, sentences=True)
 _EDITED = Tolerance(relative=1e-9)
 
 
 @dataclass(frozen=True)
-class Claim:
-    """A results file, and the run that it says it comes from."""
+class _Reloaded:
+    """Today's data, beside the run that it should be the inputs of."""
 
-    path: Path
-    results: Json
+    run: Run
+    plan: Plan  # as that run spelled it
+    cases: Sequence["Cases"]
+    inputs: dict[str, Inputs]
 
-    @classmethod
-    def read(cls, path: Path) -> "Claim":
-        try:
-            content = path.read_bytes()
-        except OSError as error:
-            raise ConfigError(Problem(f"the results cannot be read: {error.strerror}", str(path))) from None
-        try:
-            is_pdf = content.startswith(b"%PDF")
-            results = json.loads((attached_results(content) or b"") if is_pdf else content)
-            digest(results)  # refuses NaN
-            if isinstance(results["audit"]["entry"], str | None):
-                return cls(path, results)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            pass
-        remedy = "Give the results.json or the report.pdf, as the run wrote it."
-        raise AuditError(Problem("this file holds no whole results of evalreport", str(path), remedy))
-
-    @property
-    def entry(self) -> str | None:
-        entry: str | None = self.results["audit"]["entry"]
-        return entry
-
-    @property
-    def comparison(self) -> Json:
-        return {key: value for key, value in self.results.items() if key not in _FROM_LEDGER}
+    def pairs(self) -> list[tuple[Scored, Scored]]:
+        """Each dataset then and now."""
+        today = self.run.model_copy(update={"inputs": self.inputs, "method": METHOD})
+        return [(Scored(self.run, name), Scored(today, name)) for name in self.inputs]
 
 
 class Verification:
@@ -68,7 +54,7 @@ class Verification:
 
     def __init__(self, config: Path, plan: Plan) -> None:
         self.config, self.plan, self.form = config, plan, canonical_plan(plan)
-        self.digest = digest(self.form)
+        self.digest = self.form.digest
         self.ledger = read_ledger(config)
         self.own = self.ledger.of(config.name)
 
@@ -83,8 +69,8 @@ class Verification:
             require_declared(self.ledger, self.config, self.plan)
         except AuditError as error:
             problems += error.problems
-        if not problems and all(entry["digest"] != self.digest for entry in self.own):
-            message = f"no run recorded this plan. Since the last:{listed(changes(self.own[-1]['plan'], self.form))}"
+        if not problems and all(entry.digest != self.digest for entry in self.own):
+            message = f"no run recorded this plan. Since the last:{listed(self.own[-1].plan.changes_to(self.form))}"
             problems.append(Problem(message, str(self.config)))
         if problems:
             raise AuditError(*problems)
@@ -93,149 +79,241 @@ class Verification:
     def _unexpected(self, expected: str) -> Iterator[Problem]:
         if expected != self.digest:
             message = f"the plan's digest is {self.digest}, not {expected}"
-            if earlier := next((entry for entry in self.own if entry["digest"] == expected), None):
-                message += f". That was the plan of {earlier['time']}, and since then:"
-                message += listed(changes(earlier["plan"], self.form))
+            if earlier := next((entry for entry in self.own if entry.digest == expected), None):
+                message += f". That was the plan of {earlier.time}, and since then:"
+                message += listed(earlier.plan.changes_to(self.form))
             yield Problem(message, "--expect", "" if len(expected) == len(self.digest) else "Give all 64 digits.")
 
     def check_timestamps(self, certificates: Path | None) -> Iterator[str]:
-        stamped = [entry for entry in self.ledger.declarations(self.config.name) if entry["timestamp"]]
+        stamped = [(entry, entry.timestamp) for entry in self.ledger.declarations(self.config.name) if entry.timestamp]
         if certificates and not stamped:
             raise AuditError(Problem("the plan was recorded without a timestamp token", "--tsa-cert"))
-        for entry in stamped:
-            which = "this plan" if entry["digest"] == self.digest else "an earlier version of the plan, not this one,"
+        for entry, token in stamped:
+            which = "this plan" if entry.digest == self.digest else "an earlier version of the plan, not this one,"
             if certificates:
-                check_token(entry, certificates)
-                yield f"Timestamp: valid. It shows that {which} existed by {entry['timestamp']['time']}."
+                check_token(token, entry.digest, certificates)
+                yield f"Timestamp: valid. It shows that {which} existed by {token.time}."
             else:
-                yield f"Timestamp: the token of {entry['timestamp']['time']} was not checked. Add --tsa-cert FILE."
+                yield f"Timestamp: the token of {token.time} was not checked. Add --tsa-cert FILE."
 
-    def run_of(self, claim: Claim) -> Entry:
-        run, where = self.ledger.by_hash.get(claim.entry), str(claim.path)
+    def run_of(self, claim: Claim) -> Run:
+        run, where = self.ledger.by_hash.get(claim.entry or ""), str(claim.path)
         if claim.entry is None:
             raise AuditError(Problem("these results were made without a ledger, so no run recorded them", where))
-        if run is None or run["kind"] != "run":
+        if not isinstance(run, Run):
             remedy = "The entry was removed or never committed, or the results come from another copy."
             raise AuditError(Problem(f"their run, {claim.entry[:12]}, is missing from the ledger", where, remedy))
-        if run["config"] != self.config.name:
-            raise AuditError(Problem(f"these are the results of {run['config']}, not of {self.config.name}", where))
-        if run["digest"] != self.digest:
-            message = f"these results come from another plan. Since then:{listed(changes(run['plan'], self.form))}"
+        if run.config != self.config.name:
+            raise AuditError(Problem(f"these are the results of {run.config}, not of {self.config.name}", where))
+        if run.digest != self.digest:
+            message = f"these results come from another plan. Since then:{listed(run.plan.changes_to(self.form))}"
             raise AuditError(Problem(message, where, "Verify them in the version of the project that made them."))
         return run
 
     def check_without_data(self, claim: Claim | None) -> Iterator[str]:
         run = self.run_of(claim) if claim else None
         if claim and run:
-            found = list(self._against_ledger(claim, run))
-            if digest(claim.comparison) != run["results_sha256"]:
-                verdict = claim.results.get("decision")
-                found += differences(verdict, run["verdict"], "the ledger has", Tolerance(), "decision")
-                found.append("the results do not match the hash that their run recorded")
-            _refuse(found, str(claim.path))
-            yield f"Results: {claim.path} is what the run of {run['time']} recorded.{_attachment_only(claim)}"
+            yield self._check_hash(claim, run)
         yield from self._status(run)
         yield "The data was not opened, and nothing was recomputed."
 
+    def _check_hash(self, claim: Claim, run: Run) -> str:
+        found = list(self._against_ledger(claim, run))
+        if digest(claim.comparison) != run.results_sha256:
+            recorded = run.verdict.model_dump(exclude_unset=True)
+            found += differences(claim.results.get("decision"), recorded, "the ledger has", Tolerance(), "decision")
+            found.append("the results do not match the hash that their run recorded")
+        _refuse(found, str(claim.path))
+        return f"Results: {claim.path} is what the run of {run.time} recorded.{claim.caveat}"
+
     def recompute(self, claim: Claim | None, load: Load) -> Iterator[str]:
-        from evalreport.audit.earlier import earlier_verdicts
         from evalreport.comparison import compare
 
-        run, plan, cases = self._matching_run([self.run_of(claim)] if claim else self._candidates(), load)
-        yield f"Inputs: the values that the run of {run['time']} scored."
-        if claim is None and (usual := default_folder(self.config) / RESULTS).is_file():
-            # It may well come from another run or another branch, so it is checked only if it names this run.
-            found_there = Claim.read(usual)
-            claim = found_there if found_there.entry == run["sha256"] else None
-            if found_there.entry not in self.ledger.by_hash:
-                yield f"Note: {usual} comes from a run that is not in this ledger, and was not checked."
-        made_by = run["versions"]["evalreport"]
-        upgraded = made_by != __version__
-        if upgraded:
-            yield f"Version: the run was made by evalreport {made_by}, and this is {__version__}."
-        unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
-
-        comparison, source = compare(plan, cases).model_dump(mode="json"), "recomputing gives"
-        earlier = earlier_verdicts(Standing.of(self.ledger.up_to(run), run), plan, cases)
-        found = list(differences(run["earlier_verdicts"], earlier, source, unedited, "registration.earlier_verdicts"))
-        if claim:
-            tolerance = unedited if digest(claim.comparison) == run["results_sha256"] else _EDITED
-            found += [*differences(claim.comparison, comparison, source, tolerance), *self._against_ledger(claim, run)]
-            _refuse(found, str(claim.path))
-            yield f"Results: recomputed, and {claim.path} agrees to within rounding.{_attachment_only(claim)}"
+        runs = [self.run_of(claim)] if claim else self._candidates()
+        try:
+            today = self._matching_run(runs, load)
+            comparison = compare(today.plan, today.cases)
+        except (ConfigError, DataError) as refusal:
+            if runs[0].method == METHOD or not self._has_its_files(runs[0]):
+                raise
+            yield from self._refused_today(claim, runs[0], refusal.problems[0])
+            return
+        run = today.run
+        yield _same_inputs(today)
+        claim = claim or (yield from self._usual_claim(run))
+        if run.versions["evalreport"] != __version__:
+            yield f"Version: the run was made by evalreport {run.versions['evalreport']}, and this is {__version__}."
+        if run.method == METHOD:
+            yield self._check_in_full(claim, today, comparison)
         else:
-            found += differences(run["verdict"], comparison["decision"], source, unedited, "decision")
-            _refuse(found, f"the run of {run['time']}")
-            yield "Results: recomputed, and the recorded verdict agrees. To check a report, add --results FILE."
+            if claim:
+                yield self._check_hash(claim, run)
+            yield _check_scores(claim, today, comparison)
+            yield _other_method(run, _decision_today(run, comparison))
         yield from self._status(run)
 
-    def _candidates(self) -> list[Entry]:
+    def _usual_claim(self, run: Run) -> Generator[str, None, Claim | None]:
+        """What lies in the report's folder may well be something else, so it is checked only if it names this run."""
+        path = default_folder(self.config) / RESULTS
+        try:
+            claim = Claim.read(path)
+        except (AuditError, ConfigError):
+            if path.exists():
+                yield f"Note: {path} holds no whole results of evalreport, and was not checked."
+            return None
+        if claim.entry not in self.ledger.by_hash:
+            yield f"Note: {path} comes from a run that is not in this ledger, and was not checked."
+        return claim if claim.entry == run.sha256 else None
+
+    def _check_in_full(self, claim: Claim | None, today: _Reloaded, comparison: Comparison) -> str:
+        from evalreport.audit.earlier import earlier_verdicts
+
+        run, again = today.run, comparison.model_dump(mode="json")
+        upgraded = run.versions["evalreport"] != __version__
+        unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
+        earlier = earlier_verdicts(PlanHistory.of(self.ledger.up_to(run), run), today.plan, today.cases)
+        then, now = ([one.model_dump() for one in verdicts] for verdicts in (run.earlier_verdicts, earlier))
+        found = list(differences(then, now, _RECOMPUTED, unedited, "registration.earlier_verdicts"))
+        if claim is None:
+            recorded = run.verdict.model_dump(exclude_unset=True)
+            found += differences(recorded, again["decision"], _RECOMPUTED, unedited, "decision")
+            _refuse(found, f"the run of {run.time}")
+            return "Results: recomputed, and the recorded verdict agrees. To check a report, add --results FILE."
+        tolerance = unedited if digest(claim.comparison) == run.results_sha256 else _EDITED
+        found += [*differences(claim.comparison, again, _RECOMPUTED, tolerance), *self._against_ledger(claim, run)]
+        _refuse(found, str(claim.path))
+        return f"Results: recomputed, and {claim.path} agrees to within rounding.{claim.caveat}"
+
+    def _has_its_files(self, run: Run) -> bool:
+        files = {self.config.parent / one.path: one.sha256 for inputs in run.inputs.values() for one in inputs.files}
+        return all(path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == files[path] for path in files)
+
+    def _refused_today(self, claim: Claim | None, run: Run, cause: Problem) -> Iterator[str]:
+        yield f"Inputs: the very files that the run of {run.time} read."
+        if claim := claim or (yield from self._usual_claim(run)):
+            yield self._check_hash(claim, run)
+        yield "Scores: not recomputed."
+        yield _other_method(run, f"reaches no decision, since it refuses the inputs: {cause.message}")
+        yield from self._status(run)
+
+    def _candidates(self) -> list[Run]:
         """The runs of this plan that opened the same datasets as its latest look, newest first."""
-        runs = [entry for entry in reversed(self.own) if entry["kind"] == "run" and entry["digest"] == self.digest]
+        runs = [run for run in reversed(self.ledger.runs_of(self.config.name)) if run.digest == self.digest]
         if not runs:
             remedy = "Add --plan-only to check the plan alone. Scores come only from `evalreport run`."
             raise AuditError(Problem("no run of this plan is on record", str(self.config), remedy))
-        opened = next((run for run in runs if run["inputs"].keys() >= set(deciding(self.form))), runs[0])["inputs"]
-        return [run for run in runs if run["inputs"].keys() == opened.keys()]
+        latest_look = next((run for run in runs if run.inputs.keys() >= set(self.form.deciding)), runs[0])
+        return [run for run in runs if run.inputs.keys() == latest_look.inputs.keys()]
 
-    def _matching_run(self, runs: list[Entry], load: Load) -> tuple[Entry, Plan, Sequence["Cases"]]:
+    def _matching_run(self, runs: list[Run], load: Load) -> _Reloaded:
         from evalreport.audit.fingerprints import fingerprints
 
-        plan = reworded(self.plan, runs[0]["wording"])
-        cases = load(plan, [name for name in plan.datasets if name in runs[0]["inputs"]])
-        inputs = fingerprints(plan, cases)
-        run = next((run for run in runs if not any(_changed_inputs(inputs, run))), None)
-        if run is None:
-            raise AuditError(*_changed_inputs(inputs, runs[0]), Problem("nothing was recomputed"))
-        return (run, plan, cases) if run["wording"] == runs[0]["wording"] else self._matching_run([run], load)
+        plan = runs[0].wording.applied_to(self.plan)
+        cases = load(plan, [name for name in plan.datasets if name in runs[0].inputs])
+        newest = _Reloaded(runs[0], plan, cases, fingerprints(plan, cases))
+        for run in runs:
+            if not any(_changed_inputs(today := replace(newest, run=run))):
+                return today if run.wording == newest.run.wording else self._matching_run([run], load)
+        raise AuditError(*_changed_inputs(newest), Problem("nothing was recomputed"))
 
-    def _against_ledger(self, claim: Claim, run: Entry) -> Iterator[str]:
-        tolerance = Tolerance(added_keys=run["versions"]["evalreport"] != __version__)
+    def _against_ledger(self, claim: Claim, run: Run) -> Iterator[str]:
+        tolerance = Tolerance(added_keys=run.method != METHOD or run.versions["evalreport"] != __version__)
         for key, expected in audit_keys(self.ledger, run).items():
             yield from differences(claim.results.get(key), expected, "the ledger has", tolerance, key)
 
-    def _status(self, run: Entry | None) -> Iterator[str]:
-        now = Standing(self.ledger, self.config.name, self.form)
+    def _status(self, run: Run | None) -> Iterator[str]:
+        now = PlanHistory(self.ledger, self.config.name, self.form)
         if run is None:
             yield f"Status: {_status(now)}."
             return
-        then = Standing.of(self.ledger.up_to(run), run)
-        merged = Standing.of(Ledger(e for e in self.ledger.entries if not self.ledger.precedes(run, e)), run)
+        then = PlanHistory.of(self.ledger.up_to(run), run)
+        merged = PlanHistory.of(Ledger(e for e in self.ledger.entries if not self.ledger.precedes(run, e)), run)
         if then.status == "registered" and merged.status != "registered":
             message = f"the run says `registered`, but with a branch merged since, the status is {_status(merged)}"
             raise AuditError(Problem(message, str(self.config), "Run it again for a report that says so."))
         yield f"Status: {_status(then)}."
-        if later := len(now.looks.runs) - len(then.looks.runs):
+        if later := len(now.looks.entries) - len(then.looks.entries):
             yield f"Other looks recorded since that run: {later:,}."
         if (now.status, now.causes) != (then.status, then.causes):
             yield f"With what has been recorded since, the status is now {_status(now)}."
 
 
-def _status(standing: Standing) -> str:
-    causes = ", ".join(cause.replace("_", " ") for cause in standing.causes)
-    return f"{standing.status} ({causes})" if causes else standing.status
+def _status(history: PlanHistory) -> str:
+    causes = ", ".join(cause.replace("_", " ") for cause in history.causes)
+    return f"{history.status} ({causes})" if causes else history.status
 
 
-def _changed_inputs(inputs: Json, run: Entry) -> Iterator[Problem]:
-    for name, now in inputs.items():
-        then = run["inputs"][name]
-        if now["outcomes"] != then["outcomes"] or now["excluded"] != then["excluded"]:
-            reordered = now["outcomes"]["signature"] == then["outcomes"]["signature"]
-            changed = ["ids, the order or the number of cases" if reordered else "cases or outcomes"]
+def _changed_inputs(today: _Reloaded) -> Iterator[Problem]:
+    for then, now in today.pairs():
+        changes = then.changes_from(now)
+        if changes.outcomes:
+            parts = ["cases or outcomes"]
+        elif then.inputs.ids and not then.inputs.has_ids_of(now.inputs):
+            parts = ["ids"]
+        elif then.inputs.excluded != now.inputs.excluded:
+            parts = ["cases left out"]
         else:
-            changed = [column for column, mark in then["columns"].items() if now["columns"].get(column) != mark]
-            changed += [
-                f"predictions of {model!r}"
-                for model, marks in then["predictions"].items()
-                if now["predictions"][model] != marks
-            ]
-        for part in changed:
-            yield Problem(f"the {part} differ from what the run of {run['time']} scored", f"dataset {name!r}")
+            parts = changes.columns + [f"predictions of {model!r}" for model in changes.models]
+        for part in parts:
+            yield Problem(f"the {part} differ from what the run of {then.run.time} scored", f"dataset {then.name!r}")
 
 
-def _attachment_only(claim: Claim) -> str:
-    is_pdf = claim.path.suffix.lower() == ".pdf"
-    return " That is its attached results.json; the printed pages are not compared." if is_pdf else ""
+def _same_inputs(today: _Reloaded) -> str:
+    def exactly(inputs: Inputs) -> list[str | None]:
+        return [inputs.outcomes.sha256, *(inputs.predictions[model].sha256 for model in today.plan.models)]
+
+    line, pairs = f"Inputs: the values that the run of {today.run.time} scored", today.pairs()
+    if any(then.differences_from(now) for then, now in pairs):
+        return f"Inputs: the very files that the run of {today.run.time} read. Today's method derives other values."
+    if any(exactly(then.inputs) != exactly(now.inputs) for then, now in pairs):
+        return f"{line}, in another order. With no ids, that rests on checksums and not on SHA-256."
+    return f"{line}."
+
+
+def _check_scores(claim: Claim | None, today: _Reloaded, comparison: Comparison) -> str:
+    """Their values alone: intervals, and whether a score counts as defined, go with the method."""
+    if claim is None:
+        return "Scores: not compared, since the ledger holds none. To check a report, add --results FILE."
+    recorded, compared, explained = ResultsFile(claim.results).evaluation.datasets, 0, 0
+    for then, now in today.pairs():
+        found: list[str] = []
+        for model, scores in recorded[then.name].scores.items():
+            for metric, score in scores.items():
+                again = comparison.datasets[then.name].scores[model].get(metric)
+                if again and None not in (score.value, again.value):
+                    key = f"datasets.{then.name}.scores.{model}.{metric}.value"
+                    found += differences(score.value, again.value, _RECOMPUTED, _UNEDITED, key)
+                    compared += 1
+        if then.differences_from(now):
+            explained += len(found)
+        else:
+            _refuse(found, str(claim.path))
+    if explained:
+        return f"Scores: recomputed. Of {compared:,} values, {explained:,} differ, so those are not confirmed."
+    return f"Scores: recomputed, and all {compared:,} values agree to within rounding."
+
+
+def _decision_today(run: Run, comparison: Comparison) -> str:
+    def decided(verdict: VerdictSummary) -> dict[str, object]:
+        return {
+            "status": verdict.status,
+            "leader": sorted([verdict.leader, *verdict.tied]),
+            "qualified models": sorted(verdict.qualified),
+            "choice": verdict.choice,
+            "action": verdict.action,
+        }
+
+    then, now = decided(run.verdict), decided(comparison.decision)
+    if differing := [part for part in then if then[part] != now[part]]:
+        return f"reaches another decision, which differs in its {', '.join(differing)}. Run again to see it"
+    return "reaches the same decision"
+
+
+def _other_method(run: Run, outcome: str) -> str:
+    return (
+        f"Method: the run used method {run.method}, whose intervals and verdict cannot be recomputed. "
+        f"Today's method, {METHOD}, {outcome.rstrip('.')}."
+    )
 
 
 def _refuse(found: Iterable[str], where: str) -> None:

@@ -107,15 +107,15 @@ def _declare(arguments: Namespace, reason: str | None) -> int:
         by=arguments.by,
         timestamp_url=arguments.timestamp_url,
     )
-    entry, standing = declared.entry, declared.standing
-    say(f"{entry['kind'].capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
+    entry, history = declared.entry, declared.history
+    say(f"{entry.kind.capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
     if declared.changes:
         say(f"Changes:{listed(declared.changes)}")
-    say(f"Digest: {entry['digest']}")
-    if stamp := entry["timestamp"]:
-        say(f"Timestamp: {stamp['time']}, from {stamp['authority']}")
-    if standing.status == "after_results":
-        seen = "A run has already scored the deciding dataset" if standing.looks.runs else "Results were seen"
+    say(f"Digest: {entry.digest}")
+    if stamp := entry.timestamp:
+        say(f"Timestamp: {stamp.time}, from {stamp.authority}")
+    if history.status == "after_results":
+        seen = "A run has already scored the deciding dataset" if history.looks.entries else "Results were seen"
         say(f"{seen}, so the status is after_results and reports will say so.")
     say(f"Commit {declared.path}, and hand the digest to a reviewer for `evalreport verify --expect`.")
     return 0
@@ -123,7 +123,8 @@ def _declare(arguments: Namespace, reason: str | None) -> int:
 
 def verify(arguments: Namespace) -> int:
     config = pipeline.open_config(arguments.config)
-    from evalreport.audit.verification import Claim, Verification
+    from evalreport.audit.claim import Claim
+    from evalreport.audit.verification import Verification
 
     claim = Claim.read(arguments.results) if arguments.results else None
     checks = Verification(arguments.config, config.plan)

@@ -3,7 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
+
+from pydantic import BaseModel, ConfigDict, JsonValue, RootModel
 
 from evalreport.plan.model import Plan
 from evalreport.plan.roles import Role, role_of
@@ -19,7 +22,66 @@ def digest(value: Any) -> str:
     return hashlib.sha256(canonical_json(value)).hexdigest()
 
 
-def canonical_plan(plan: Plan) -> dict[str, Any]:
+class PlanChange(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    key: list[str]
+    before: JsonValue  # null for a key that is not set
+    after: JsonValue
+
+
+class CanonicalPlan(RootModel[dict[str, Any]]):
+    """The JSON that is hashed. It may come from any release, so it is never checked against today's rules."""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.root)
+
+    @property
+    def primary_metric(self) -> str:
+        return str(self.at("decision", "primary_metric"))
+
+    @property
+    def deciding(self) -> list[str]:
+        named, datasets = self.root["decision"]["dataset"], self.root["datasets"]
+        return [named] if named in datasets else list(datasets)
+
+    def filter_of(self, dataset: str) -> dict[str, list[str]]:
+        return dict(self.root["datasets"][dataset].get("where", {}))
+
+    def at(self, *key: str) -> JsonValue:
+        """None for a key that is not set."""
+        value: JsonValue = self.root
+        for name in key:
+            value = value.get(name) if isinstance(value, dict) else None
+        return value
+
+    def changes_to(self, later: "CanonicalPlan") -> list[PlanChange]:
+        return list(_changes(self.root, later.root, []))
+
+
+class Spelling(BaseModel):
+    """The config as it was written, titles and order included, but with no path or format."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    config: dict[str, JsonValue]
+    datasets: list[str]
+    models: list[str]
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Spelling":
+        return cls(config=_written(plan, storage=False), datasets=list(plan.datasets), models=list(plan.models))
+
+    def applied_to(self, plan: Plan) -> Plan:
+        """The same plan in this spelling, reading the files that the config names now."""
+        config = _merged(self.config, _written(plan, storage=True))
+        config["datasets"] = {name: config["datasets"][name] for name in self.datasets}
+        config["models"] = {name: config["models"][name] for name in self.models}
+        return Plan.model_validate(config)
+
+
+def canonical_plan(plan: Plan) -> CanonicalPlan:
     form: dict[str, Any] = _as_json(plan)
     decision = form["decision"]
     decision["dataset"] = plan.deciding[0] if len(plan.deciding) == 1 else "all"
@@ -29,14 +91,7 @@ def canonical_plan(plan: Plan) -> dict[str, Any]:
         _settle_dataset(plan, name, dataset)
     for name, model in form["models"].items():
         _settle_model(name, model, form["datasets"])
-    ordered: dict[str, Any] = json.loads(canonical_json({key: value for key, value in form.items() if value}))
-    return ordered
-
-
-def deciding(plan: dict[str, Any]) -> list[str]:
-    """The datasets on which a canonical plan's decision rests."""
-    named = plan["decision"]["dataset"]
-    return [named] if named in plan["datasets"] else list(plan["datasets"])
+    return CanonicalPlan(json.loads(canonical_json({key: value for key, value in form.items() if value})))
 
 
 def _as_json(value: Any) -> Any:
@@ -96,42 +151,25 @@ def _sort_filter(form: dict[str, Any]) -> None:
         form["where"] = {column: sorted(set(values)) for column, values in form["where"].items()}
 
 
-def changes(before: dict[str, Any], after: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each key that differs between two canonical plans. None stands for a key that is not set."""
-    return list(_changes(before, after, ()))
-
-
-def _changes(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+def _changes(before: JsonValue, after: JsonValue, path: list[str]) -> Iterator[PlanChange]:
     if isinstance(before, dict) and isinstance(after, dict):
         for key in sorted(before.keys() | after.keys()):
-            yield from _changes(before.get(key), after.get(key), (*path, key))
+            yield from _changes(before.get(key), after.get(key), [*path, key])
     elif before != after:
-        yield {"key": list(path), "before": before, "after": after}
+        yield PlanChange(key=path, before=before, after=after)
 
 
-def describe_change(change: dict[str, Any], width: int = 120) -> str:
-    key, before, after = ".".join(change["key"]), change["before"], change["after"]
-    if len(change["key"]) == 2 and change["key"][0] in ("models", "datasets"):
-        return f"{key}: {'added' if before is None else 'removed'}"
+def describe_change(change: PlanChange | dict[str, Any], width: int = 120) -> str:
+    change = PlanChange.model_validate(change)
+    key = ".".join(change.key)
+    if len(change.key) == 2 and change.key[0] in ("models", "datasets"):
+        return f"{key}: {'added' if change.before is None else 'removed'}"
 
-    def shown(value: Any) -> str:
+    def shown(value: JsonValue) -> str:
         text = "not set" if value is None else json.dumps(value, ensure_ascii=False)
         return text if len(text) <= width else f"{text[:width]}…"
 
-    return f"{key}: was {shown(before)}, now {shown(after)}"
-
-
-def wording(plan: Plan) -> dict[str, Any]:
-    """The config as it was spelled, titles and order included, but with no path or format."""
-    return {"config": _written(plan, storage=False), "datasets": list(plan.datasets), "models": list(plan.models)}
-
-
-def reworded(plan: Plan, earlier: dict[str, Any]) -> Plan:
-    """The same plan with an earlier run's `wording`, reading the files that the config names now."""
-    config = _merged(earlier["config"], _written(plan, storage=True))
-    for part in ("datasets", "models"):
-        config[part] = {name: config[part][name] for name in earlier[part]}
-    return Plan.model_validate(config)
+    return f"{key}: was {shown(change.before)}, now {shown(change.after)}"
 
 
 def _written(section: Section, *, storage: bool) -> dict[str, Any]:

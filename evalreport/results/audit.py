@@ -4,16 +4,11 @@ from typing import Literal, TypeAlias
 
 from pydantic import JsonValue
 
+from evalreport.plan.canonical import PlanChange as PlanChange
 from evalreport.results.base import Record
 from evalreport.results.verdict import VerdictSummary
 
 RegistrationStatus: TypeAlias = Literal["unregistered", "registered", "after_results"]
-
-
-class PlanChange(Record):
-    key: list[str]
-    before: JsonValue  # null for a key that is not set
-    after: JsonValue
 
 
 class Timestamp(Record):

@@ -65,7 +65,7 @@ def test_branches_that_declared_different_plans_need_an_amendment_after_the_merg
         (lambda text: text.replace('"time": "2', '"time": "1'), "was edited"),
         (lambda text: text[: len(text) // 2], "not a whole ledger entry"),
         (lambda text: "[]", "not a whole ledger entry"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "Upgrade"),
     ],
 )
 def test_an_edited_entry_stops_every_command_that_reads_the_ledger(project, kind, damage, cause):

@@ -154,7 +154,7 @@ def test_the_order_of_datasets_segments_and_filter_values_is_no_change():
         datasets = dict([("p", dataset), ("q", dataset)][::order])
         return canonical_plan(plan_from_mapping(edited(CONFIG, {"datasets": datasets, "decision.dataset": "all"})))
 
-    assert json.dumps(plan(1)) == json.dumps(plan(-1))
+    assert json.dumps(plan(1).root) == json.dumps(plan(-1).root)
 
 
 def test_a_later_release_with_new_keys_finds_an_old_plan_unchanged():
