@@ -8,7 +8,7 @@ Ledgers compare all of these with those of earlier releases, so none may ever ch
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,7 +19,7 @@ from evalreport.audit.entries import Fingerprint, Inputs, OutcomesFile
 from evalreport.cases.alignment.keys import fingerprint as sha256_of_ids
 from evalreport.cases.alignment.keys import hashes, spelled
 from evalreport.cases.model import Cases
-from evalreport.comparison import Divide
+from evalreport.comparison.subjects import Divide, undivided
 from evalreport.plan.canonical import canonical_json
 from evalreport.plan.model import Plan
 from evalreport.plan.sources import format_of
@@ -47,6 +47,7 @@ _IDS, _OUTCOMES, _PERIODS = _Name("ids"), _Name("outcomes"), _Name("columns", "p
 class _Numbers:
     values: Floats
     computed: bool
+    spread: Sequence["_Numbers"] = ()  # the rest of a model's distribution
 
     def bits(self, rows: slice) -> Bits:
         bits = (self.values[rows] + 0.0).view(np.uint64)  # adding 0 makes -0.0 into 0.0
@@ -54,12 +55,15 @@ class _Numbers:
             bits += 1 << (_NOISY_BITS - 1)
             bits >>= _NOISY_BITS
             bits <<= _NOISY_BITS
+        for more in self.spread:
+            bits = _scramble(bits) + more.bits(rows)
         return bits
 
     def sha256(self, prefix: str = "") -> str:
         found = hashlib.sha256(prefix.encode())
-        for rows in cached_chunks(len(self.values)):
-            found.update(self.bits(rows).astype("<u8", copy=False).data)
+        for column in (replace(self, spread=()), *self.spread):
+            for rows in cached_chunks(len(self.values)):
+                found.update(column.bits(rows).astype("<u8", copy=False).data)
         return found.hexdigest()
 
 
@@ -80,7 +84,7 @@ class _Summary:
         return _Summary(sums, _lowest(self.sketched, other.sketched))
 
 
-def fingerprints(plan: Plan, cases: Sequence[Cases], divide: Divide = lambda sample: [sample]) -> dict[str, Inputs]:
+def fingerprints(plan: Plan, cases: Sequence[Cases], divide: Divide = undivided) -> dict[str, Inputs]:
     """`divide` cuts a dataset into the parts that are summarised apart. The fingerprints do not depend on it."""
     return {one.dataset: _inputs(plan, one, Parts(divide(one.sample))) for one in cases}
 
@@ -101,6 +105,9 @@ def _inputs(plan: Plan, cases: Cases, parts: Parts[Sample]) -> Inputs:
         found[name] = Fingerprint(
             signature=None if name == _IDS else signature, by_id=by_id if has_ids else None, sha256=exact.get(name)
         )
+    for level, summed in cases.levels.items():
+        total = _scramble(_Numbers(summed.sample.actual, computed=True).bits(slice(None))).sum()
+        found[_Name("columns", f"sums by {level}")] = Fingerprint(signature=f"{total:016x}")
     return Inputs(
         cases=len(cases.sample),
         excluded=cases.excluded,
@@ -117,9 +124,9 @@ def _inputs(plan: Plan, cases: Cases, parts: Parts[Sample]) -> Inputs:
 def _numbers(plan: Plan, dataset: str, sample: Sample) -> Iterator[tuple[_Name, _Numbers]]:
     unlogged = plan.datasets[dataset].transform is not None
     yield _OUTCOMES, _Numbers(sample.actual, unlogged)
-    for (name, model), row in zip(plan.models.items(), sample.predictions, strict=True):
+    for row, (name, model) in enumerate(plan.models.items()):
         computed = unlogged or model.transform is not None or model.naive == "mean"
-        yield _Name("predictions", name), _Numbers(row, computed)
+        yield _Name("predictions", name), _Numbers(sample.predictions[row], computed, _spread(sample, row))
     columns = {
         "weights": sample.weight,
         "history": sample.mase_scale,
@@ -129,6 +136,16 @@ def _numbers(plan: Plan, dataset: str, sample: Sample) -> Iterator[tuple[_Name, 
     for name, values in columns.items():
         if values is not None:
             yield _Name("columns", name), _Numbers(values, computed=True)
+
+
+def _spread(sample: Sample, model: int) -> list[_Numbers]:
+    """Draws are not kept, so they are known by their quantiles and their CRPS."""
+    if not sample.forms or sample.forms[model].kind == "point":
+        return []
+    rows = [] if sample.quantiles is None else list(sample.quantiles[model])
+    if sample.crps is not None:
+        rows.append(sample.crps[model])
+    return [_Numbers(row, computed=True) for row in rows]
 
 
 def _labels(sample: Sample) -> dict[_Name, Labels]:
@@ -148,7 +165,7 @@ def _summarise(part: Sample, ids: Column | None, numbers: dict[_Name, _Numbers])
             ranks: Ints = np.arange(rows.start, rows.stop) if part.places is None else part.places[rows]
         else:
             ranks = hashes(ids[rows])
-            keys.append(_scramble(np.add(ranks, _SEED, dtype=np.uint64)))
+            keys.append(_scramble(np.asarray(ranks, np.uint64) + _SEED))
         sums[_IDS][1:] += keys[-1].sum()
         for name, column in numbers.items():
             bits = column.bits(rows)

@@ -91,6 +91,8 @@ def canonical_plan(plan: Plan) -> CanonicalPlan:
         _settle_dataset(plan, name, dataset)
     for name, model in form["models"].items():
         _settle_model(name, model, form["datasets"])
+        if facts := _guarded_facts(plan, name):
+            model["facts"] = facts
     return CanonicalPlan(json.loads(canonical_json({key: value for key, value in form.items() if value})))
 
 
@@ -146,6 +148,12 @@ def _settle_model(name: str, form: dict[str, Any], datasets: dict[str, Any]) -> 
             del form[key]
 
 
+def _guarded_facts(plan: Plan, name: str) -> dict[str, float]:
+    """A fact is only a label until a guardrail holds it to a limit."""
+    model, guarded = plan.models[name], {guardrail.fact for guardrail in plan.decision.guardrails}
+    return {fact: model.fact(fact) for fact in model.facts if fact in guarded}
+
+
 def _sort_filter(form: dict[str, Any]) -> None:
     if "where" in form:
         form["where"] = {column: sorted(set(values)) for column, values in form["where"].items()}
@@ -159,8 +167,7 @@ def _changes(before: JsonValue, after: JsonValue, path: list[str]) -> Iterator[P
         yield PlanChange(key=path, before=before, after=after)
 
 
-def describe_change(change: PlanChange | dict[str, Any], width: int = 120) -> str:
-    change = PlanChange.model_validate(change)
+def describe_change(change: PlanChange, width: int = 120) -> str:
     key = ".".join(change.key)
     if len(change.key) == 2 and change.key[0] in ("models", "datasets"):
         return f"{key}: {'added' if change.before is None else 'removed'}"
@@ -179,7 +186,7 @@ def _written(section: Section, *, storage: bool) -> dict[str, Any]:
         held = getattr(section, name)
         if name in ("datasets", "models"):
             written[name] = {key: _written(item, storage=storage) for key, item in held.items()}
-        elif name in ("predictions", "history"):
+        elif name in ("predictions", "history", "attributes"):
             written[name] = _written(held, storage=storage)
         elif (role_of(type(section).model_fields[name]) is Role.STORAGE) == storage:
             written[name] = value

@@ -1,4 +1,4 @@
-"""A real RFC 3161 authority on loopback, made with `openssl ts`."""
+"""A real RFC 3161 authority on loopback, made with `openssl ts`. Like public ones, it embeds its root in each token."""
 
 import subprocess
 import threading
@@ -40,7 +40,7 @@ class Authority:
 
     def reply(self, query):
         (self.folder / "query.tsq").write_bytes(query)
-        return 200, self.openssl("ts -reply -config tsa.cnf -queryfile query.tsq")
+        return 200, self.openssl("ts -reply -config tsa.cnf -queryfile query.tsq -chain root.pem")
 
 
 @contextmanager

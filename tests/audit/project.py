@@ -49,6 +49,10 @@ def edited(config, changes):
     return config
 
 
+def changed(record, changes):
+    return record.model_validate(edited(record.model_dump(), changes))
+
+
 class Project:
     def __init__(self, folder, name="config.yaml", settings=CONFIG):
         self.folder, self.name, self.settings = folder, name, settings

@@ -1,8 +1,15 @@
 import math
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalreport.audit.fingerprints import fingerprints as fingerprints_of
+from evalreport.cases.load import load_cases
+from evalreport.plan.load import plan_from_mapping
 from tests.support import evaluate_columns
 
 values = st.integers(-(10**6), 10**6).map(lambda number: number / 8 + 0.1)
@@ -34,3 +41,24 @@ def test_an_undone_log_may_differ_in_its_last_digits_as_it_does_between_processo
         return fingerprints([1.5 + shift, 2.5], [1.25 + shift, 2.75], ["x", "y"], transform="exp")
 
     assert unlogged(0) == unlogged(1e-15) != unlogged(1e-5)
+
+
+def test_values_are_tied_to_their_ids():
+    before, after = (fingerprints([1, 1, 2], [3, 4, 5], list(ids)) for ids in ("xyz", "yxz"))
+    assert (before[0] == after[0], before[1] == after[1]) == (True, False)
+
+
+@pytest.mark.parametrize("ids", [{"id": "id"}, {}])
+@pytest.mark.parametrize("distinct", [3, 200, 10**9])
+def test_parts_drawn_at_random_add_up_to_the_fingerprints_of_the_whole(ids, distinct):
+    draw, size = np.random.default_rng(distinct), 40_000
+    table = pd.DataFrame({name: draw.integers(1, 30, size) for name in ("a", "b", "w", "g", "t", "s")})
+    table = table.assign(id=range(size), y=draw.integers(0, distinct, size), a=draw.normal(distinct / 2, 1, size))
+    dataset = {"path": "d.csv", "actual": "y", "weight": "w", "group": "g", "time": "t", "segments": "s", **ids}
+    plan = plan_from_mapping({"decision": {"primary_metric": "mae"}, "datasets": {"d": dataset}, "models": ["a"]})
+    cases = load_cases(plan, ["d"], Path(), {"d.csv": table})
+
+    def divide(sample):
+        return [sample.take(part) for part in np.split(draw.permutation(size), [1, 9, 5000])]
+
+    assert fingerprints_of(plan, cases, divide) == fingerprints_of(plan, cases)

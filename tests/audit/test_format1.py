@@ -3,12 +3,16 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 import yaml
+from pypdf import PdfReader
 
 import evalreport
+from evalreport import comparison
+from evalreport.audit.ledger import read_ledger
 from tests.audit.make_fixture import FIXTURE
-from tests.audit.project import Project
+from tests.audit.project import Project, changed, edited
 
 
 @pytest.fixture
@@ -22,12 +26,58 @@ def results():
     return json.loads((FIXTURE / "results.json").read_text(encoding="utf-8"))
 
 
-def test_the_ledger_the_token_and_the_results_verify_and_the_numbers_recompute(old, results, monkeypatch):
-    # The fixture stands for an earlier release even while the version number has not moved.
-    monkeypatch.setattr("evalreport.audit.verification.__version__", "later")
+def test_the_ledger_the_token_and_the_results_verify_and_the_scores_recompute(old, results):
     options = ["--expect", results["registration"]["digest"], "--tsa-cert", "authority.pem"]
     out = old.succeed("verify", "--results", "results.json", *options)
-    assert all(part in out for part in ("intact, with 5 entries", "Timestamp: valid", "results.json agrees"))
+    for part in ("intact, with 5 entries", "Timestamp: valid", "values agree", "used method 1", "Today's method"):
+        assert part in out
+
+
+@pytest.mark.parametrize("column", ["minutes", "steady", "value", "city", "order"])
+def test_changed_data_fails(old, column):
+    table = pd.read_csv(old.folder / "orders.csv")
+    table.loc[:1, column] = table[column][1::-1].to_numpy()
+    assert "differ from what the run" in old.save(table).refuse("verify", "--results", "results.json")
+
+
+def test_edited_results_fail(old, results):
+    (old.folder / "results.json").write_text(json.dumps(edited(results, {"datasets.orders.scores.steady.mae.low": 0})))
+    assert "do not match the hash" in old.refuse("verify", "--results", "results.json")
+
+
+def test_the_scores_are_verified_but_another_decision_is_only_mentioned(old, monkeypatch):
+    compare = comparison.compare
+    today = {"decision.status": "clear", "datasets.orders.scores.steady.mae.low": 0}
+    monkeypatch.setattr(comparison, "compare", lambda *arguments: changed(compare(*arguments), today))
+    assert "another decision, which differs in its status" in old.succeed("verify", "--results", "results.json")
+    today["datasets.orders.scores.steady.mae.value"] = 3.0
+    assert "steady.mae.value" in old.refuse("verify", "--results", "results.json")
+
+
+def test_every_old_entry_opens_whole(old):
+    entries = read_ledger(old.config).by_hash
+    for content in old.entries().values():
+        opened = entries[content["sha256"]].model_dump(mode="json", exclude_unset=True)
+        for inputs in opened.get("inputs", {}).values():
+            inputs["ids"] = inputs["ids"] and inputs["ids"]["sha256"]
+            inputs["columns"] = {name: marks["signature"] for name, marks in inputs["columns"].items()}
+        assert opened == content
+
+
+def test_the_old_results_render_and_are_written_back_unchanged(results, tmp_path):
+    evalreport.Results(results).write(tmp_path, "html,pdf,md")
+    assert json.loads((tmp_path / "results.json").read_bytes()) == results
+    pages = [(tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "summary.md")]
+    pages.append(PdfReader(tmp_path / "report.pdf").pages[0].extract_text())
+    for page in pages:
+        assert "Delivery times" in page
+        assert "steady" in page
+
+
+def test_predictions_replaced_since_an_old_look_are_noticed(old):
+    table = pd.read_csv(old.folder / "orders.csv")
+    replaced = old.save(table.assign(steady=table.spare)).run()["registration"]["replaced_predictions"]
+    assert replaced == [{"dataset": "orders", "model": "steady", "versions": 2}]
 
 
 def test_a_new_run_finds_the_old_plan_inputs_and_history_unchanged(old, results):

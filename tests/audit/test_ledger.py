@@ -222,16 +222,27 @@ def test_a_plan_registered_while_another_is_being_scored_stops_that_run(project,
     assert not project.out.exists()
 
 
-def test_no_absolute_path_reaches_the_ledger_or_the_results(project):
-    project.save(orders()[1:], "predictions.csv").edit(
+@pytest.mark.parametrize("relative", [True, False])
+def test_no_path_outside_the_folder_and_no_case_reaches_the_ledger_or_the_results(tmp_path, relative):
+    (tmp_path / "secret").mkdir()
+    (tmp_path / "study").mkdir()
+    away = "../secret" if relative else tmp_path / "secret"
+    table = orders().assign(order=lambda table: "patient-" + table.order, minutes=lambda table: table.minutes + 1 / 512)
+    project = Project(tmp_path / "study").save(table, f"{away}/orders.csv").save(table[1:], f"{away}/predictions.csv")
+    project.edit(
         {
-            "datasets.orders.path": str(project.folder / "orders.csv"),
-            "datasets.orders.predictions.path": str(project.folder / "predictions.csv"),
+            "datasets.orders.path": f"{away}/orders.csv",
+            "datasets.orders.predictions.path": f"{away}/predictions.csv",
             "datasets.orders.missing": "common",
         }
     )
     project.name = str(project.config)
     project.register()
     project.succeed("run", "--format", "md")
-    for content in (*project.outputs().values(), *(path.read_bytes() for path in project.entries())):
-        assert project.folder.name.encode() not in content
+    project.succeed("verify")
+    ledger = "".join(path.read_text() for path in project.entries())
+    for text in (ledger, *(content.decode() for content in project.outputs().values())):
+        assert [word for word in ("secret", tmp_path.name, "patient-") if word in text] == []
+    assert [value for value in table.minutes if f"{value:.9f}"[:8] in ledger] == []
+    source = json.loads(project.entry("run").read_text())["inputs"]["orders"]["source"]
+    assert source["sha256"] == hashlib.sha256((tmp_path / "secret/orders.csv").read_bytes()).hexdigest()

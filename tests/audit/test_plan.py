@@ -4,15 +4,19 @@ import hashlib
 import json
 import os
 import pty
+import random
+import re
 import shutil
 
 import pytest
 import yaml
 
+import evalreport
 from evalreport.plan import model
 from evalreport.plan.canonical import canonical_plan
 from evalreport.plan.load import plan_from_mapping
 from evalreport.plan.values import Section
+from evalreport.results.verdict import VerdictSummary
 from tests.audit.project import CONFIG, Project, edited, orders
 from tests.support import write_config
 
@@ -90,11 +94,77 @@ def test_an_undeclared_change_to_any_field_stops_the_run_with_the_difference(tmp
     assert len(project.entries()) == 1
 
 
+QUICK = {"decision.guardrails": [{"fact": "ms", "at_most": 9}], "models.a.facts": {"ms": 1}}
+LEVEL = {"datasets.d.levels": {"all": {"by": ["g"]}}}
+LATER_KEYS = [
+    ({"decision.dataset": "all"}, {"decision.across": "sampled"}),
+    ({}, LEVEL),
+    (LEVEL, {"decision.level": "all"}),
+    ({}, QUICK),
+    (QUICK, {"models.a.facts": {"ms": 10}}),
+    ({}, {"datasets.d.attributes": {"path": "more.csv"}}),
+    ({"datasets.d.segments": ["age"]}, {"datasets.d.segments": [{"column": "age", "bins": [18]}]}),
+    ({}, {"models.b.fallback": "a"}),
+    ({}, {"models.b.quantiles": {0.5: "middle"}}),
+    ({}, {"models.b.quantile_column": "level"}),
+    ({}, {"models.b.samples": "draw_*"}),
+    ({}, {"models.b.sample_column": "draw"}),
+    ({}, {"models.b.sd": "spread"}),
+]
+
+
+@pytest.mark.parametrize(("before", "change"), LATER_KEYS)
+def test_guardrails_levels_and_distributions_are_in_the_digest(before, change):
+    config = edited(FULL, before)
+    digests = {canonical_plan(plan_from_mapping(one)).digest for one in (config, edited(config, change))}
+    assert len(digests) == 2
+
+
+def test_a_code_for_blanks_is_in_the_plan(project):
+    project.register()
+    assert "datasets.orders.format" in project.edit({"datasets.orders.format.blank": [-999]}).refuse("run")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nothing_outside_the_digest_changes_a_verdict(seed):
+    draw = random.Random(seed)
+    tables = [orders(seed + number).assign(twin=lambda table: table.erratic) for number in range(3)]
+    frames = {f"{number}.csv": table for number, table in enumerate(tables)}
+
+    def decide():
+        def label():
+            return draw.choice(["time", "delay", "wait"])
+
+        def shuffled(names):
+            return draw.sample(list(names), len(names))
+
+        dataset = {"id": "order", "actual": "minutes", "segments": shuffled(["city", "value"])}
+        config = {
+            "title": label(),
+            "name_cases": draw.random() < 0.5,
+            "outcome": {"name": label(), "unit": "minutes"},
+            "costs": {"over": 1, "under": 2, "currency": label(), "notes": label()},
+            "decision": {"primary_metric": "mae", "baseline": "spare", "dataset": ("all", "0.csv")[seed % 2]},
+            "datasets": {path: dataset | {"path": path, "outcome": {"name": label()}} for path in shuffled(frames)},
+            "models": {
+                name: {"description": label(), "label": f"{label()} {name}", "facts": {"owner": label()}}
+                for name in shuffled(["steady", "erratic", "twin", "spare"])
+            },
+        }
+        config["decision"] |= {"target": 3} if seed % 2 else {}
+        results = evalreport.evaluate(config, frames=frames).data
+        return results["audit"]["plan_digest"], {key: results["decision"][key] for key in VerdictSummary.model_fields}
+
+    assert decide() == decide() == decide()
+
+
 def test_every_key_of_the_config_is_either_tried_above_or_known_to_decide_nothing():
     sections = [item for item in vars(model).values() if isinstance(item, type) and issubclass(item, Section)]
     keys = {key for section in sections if section not in (model.Format, model.Outcome) for key in section.model_fields}
     tried = {part for key, _ in CHANGES for part in key.split(".")} | {"beyond", "per_unit", "fee"}
+    tried |= {key for _, after in LATER_KEYS for key in re.findall(r"\w+", str(after))}
     assert keys - tried == {
+        "label",
         "title",
         "outcome",
         "description",

@@ -37,6 +37,20 @@ def test_a_token_is_checked_offline_by_us_and_by_openssl(project, authority):
     assert b"OK" in authority.openssl(f"ts -verify -in reply.tsr -digest {plan} -CAfile root.pem")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_embedded_chain_may_come_in_either_order(project, authority, order):
+    leaf, root = (authority.openssl(f"x509 -in {name}.pem -outform DER") for name in ("signer", "root"))
+
+    def reply(query):
+        status, token = authority.reply(query)
+        (chain,) = (both for both in (leaf + root, root + leaf) if both in token)
+        return status, token.replace(chain, b"".join([leaf, root][::order]))
+
+    with serving(reply) as url:
+        project.register("--timestamp-url", url)
+    assert "Timestamp: valid" in project.succeed("verify", "--plan-only", "--tsa-cert", authority.root)
+
+
 def test_another_authoritys_certificate_or_no_certificate_at_all_is_refused(project, authority, tmp_path_factory):
     stamped(project, authority)
     other = Authority(tmp_path_factory.mktemp("other"))

@@ -5,7 +5,7 @@ import pytest
 
 import evalreport
 from evalreport.audit import verification
-from tests.audit.project import CONFIG, edited, orders
+from tests.audit.project import CONFIG, changed, edited, orders
 from tests.support import cli, run, write_config
 
 
@@ -81,15 +81,32 @@ def test_rounding_between_machines_is_tolerated(project, results):
     project.succeed("verify", "--results", results)
 
 
-def test_another_version_is_mentioned_and_may_add_keys_but_not_change_numbers(project, results, monkeypatch):
+def test_another_version_is_mentioned_and_may_have_other_notices_but_not_other_numbers(project, results, monkeypatch):
     from evalreport import comparison
 
-    compare, later = comparison.compare, {"decision.novelty": 1, "notices": [{"code": "new", "message": "New."}]}
+    compare, later = comparison.compare, {"notices": [{"code": "new", "message": "New.", "dataset": "orders"}]}
     monkeypatch.setattr(verification, "__version__", "9.0.0")
-    monkeypatch.setattr(comparison, "compare", lambda *arguments: edited(compare(*arguments), later))
+    monkeypatch.setattr(comparison, "compare", lambda *arguments: changed(compare(*arguments), later))
     assert f"made by evalreport {evalreport.__version__}, and this is 9.0.0" in project.succeed("verify")
     later["datasets.orders.scores.steady.mae.value"] = 3.0
     assert "steady.mae.value" in project.refuse("verify")
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"accuracy": 0.9}', '{"audit": {"entry": "0"}}'])
+def test_something_else_in_the_usual_place_does_not_fail_a_plain_verify(project, results, content):
+    results.write_text(content)
+    assert "was not checked" in project.succeed("verify")
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_results_verify_after_name_cases_and_the_title_have_changed(project, named):
+    project.edit({"name_cases": named}).run()
+    assert "results.json agrees" in project.edit({"name_cases": not named, "title": "New"}).succeed("verify")
+
+
+def test_a_file_without_ids_verifies_in_another_order(project):
+    project.edit({"datasets.orders.id": None}).run()
+    assert "in another order" in project.save(orders()[::-1]).succeed("verify")
 
 
 @pytest.mark.parametrize(
@@ -170,7 +187,7 @@ def test_a_file_without_ids_still_verifies_once_it_has_a_title_row(tmp_path):
     rows = "y,a,b\n1,2,3\n5,5.5,9\n7,9,7\n"
     (tmp_path / "d.csv").write_text(rows)
     config = {"decision": {"primary_metric": "mae"}, "datasets": {"d": {"path": "d.csv", "actual": "y"}}}
-    results = run(write_config(tmp_path, config | {"models": ["a", "b"]}))
+    results = run(write_config(tmp_path, config | {"models": ["a", "b"], "name_cases": True}))
     assert results["datasets"]["d"]["misses"]["largest"][0]["case"] == "data row 3"
     (tmp_path / "d.csv").write_text(f"Export of 2 March\n\n{rows}")
     assert cli("verify", "config.yaml", "--results", "reports/config/results.json", cwd=tmp_path).code == 0

@@ -135,7 +135,7 @@ def _event(group: list[RunEvent | DeclarationEvent], config: str | None) -> Trai
             seen[event.seen_results],
             f"Timestamp from {stamp.authority}: {_moment(stamp.time)}." if stamp else "",
         ]
-    changes = [describe_change(change.model_dump()) for change in event.changes[:_MOST_CHANGES]]
+    changes = [describe_change(change) for change in event.changes[:_MOST_CHANGES]]
     changes += [f"and {more:,} more"] if (more := len(event.changes) - len(changes)) else []
     return TrailRow(_moment(event.time), kind, " ".join(filter(None, sentences)), changes)
 
