@@ -2,9 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+from evalreport.errors import AuditError, Problem
 
 _ABSENT = object()
 _SENTENCES = ("message", "reason", "because", "objection")
@@ -18,6 +20,21 @@ class Tolerance:
     added_keys: bool = False  # a later release may give keys that the file lacks
     dropped_keys: bool = False  # or may no longer give some that it has
     remarks: bool = False  # or may have other notices and limits to state
+
+
+_MOST_LISTED = 200
+RECOMPUTED = "recomputing gives"
+# Results that match their recorded hash were not edited, so what differs there is the machine or the release.
+UNEDITED = Tolerance(relative=1e-6, absolute=1e-12, sentences=True)
+EDITED = Tolerance(relative=1e-9)
+
+
+def refuse(found: Iterable[str], where: str) -> None:
+    problems = [Problem(message, where) for message in found]
+    if len(problems) > _MOST_LISTED:
+        problems[_MOST_LISTED:] = [Problem(f"and {len(problems) - _MOST_LISTED:,} more values differ", where)]
+    if problems:
+        raise AuditError(*problems)
 
 
 def differences(given: Any, expected: Any, source: str, tolerance: Tolerance, path: str = "") -> Iterator[str]:

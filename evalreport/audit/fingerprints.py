@@ -32,7 +32,7 @@ Bits: TypeAlias = NDArray[np.uint64]
 _SKETCHED = 64
 # exp and long sums end in other digits on other processors, so values that we computed are known by their first 7.
 _NOISY_BITS = 29
-_SEED = 0x9E3779B97F4A7C15
+_SEED = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Name(NamedTuple):
@@ -183,7 +183,7 @@ def _summarise(part: Sample, ids: Column | None, numbers: dict[_Name, _Numbers])
 def _finish(sums: Bits, ordered: bool) -> list[int]:
     """Labels count by which cases share one, whatever they are called."""
     if sums.ndim == 2:
-        places = np.arange(sums.shape[1], dtype=np.uint64) if ordered else 0
+        places = np.arange(sums.shape[1], dtype=np.uint64) if ordered else np.uint64(0)
         sums = _scramble(sums + places).sum(axis=1)
     return list(map(int, sums))
 

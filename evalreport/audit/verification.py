@@ -1,52 +1,30 @@
 """`verify`: checks the ledger, the plan, a results file and the inputs. It shows no score that a run did not record."""
 
 import hashlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalreport import __version__
 from evalreport.audit.claim import Claim
 from evalreport.audit.declarations import listed, require_declared
-from evalreport.audit.differences import Tolerance, differences
-from evalreport.audit.entries import Inputs, Run
+from evalreport.audit.differences import EDITED, RECOMPUTED, UNEDITED, Tolerance, differences, refuse
+from evalreport.audit.entries import Run
 from evalreport.audit.ledger import FOLDER, Ledger, read_ledger
-from evalreport.audit.scored import Scored
+from evalreport.audit.reloaded import Reloaded, changed_inputs, check_scores, decision_today, other_method, same_inputs
 from evalreport.audit.status import PlanHistory, audit_keys
 from evalreport.audit.timestamp import check_token
 from evalreport.errors import AuditError, ConfigError, DataError, Problem
 from evalreport.output import RESULTS, default_folder
 from evalreport.plan.canonical import canonical_plan, digest
 from evalreport.plan.model import Plan
-from evalreport.results.evaluation import METHOD, Comparison, ResultsFile
-from evalreport.results.verdict import VerdictSummary
+from evalreport.results.evaluation import METHOD, Comparison
 
 if TYPE_CHECKING:
     from evalreport.cases.model import Cases
 
 Load = Callable[[Plan, list[str]], Sequence["Cases"]]
-
-_MOST_LISTED = 200
-_RECOMPUTED = "recomputing gives"
-# Results that match their recorded hash were not edited, so what differs there is the machine or the release.
-_UNEDITED = Tolerance(relative=1e-6, absolute=1e-12, sentences=True)
-_EDITED = Tolerance(relative=1e-9)
-
-
-@dataclass(frozen=True)
-class _Reloaded:
-    """Today's data, beside the run that it should be the inputs of."""
-
-    run: Run
-    plan: Plan  # as that run spelled it
-    cases: Sequence["Cases"]
-    inputs: dict[str, Inputs]
-
-    def pairs(self) -> list[tuple[Scored, Scored]]:
-        """Each dataset then and now."""
-        today = self.run.model_copy(update={"inputs": self.inputs, "method": METHOD})
-        return [(Scored(self.run, name), Scored(today, name)) for name in self.inputs]
 
 
 class Verification:
@@ -123,7 +101,7 @@ class Verification:
             recorded = run.verdict.model_dump(exclude_unset=True)
             found += differences(claim.results.get("decision"), recorded, "the ledger has", Tolerance(), "decision")
             found.append("the results do not match the hash that their run recorded")
-        _refuse(found, str(claim.path))
+        refuse(found, str(claim.path))
         return f"Results: {claim.path} is what the run of {run.time} recorded.{claim.caveat}"
 
     def recompute(self, claim: Claim | None, load: Load) -> Iterator[str]:
@@ -139,7 +117,7 @@ class Verification:
             yield from self._refused_today(claim, runs[0], refusal.problems[0])
             return
         run = today.run
-        yield _same_inputs(today)
+        yield same_inputs(today)
         claim = claim or (yield from self._usual_claim(run))
         if run.versions["evalreport"] != __version__:
             yield f"Version: the run was made by evalreport {run.versions['evalreport']}, and this is {__version__}."
@@ -148,8 +126,8 @@ class Verification:
         else:
             if claim:
                 yield self._check_hash(claim, run)
-            yield _check_scores(claim, today, comparison)
-            yield _other_method(run, _decision_today(run, comparison))
+            yield check_scores(claim, today, comparison)
+            yield other_method(run, decision_today(run, comparison))
         yield from self._status(run)
 
     def _usual_claim(self, run: Run) -> Generator[str, None, Claim | None]:
@@ -165,23 +143,23 @@ class Verification:
             yield f"Note: {path} comes from a run that is not in this ledger, and was not checked."
         return claim if claim.entry == run.sha256 else None
 
-    def _check_in_full(self, claim: Claim | None, today: _Reloaded, comparison: Comparison) -> str:
+    def _check_in_full(self, claim: Claim | None, today: Reloaded, comparison: Comparison) -> str:
         from evalreport.audit.earlier import earlier_verdicts
 
         run, again = today.run, comparison.model_dump(mode="json")
         upgraded = run.versions["evalreport"] != __version__
-        unedited = replace(_UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
+        unedited = replace(UNEDITED, added_keys=upgraded, dropped_keys=upgraded, remarks=upgraded)
         earlier = earlier_verdicts(PlanHistory.of(self.ledger.up_to(run), run), today.plan, today.cases)
         then, now = ([one.model_dump() for one in verdicts] for verdicts in (run.earlier_verdicts, earlier))
-        found = list(differences(then, now, _RECOMPUTED, unedited, "registration.earlier_verdicts"))
+        found = list(differences(then, now, RECOMPUTED, unedited, "registration.earlier_verdicts"))
         if claim is None:
             recorded = run.verdict.model_dump(exclude_unset=True)
-            found += differences(recorded, again["decision"], _RECOMPUTED, unedited, "decision")
-            _refuse(found, f"the run of {run.time}")
+            found += differences(recorded, again["decision"], RECOMPUTED, unedited, "decision")
+            refuse(found, f"the run of {run.time}")
             return "Results: recomputed, and the recorded verdict agrees. To check a report, add --results FILE."
-        tolerance = unedited if digest(claim.comparison) == run.results_sha256 else _EDITED
-        found += [*differences(claim.comparison, again, _RECOMPUTED, tolerance), *self._against_ledger(claim, run)]
-        _refuse(found, str(claim.path))
+        tolerance = unedited if digest(claim.comparison) == run.results_sha256 else EDITED
+        found += [*differences(claim.comparison, again, RECOMPUTED, tolerance), *self._against_ledger(claim, run)]
+        refuse(found, str(claim.path))
         return f"Results: recomputed, and {claim.path} agrees to within rounding.{claim.caveat}"
 
     def _has_its_files(self, run: Run) -> bool:
@@ -193,7 +171,7 @@ class Verification:
         if claim := claim or (yield from self._usual_claim(run)):
             yield self._check_hash(claim, run)
         yield "Scores: not recomputed."
-        yield _other_method(run, f"reaches no decision, since it refuses the inputs: {cause.message}")
+        yield other_method(run, f"reaches no decision, since it refuses the inputs: {cause.message}")
         yield from self._status(run)
 
     def _candidates(self) -> list[Run]:
@@ -205,16 +183,16 @@ class Verification:
         latest_look = next((run for run in runs if run.inputs.keys() >= set(self.form.deciding)), runs[0])
         return [run for run in runs if run.inputs.keys() == latest_look.inputs.keys()]
 
-    def _matching_run(self, runs: list[Run], load: Load) -> _Reloaded:
+    def _matching_run(self, runs: list[Run], load: Load) -> Reloaded:
         from evalreport.audit.fingerprints import fingerprints
 
         plan = runs[0].wording.applied_to(self.plan)
         cases = load(plan, [name for name in plan.datasets if name in runs[0].inputs])
-        newest = _Reloaded(runs[0], plan, cases, fingerprints(plan, cases))
+        newest = Reloaded(runs[0], plan, cases, fingerprints(plan, cases))
         for run in runs:
-            if not any(_changed_inputs(today := replace(newest, run=run))):
+            if not any(changed_inputs(today := replace(newest, run=run))):
                 return today if run.wording == newest.run.wording else self._matching_run([run], load)
-        raise AuditError(*_changed_inputs(newest), Problem("nothing was recomputed"))
+        raise AuditError(*changed_inputs(newest), Problem("nothing was recomputed"))
 
     def _against_ledger(self, claim: Claim, run: Run) -> Iterator[str]:
         tolerance = Tolerance(added_keys=run.method != METHOD or run.versions["evalreport"] != __version__)
@@ -241,84 +219,3 @@ class Verification:
 def _status(history: PlanHistory) -> str:
     causes = ", ".join(cause.replace("_", " ") for cause in history.causes)
     return f"{history.status} ({causes})" if causes else history.status
-
-
-def _changed_inputs(today: _Reloaded) -> Iterator[Problem]:
-    for then, now in today.pairs():
-        changes = then.changes_from(now)
-        if changes.outcomes:
-            parts = ["cases or outcomes"]
-        elif then.inputs.ids and not then.inputs.has_ids_of(now.inputs):
-            parts = ["ids"]
-        elif then.inputs.excluded != now.inputs.excluded:
-            parts = ["cases left out"]
-        else:
-            parts = changes.columns + [f"predictions of {model!r}" for model in changes.models]
-        for part in parts:
-            yield Problem(f"the {part} differ from what the run of {then.run.time} scored", f"dataset {then.name!r}")
-
-
-def _same_inputs(today: _Reloaded) -> str:
-    def exactly(inputs: Inputs) -> list[str | None]:
-        return [inputs.outcomes.sha256, *(inputs.predictions[model].sha256 for model in today.plan.models)]
-
-    line, pairs = f"Inputs: the values that the run of {today.run.time} scored", today.pairs()
-    if any(then.differences_from(now) for then, now in pairs):
-        return f"Inputs: the very files that the run of {today.run.time} read. Today's method derives other values."
-    if any(exactly(then.inputs) != exactly(now.inputs) for then, now in pairs):
-        return f"{line}, in another order. With no ids, that rests on checksums and not on SHA-256."
-    return f"{line}."
-
-
-def _check_scores(claim: Claim | None, today: _Reloaded, comparison: Comparison) -> str:
-    """Their values alone: intervals, and whether a score counts as defined, go with the method."""
-    if claim is None:
-        return "Scores: not compared, since the ledger holds none. To check a report, add --results FILE."
-    recorded, compared, explained = ResultsFile(claim.results).evaluation.datasets, 0, 0
-    for then, now in today.pairs():
-        found: list[str] = []
-        for model, scores in recorded[then.name].scores.items():
-            for metric, score in scores.items():
-                again = comparison.datasets[then.name].scores[model].get(metric)
-                if again and None not in (score.value, again.value):
-                    key = f"datasets.{then.name}.scores.{model}.{metric}.value"
-                    found += differences(score.value, again.value, _RECOMPUTED, _UNEDITED, key)
-                    compared += 1
-        if then.differences_from(now):
-            explained += len(found)
-        else:
-            _refuse(found, str(claim.path))
-    if explained:
-        return f"Scores: recomputed. Of {compared:,} values, {explained:,} differ, so those are not confirmed."
-    return f"Scores: recomputed, and all {compared:,} values agree to within rounding."
-
-
-def _decision_today(run: Run, comparison: Comparison) -> str:
-    def decided(verdict: VerdictSummary) -> dict[str, object]:
-        return {
-            "status": verdict.status,
-            "leader": sorted([verdict.leader, *verdict.tied]),
-            "qualified models": sorted(verdict.qualified),
-            "choice": verdict.choice,
-            "action": verdict.action,
-        }
-
-    then, now = decided(run.verdict), decided(comparison.decision)
-    if differing := [part for part in then if then[part] != now[part]]:
-        return f"reaches another decision, which differs in its {', '.join(differing)}. Run again to see it"
-    return "reaches the same decision"
-
-
-def _other_method(run: Run, outcome: str) -> str:
-    return (
-        f"Method: the run used method {run.method}, whose intervals and verdict cannot be recomputed. "
-        f"Today's method, {METHOD}, {outcome.rstrip('.')}."
-    )
-
-
-def _refuse(found: Iterable[str], where: str) -> None:
-    problems = [Problem(message, where) for message in found]
-    if len(problems) > _MOST_LISTED:
-        problems[_MOST_LISTED:] = [Problem(f"and {len(problems) - _MOST_LISTED:,} more values differ", where)]
-    if problems:
-        raise AuditError(*problems)

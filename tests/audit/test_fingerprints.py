@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 from evalreport.audit.fingerprints import fingerprints as fingerprints_of
 from evalreport.cases.load import load_cases
 from evalreport.plan.load import plan_from_mapping
+from evalreport.sample import Form
+from tests.audit.project import CONFIG, orders
 from tests.support import evaluate_columns
 
 values = st.integers(-(10**6), 10**6).map(lambda number: number / 8 + 0.1)
@@ -62,3 +65,19 @@ def test_parts_drawn_at_random_add_up_to_the_fingerprints_of_the_whole(ids, dist
         return [sample.take(part) for part in np.split(draw.permutation(size), [1, 9, 5000])]
 
     assert fingerprints_of(plan, cases, divide) == fingerprints_of(plan, cases)
+
+
+def test_every_quantile_is_part_of_its_models_fingerprint():
+    plan = plan_from_mapping(CONFIG)
+    (cases,) = load_cases(plan, ["orders"], Path(), {"orders.csv": orders()})
+
+    def with_quantiles(quantiles):
+        sample = replace(cases.sample, forms=(Form("quantiles"), Form()), levels=(0.1, 0.9), quantiles=quantiles)
+        return fingerprints_of(plan, [replace(cases, sample=sample)])["orders"].predictions
+
+    quantiles = np.ones((2, 2, 60))
+    before = with_quantiles(quantiles)
+    quantiles[0, 0, 17] = 0.5
+    after = with_quantiles(quantiles)
+    assert before["erratic"] == after["erratic"]
+    assert not set(before["steady"]) & set(after["steady"])

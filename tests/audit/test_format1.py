@@ -1,6 +1,7 @@
 """A ledger and a results.json of format 1, which every later release must open. See make_fixture.py."""
 
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -70,8 +71,9 @@ def test_the_old_results_render_and_are_written_back_unchanged(results, tmp_path
     pages = [(tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "summary.md")]
     pages.append(PdfReader(tmp_path / "report.pdf").pages[0].extract_text())
     for page in pages:
-        assert "Delivery times" in page
-        assert "steady" in page
+        text = " ".join(re.sub("<[^>]*>", "", page).split())
+        assert "There is no clear winner" in text
+        assert re.search(r"steady misses by [^.]*\d", text)
 
 
 def test_predictions_replaced_since_an_old_look_are_noticed(old):

@@ -95,12 +95,24 @@ def test_an_undeclared_change_to_any_field_stops_the_run_with_the_difference(tmp
 
 
 QUICK = {"decision.guardrails": [{"fact": "ms", "at_most": 9}], "models.a.facts": {"ms": 1}}
-LEVEL = {"datasets.d.levels": {"all": {"by": ["g"]}}}
+LEVEL = {"datasets.d.levels": {"all": {"by": ["g"]}}, "datasets.e": None}
 LATER_KEYS = [
     ({"decision.dataset": "all"}, {"decision.across": "sampled"}),
-    ({}, LEVEL),
+    ({}, {"datasets.d.levels": {"all": {"by": ["g"]}}}),
     (LEVEL, {"decision.level": "all"}),
     ({}, QUICK),
+    *(
+        (
+            {"decision.guardrails": [{"metric": "mae", "at_most": 1}]},
+            {"decision.guardrails": [{"metric": "mae", **limit}]},
+        )
+        for limit in (
+            {"at_least": 1},
+            {"between": [0, 1]},
+            {"worse_by_at_most": 1},
+            {"at_most": 1, "evidence": "shown"},
+        )
+    ),
     (QUICK, {"models.a.facts": {"ms": 10}}),
     ({}, {"datasets.d.attributes": {"path": "more.csv"}}),
     ({"datasets.d.segments": ["age"]}, {"datasets.d.segments": [{"column": "age", "bins": [18]}]}),
@@ -162,7 +174,7 @@ def test_every_key_of_the_config_is_either_tried_above_or_known_to_decide_nothin
     sections = [item for item in vars(model).values() if isinstance(item, type) and issubclass(item, Section)]
     keys = {key for section in sections if section not in (model.Format, model.Outcome) for key in section.model_fields}
     tried = {part for key, _ in CHANGES for part in key.split(".")} | {"beyond", "per_unit", "fee"}
-    tried |= {key for _, after in LATER_KEYS for key in re.findall(r"\w+", str(after))}
+    tried |= {key for _, after in LATER_KEYS for key in re.findall(r"\w+", str(after))} - {"path"}
     assert keys - tried == {
         "label",
         "title",

@@ -142,12 +142,6 @@ def test_replaced_predictions_are_named_with_their_versions_even_once_restored(p
     assert registration["replaced_predictions"] == [{"dataset": "orders", "model": "erratic", "versions": 3}]
 
 
-def test_new_quantiles_around_the_same_median_are_replaced_predictions(project):
-    project.edit({"models": {"steady": {"quantiles": {0.5: "steady", 0.9: "high"}}, "erratic": {}}}).register()
-    project.save(orders().assign(high=orders().steady + 5)).run()
-    assert project.save(orders().assign(high=orders().steady + 6)).status() == ("after_results", "predictions_replaced")
-
-
 def test_swapping_two_models_files_is_a_replacement(project):
     project.register()
     project.run()
