@@ -45,6 +45,12 @@ HELD_OUT = {
     "22 periods, horizon 7, biased": World(series(22, overlapping(7), horizon=7), "biased"),
     "25 × 5 panel, heavy": World(panel(25, 5), "heavy"),
     "16 × 14 panel, horizon 2, exponential, RMSE": World(panel(16, 14, horizon=2), "exponential", "rmse"),
+    "40 periods, ρ 0.7, exponential, RMSE": World(series(40, autoregressive(0.7)), "exponential", "rmse"),
+    "60 cases, skewed, WIS": World(Layout(60), "skewed", "wis"),
+    "20 × 6 panel, sized, WQL": World(panel(20, 6), metric="wql", sized=True),
+    "40 periods, ρ 0.5, CRPS": World(series(40, AR5), metric="crps"),
+    "100 cases, deviance": World(Layout(100), metric="deviance"),
+    "30 groups, RMSSE": World(Layout(4, 30), metric="rmsse"),
 }
 
 # The baseline's errors are this many times the challenger's, and the margin is exactly the true gain.
@@ -58,6 +64,17 @@ MARGINS = {
 ACROSS = {
     "5 of 30 skewed cases": (World(Layout(30), "skewed"), 5),
     "10 of 8 groups": (World(grouped(8, 10)), 10),
+}
+
+# Every segment has these cases, and in each the model is exactly at the limit.
+GUARDRAILS = {
+    "MAE, `at_most`": (World(Layout(40)), "at_most"),
+    "MAE, `at_most`, skewed": (World(Layout(40), "skewed"), "at_most"),
+    "MAE, `worse_by_at_most`": (World(Layout(40)), "worse_by_at_most"),
+    "MAE, `worse_by_at_most`, skewed": (World(Layout(40), "skewed"), "worse_by_at_most"),
+    "Bias in %, `at_most`": (World(Layout(40), metric="bias_percent"), "at_most"),
+    "Bias in %, `at_most`, skewed": (World(Layout(40), "skewed", "bias_percent"), "at_most"),
+    "Bias in %, `at_least`, skewed": (World(Layout(40), "skewed", "bias_percent"), "at_least"),
 }
 
 HOPELESS = {

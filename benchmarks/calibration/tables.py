@@ -25,6 +25,8 @@ COLUMNS = {
     "adopt_units": Column("False adopt, margin in units", most=3.5),
     "independent": Column("False clear, `independent`", most=6),
     "sampled": Column("False clear, `sampled`", most=6),
+    "shown": Column("`shown` passes", most=5),
+    **{f"refuted_{count}": Column(f"`not_refuted` fails, of {count}", most=5) for count in trials.SEGMENTS},
     "beaten": Column("Clear"),
 }
 
@@ -37,12 +39,14 @@ class Table(NamedTuple):
 
 
 _TIES = "clear adopt met found unbounded"
+_GUARDRAILS = " ".join(["shown", *(f"refuted_{count}" for count in trials.SEGMENTS)])
 TABLES = {
     "usual": Table("Exact ties", cells.USUAL, trials.tie, _TIES),
     "persistent": Table("Ties with long memory", cells.PERSISTENT, trials.tie, _TIES),
     "held_out": Table("Ties, held out", cells.HELD_OUT, trials.tie, _TIES),
     "margins": Table("A gain of exactly the margin", cells.MARGINS, trials.margin, "adopt_percent adopt_units"),
     "across": Table("Ties on several datasets", cells.ACROSS, trials.across, "independent sampled"),
+    "guardrails": Table("At a guardrail's limit", cells.GUARDRAILS, trials.guardrail, _GUARDRAILS),
     "hopeless": Table("A flat forecast of a trend", cells.HOPELESS, trials.hopeless, "beaten"),
 }
 

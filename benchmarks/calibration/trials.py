@@ -3,25 +3,33 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from benchmarks.calibration.worlds import CONFIDENCE, Trend, World
+from benchmarks.calibration.worlds import CONFIDENCE, Trend, World, study_of
 from evalreport.analysis.decision.across import AllDatasets
 from evalreport.analysis.decision.evidence import OneDataset
+from evalreport.analysis.decision.guardrails import hold_to
 from evalreport.analysis.decision.verdict import verdict
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
 from evalreport.metrics.catalogue import METRICS
-from evalreport.plan.model import Decision
+from evalreport.plan.guardrails import Guardrail
+from evalreport.plan.load import plan_from_mapping
+from evalreport.plan.model import Decision, Plan
 from evalreport.results.verdict import Verdict
+from evalreport.sample import Labels
 
 Outcome = dict[str, float]
 Trial = Callable[[Any, np.random.Generator], Outcome]
 
 _UNDER = 0.85  # errors this many times those that just meet a target should be found to meet it
 _ROUNDING = 1e-9
+_WORSE = 1.1
+SEGMENTS = (1, 5, 20, 50)
 
 
 def rates(trial: Trial, name: str, cell: Any, replications: int) -> Outcome:
@@ -83,6 +91,29 @@ def across(cell: tuple[World, int], rng: np.random.Generator) -> Outcome:
         kind: verdict(AllDatasets(scorers, kind), ["0", "1"], decision).status == "clear"
         for kind in ("independent", "sampled")
     }
+
+
+def guardrail(cell: tuple[World, str], rng: np.random.Generator) -> Outcome:
+    """To pass in every segment is never likelier than to pass in one, so `shown` is tried with one."""
+    world, kind = cell
+    limit = f"{100 * (_WORSE - 1)}%" if kind == "worse_by_at_most" else world.truth(_WORSE)
+
+    def fails(evidence: str, segments: int) -> bool:
+        layout = replace(world.layout, cases=world.layout.cases * segments)
+        study = replace(world, layout=layout).draw(rng)(np.array([1, _WORSE]))
+        labels = Labels(np.arange(layout.cases) % segments, [str(name) for name in range(segments)])
+        sample = study.parts.merged(lambda whole: replace(whole, segments={"segment": labels}))
+        rule = Guardrail.model_validate({"metric": world.metric, "by": "segment", kind: limit, "evidence": evidence})
+        return "1" in hold_to(rule, _two_models(), {"data": study_of(sample, layout)}).failed
+
+    return {"shown": not fails("shown", 1)} | {f"refuted_{count}": fails("not_refuted", count) for count in SEGMENTS}
+
+
+@cache
+def _two_models() -> Plan:
+    decision = {"primary_metric": "mae", "baseline": "0", "confidence": CONFIDENCE}
+    datasets = {"data": {"path": "data.csv", "actual": "y"}}
+    return plan_from_mapping({"decision": decision, "datasets": datasets, "models": ["0", "1"]})
 
 
 def hopeless(trend: Trend, rng: np.random.Generator) -> Outcome:

@@ -1,20 +1,22 @@
 """Simulated outcomes and predictions, and their true scores by numerical integration."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, stdtrit
+from scipy.special import log_ndtr, ndtr, ndtri, stdtrit
+from scipy.stats import chi
 
 from benchmarks.calibration.layouts import Layout, labels
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.parts import Parts
 from evalreport.metrics.record import Settings
-from evalreport.sample import Floats, Sample
+from evalreport.sample import Floats, Form, Sample
 
-SETTINGS = Settings(parameters={"pinball": 0.9, "within": 2.0})
+SETTINGS = Settings(parameters={"pinball": 0.9, "within": 2.0, "deviance": 1.0})
 CONFIDENCE = 0.95
+_LEVELS = (0.1, 0.5, 0.9)  # a distribution is standard normal around its point
 
 # From a standard normal value and a model's scale to its error.
 Shape = Callable[[Floats, Floats], Floats]
@@ -60,11 +62,23 @@ class World:
 
         def study(scales: Floats) -> Study:
             predictions = actual - self._errors(latent, scales[:, None], actual)
-            return study_of(Sample(actual, predictions, weight, *units, layout.horizon), layout)
+            return study_of(self._completed(Sample(actual, predictions, weight, *units, layout.horizon)), layout)
 
         return study
 
+    def _completed(self, sample: Sample) -> Sample:
+        """With what the metric needs beyond points."""
+        if self.metric == "rmsse":
+            return replace(sample, rmsse_scale=np.ones(len(sample)), run=sample.group)
+        if self.metric not in ("wis", "wql", "crps"):
+            return sample
+        quantiles = sample.predictions[:, None] + ndtri(_LEVELS)[:, None]
+        crps, forms = _normal_crps(sample.actual - sample.predictions), (Form("samples"),) * self.models
+        return replace(sample, forms=forms, levels=_LEVELS, quantiles=quantiles, crps=crps)
+
     def _errors(self, latent: Floats, scale: Floats, actual: Floats) -> Floats:
+        if self.metric == "deviance":  # which needs positive predictions
+            return -actual * np.expm1(-0.3 * SHAPES[self.errors](latent, scale))
         return SHAPES[self.errors](latent, scale) * (actual / 10 if self.sized else 1)
 
     @cache  # noqa: B019
@@ -82,7 +96,18 @@ class World:
         def quantile(level: float) -> float:
             return float(np.quantile(size, level, weights=mass, method="inverted_cdf"))
 
+        def wis() -> float:
+            misses = ((level, error - ndtri(level)) for level in _LEVELS)
+            return 2 * sum(mean(miss * (level - (miss < 0))) for level, miss in misses) / len(_LEVELS)
+
         return {
+            "wis": wis,
+            "wql": lambda: 100 * wis() / mean(actual),
+            "crps": lambda: mean(_normal_crps(error)),
+            "deviance": lambda: 2 * mean(actual * np.log(actual / (actual - error)) - error),
+            # Only for independent normal errors.
+            "rmsse": lambda: scale * float(chi.mean(self.layout.cases)) / self.layout.cases**0.5,
+            "bias_percent": lambda: -100 * mean(error) / mean(actual),
             "mae": lambda: mean(size),
             "rmse": lambda: mean(size**2) ** 0.5,
             "r2": lambda: 1 - mean(size**2) / mean((actual - mean(actual)) ** 2),
@@ -93,6 +118,10 @@ class World:
             "median_ae": lambda: quantile(0.5),
             "p95_ae": lambda: quantile(0.95),
         }[self.metric]()
+
+
+def _normal_crps(error: Floats) -> Floats:
+    return error * (2 * ndtr(error) - 1) + (np.sqrt(2) * np.exp(-(error**2) / 2) - 1) / np.sqrt(np.pi)
 
 
 def _outcome(z: Floats) -> Floats:

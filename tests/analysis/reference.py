@@ -32,6 +32,7 @@ def score(metric, y, p, w):
         "smape": lambda: 200 * mean(abs(e) / (abs(y) + abs(p))),
         "wape": lambda: 100 * mean(abs(e)) / mean(abs(y)),
         "bias": lambda: mean(p - y),
+        "bias_percent": lambda: 100 * mean(p - y) / mean(abs(y)),
         "pinball": lambda: mean(np.where(e > 0, 0.8 * e, -0.2 * e)),
         "within": lambda: 100 * mean(abs(e) <= 2),
         "median_ae": lambda: quantile(abs(e), w, 0.5),

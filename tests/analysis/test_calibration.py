@@ -68,7 +68,7 @@ def test_a_flat_forecast_of_a_trend_is_beaten():
     assert trials.rates(trials.hopeless, "seed", Trend(series(200, autoregressive(0.5)), "rmse"), 40)["beaten"] > 90
 
 
-@pytest.mark.parametrize("key", ["margins", "across", "hopeless"])
+@pytest.mark.parametrize("key", ["margins", "across", "guardrails", "hopeless"])
 def test_a_table_has_a_row_for_each_cell(key):
     _, _, *rows = markdown(key, 1)
     assert [row.split(" | ")[0] for row in rows] == [f"| {name}" for name in TABLES[key].cells]

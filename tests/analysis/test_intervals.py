@@ -121,6 +121,19 @@ def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weigh
     assert bounds(found["scores"][leader][metric]) == approx(np.sort(to_score(np.array(ends))))
 
 
+@pytest.mark.parametrize("metric", ["bias", "bias_percent"])
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_signed_score_has_the_plain_interval_widened_toward_its_skew(metric, sign):
+    y, _, w = random_case(0)
+    p = y + sign * np.random.default_rng(0).lognormal(size=60)
+
+    def statistic(kept):
+        return score(metric, y[kept], p[kept], w[kept])
+
+    expected = statistic(slice(None)) + reference.half_widths(statistic, np.arange(60), w) * [-1, 1]
+    assert bounds(analysis(y, {"A": p}, weight=w)["scores"]["A"][metric]) == approx(expected)
+
+
 def test_metrics_that_rank_alike_get_one_percentage_over_time():
     y, models, _, group, time = panel(0)
     options = {"group": group, "time": time, "decision": {"baseline": "m1"}}

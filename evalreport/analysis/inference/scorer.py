@@ -110,7 +110,10 @@ class Scorer:
     def own_views(self) -> OwnViews:
         """Of each mean loss or ratio of sums, as a share of its size."""
         if self._own is None:
-            shifts_of, scale = self.shifts if self.metric.references else self.units.mean_shifts, 1 / self._sizes
+            shifts_of = self.shifts if self.metric.references else self.units.mean_shifts
+            scale = 1 / self._sizes
+            if self.metric.references and self.metric.is_signed:  # its bounds are on the score, not on its size
+                scale *= self.direction
 
             def relative_shifts(units: Sums) -> Floats:
                 shifts = shifts_of(units)
