@@ -60,7 +60,7 @@ PAGE_ONE = {
         [
             "There is no clear winner.",
             "old (10.00 kg) is too close to new to call",
-            "more cases would give an even chance",
+            "more cases would give an 80% chance",
         ],
     ),
     "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
@@ -78,14 +78,14 @@ PAGE_ONE = {
     "gain not shown": (
         CLOSE,
         {"baseline": "old"},
-        ["Keep old: new is not shown to beat it.", "nor shown to be worse", "6.2% worse to 17% better"],
+        ["Keep old: new is not shown to beat it.", "nor shown to be worse", "6.6% worse to 16% better"],
     ),
     "worse": (
         CLEAR,
         {"baseline": "new"},
         ["Keep new: old does not beat it.", "old is shown to be worse than new, by at least 21%"],
     ),
-    "no worse than": (CLEAR, {"baseline": "new", "margin": "-40%"}, ["old can stand in for new.", "at most 29% worse"]),
+    "no worse than": (CLEAR, {"baseline": "new", "margin": "-40%"}, ["old can stand in for new.", "at most 30% worse"]),
     "too much worse": (
         CLEAR,
         {"baseline": "new", "margin": "-1%"},
@@ -119,7 +119,7 @@ PAGE_ONE = {
     "alone": (
         {"a": misses(5, 2)},
         {},
-        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.28 kg", "only model"],
+        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.29 kg", "only model"],
     ),
     "alone on target": ({"a": misses(5, 2)}, {"target": 6}, ["a meets the target of 6 kg."]),
     "alone off target": ({"a": misses(5, 2)}, {"target": 4}, ["a misses the target of 4 kg."]),
@@ -182,8 +182,8 @@ def test_a_higher_is_better_metric_is_not_told_as_a_percentage_less():
         ({"columns": {"w": [1000] + [1] * 199}, "dataset": {"weight": "w"}}, "cases count as only 1.4, where 5 are"),
         ({"columns": {"clinic": np.arange(200) % 4}, "dataset": {"group": "clinic"}}, "has 4 clinics, where 5 are"),
         ({"columns": {"g": np.arange(200).clip(0, 9)}, "dataset": {"group": "g"}}, "10 groups so unequal"),
-        ({"columns": {"week": np.arange(200) % 11}, "dataset": {"time": "week"}}, "With 1 more week, a verdict"),
-        ({"columns": {"t": np.arange(200) % 20}, "dataset": {"time": "t", "horizon": 4}}, "24 are needed because the"),
+        ({"columns": {"week": np.arange(200) % 2}, "dataset": {"time": "week"}}, "With 1 more week, a verdict"),
+        ({"columns": {"t": np.arange(200) % 11}, "dataset": {"time": "t", "horizon": 4}}, "12 are needed because the"),
         ({"cases": 40, "metric": "p95_ae"}, "the data has 40 cases, where 73 are needed"),
     ],
 )
@@ -273,8 +273,19 @@ def test_page_one_names_the_segments_that_miss_a_target_met_overall():
 
 
 def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
-    said = words(scored(CLEAR, columns={"week": np.arange(CASES) // 40}, dataset={"time": "week"}))
+    said = words(scored(CLEAR, columns={"week": np.arange(CASES) // 40}, dataset={"time": "week", "horizon": 2}))
     assert "On these cases new has the best score, and it leads in all 5 weeks." in said
+
+
+def test_with_one_period_page_one_says_what_the_groups_alone_show():
+    columns = {"week": np.zeros(CASES, int), "store": np.arange(CASES) // 5}
+    said = words(scored(CLEAR, columns=columns, dataset={"time": "week", "group": "store"}))
+    assert "For this week only, the lead of new across the stores is clear." in said
+
+
+def test_a_score_with_no_upper_bound_is_not_said_to_meet_a_target():
+    said = words(scored({"a": ACTUAL + 50 * (np.arange(CASES) == 0)}, decision={"target": 9}))
+    assert "no bound can be given on how bad its score could be" in said
 
 
 def test_page_one_says_when_weights_leave_few_cases():
