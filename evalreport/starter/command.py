@@ -3,24 +3,30 @@
 import os
 import shlex
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
+
+import numpy as np
 
 from evalreport.cases.load import load_cases
 from evalreport.cases.model import Cases
 from evalreport.cli.console import progress, say
-from evalreport.errors import ConfigError, DataError, OutputError, Problem
+from evalreport.errors import ConfigError, DataError, EvalreportError, OutputError, Problem
+from evalreport.output.destination import require_outside_ledger
 from evalreport.plan.load import plan_from_mapping
-from evalreport.plan.model import Format
-from evalreport.starter.asking import choose, undecided
-from evalreport.starter.columns import File
+from evalreport.plan.model import Plan
 from evalreport.starter.config_text import config_text, inline
+from evalreport.starter.dialogue.asking import choose, undecided
+from evalreport.starter.dialogue.interview import interview
 from evalreport.starter.draft import Draft
-from evalreport.starter.guess import guess
-from evalreport.starter.interview import interview
+from evalreport.starter.guessing.guess import guess
+from evalreport.starter.guessing.opening import open_files
+from evalreport.starter.guessing.roles import AS_GIVEN
 from evalreport.starter.options import Given
 from evalreport.support.phrases import count
 from evalreport.tables.wording import listing, quoted
+
+_ONLY_COMMON = f"{AS_GIVEN}: only the cases that the outcomes and every model have"
 
 
 def start(arguments: Namespace) -> None:
@@ -28,11 +34,12 @@ def start(arguments: Namespace) -> None:
     given = Given(**{field.name: getattr(arguments, field.name) for field in fields(Given)})
     if os.path.lexists(given.out):
         raise _exists(given.out)
-    draft, faults = guess(_open(given), given), None
-    try:
-        _settle_missing(draft, _load(draft, given.out.parent), given)
-    except DataError as error:
-        faults = error
+    require_outside_ledger(given.out.parent)
+    draft = guess(open_files(given), given)
+    draft.set("absent", given.absent, AS_GIVEN)
+    if given.missing == "common":
+        draft.set("missing", "common", _ONLY_COMMON)
+    faults = _try_out(draft, given)
     _describe(draft)
     interview(draft)
     _write(given.out, config_text(draft))
@@ -44,63 +51,66 @@ def start(arguments: Namespace) -> None:
         raise faults
 
 
-def _open(given: Given) -> list[File]:
-    written = Format.model_construct(encoding=given.encoding or None, sheet=given.sheet or None)
-    paths = {path.resolve(): path for path in (*given.files, given.outcomes, given.history) if path}
-    files: list[File] = []
-    problems: list[Problem] = []
-    for path in paths.values():
+def _try_out(draft: Draft, given: Given) -> EvalreportError | None:
+    """Reads the data as `check` would, and gives the faults that remain once gaps are settled."""
+    folder, plan = given.out.parent, _plan(draft)
+    # The config's folder may not exist yet, and `..` cannot be followed out of a folder that does not.
+    _make_folder(folder)
+    try:
+        _load(draft, plan, folder)
+    except ConfigError as faults:
+        return faults
+    except DataError as faults:
+        if given.missing:
+            return faults
         try:
-            files.append(File(path, written))
-        except DataError as error:
-            problems += map(_before_any_config, error.problems)
-    if problems:
-        raise DataError(*problems)
-    return files
+            common = _load(draft, _plan(draft, missing="common"), folder)
+        except (ConfigError, DataError):
+            return faults
+        return _try_out(draft, replace(given, missing="error")) if _settle_gaps(draft, common, faults) else faults
+    return None
 
 
-def _before_any_config(problem: Problem) -> Problem:
-    remedy = problem.remedy.replace("Paths start from the config's folder.", "").strip()
-    for option in ("encoding", "sheet"):
-        if option in remedy and "format" in remedy:
-            remedy += f" For `init`, give it as --{option}."
-    return Problem(problem.message, problem.where, remedy)
+def _load(draft: Draft, plan: Plan, folder: Path) -> Cases:
+    with progress() as step:
+        (cases,) = load_cases(plan, [draft.name], folder, progress=step)
+    draft.median_outcome = float(np.median(cases.sample.actual))
+    return cases
 
 
-def _load(draft: Draft, folder: Path) -> Cases:
-    """As `check` would. The metric is only there to make the plan whole."""
-    dataset = {key: setting.value for key, setting in draft.dataset.items()} | {"missing": "common"}
+def _plan(draft: Draft, **overrides: str) -> Plan:
+    """The metric is only there to make the plan whole."""
+    dataset = {key: setting.value for key, setting in draft.dataset.items()} | overrides
     config = {"decision": {"primary_metric": "mae"}, "datasets": {draft.name: dataset}, "models": draft.models}
     try:
-        plan = plan_from_mapping(config)
+        return plan_from_mapping(config)
     except ConfigError as error:
         remedy = "Check the options given, or rename the file, column or model."
         refused = (Problem(f"no config can say this: {problem.message}", "", remedy) for problem in error.problems)
         raise ConfigError(*refused) from None
-    # The config's folder may not exist yet, and `..` cannot be followed out of a folder that does not.
-    _make_folder(folder)
-    with progress() as step:
-        return load_cases(plan, [draft.name], folder, progress=step)[0]
 
 
-def _settle_missing(draft: Draft, cases: Cases, given: Given) -> None:
-    """Leaving cases out changes the comparison, so it is never a guess."""
-    missing = given.missing
-    if cases.excluded and not missing:
-        question = " ".join([f"{count(cases.excluded, 'case')} cannot be scored for every model.", *_gaps(cases)])
-        answers = {
-            "common": "Score only the cases that all have; the report will say so",
-            "error": "I will complete the files",
-        }
-        position = choose(question, list(answers.values()))
-        if position is None:
-            remedy = (
-                "Give --missing common to score only the cases that all have, or --missing error to mend the files."
-            )
-            raise undecided(question, remedy)
-        missing = list(answers)[position]
-    if missing == "common":
-        draft.set("missing", missing, "as you said: only the cases that the outcomes and every model have")
+def _settle_gaps(draft: Draft, common: Cases, faults: DataError) -> bool:
+    """Leaving cases out changes the comparison, so it is never a guess. False if the files are to be mended."""
+    answers = {
+        "--missing common": "Score only the cases that all have",
+        "--missing error": "List the gaps and mend the files",
+    }
+    if holes := [problem for problem in faults.problems if "absent: zero" in problem.remedy]:
+        question = f"In {holes[0].where or 'the files'}, {holes[0].message}."
+        answers = {"--absent zero": "Count an outcome that has no row as 0", **answers}
+    else:
+        question = " ".join([f"{count(common.excluded, 'case')} cannot be scored for every model.", *_gaps(common)])
+    position = choose(question, list(answers.values()))
+    if position is None:
+        choices = [f"{option} to {answer[0].lower()}{answer[1:]}" for option, answer in answers.items()]
+        raise undecided(question, f"Give {', or '.join(choices)}.")
+    chosen = list(answers)[position]
+    if chosen == "--absent zero":
+        draft.set("absent", "zero", AS_GIVEN)
+    elif chosen == "--missing common":
+        draft.set("missing", "common", _ONLY_COMMON)
+    return chosen != "--missing error"
 
 
 def _gaps(cases: Cases) -> list[str]:

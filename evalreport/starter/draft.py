@@ -16,6 +16,7 @@ class Draft:
     models: dict[str, dict[str, Any]] = field(default_factory=dict)
     layout: str = ""
     remarks: list[str] = field(default_factory=list)
+    median_outcome: float | None = None
     metric: str | None = None
     sections: dict[str, dict[str, Any]] = field(default_factory=dict)  # `costs` and `metrics`
 

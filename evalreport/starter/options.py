@@ -21,13 +21,14 @@ class Given:
     group: str | None
     match: str | None
     missing: str | None
+    absent: str | None
     encoding: str | None
     sheet: str | None
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="the files of outcomes and predictions")
+    add("files", nargs="+", type=Path, metavar="FILE", help="files, folders or patterns of outcomes and predictions")
     add("--out", type=Path, default=Path("config.yaml"), metavar="FILE", help="the new config (default: config.yaml)")
     add = parser.add_argument_group("to settle or correct a guess").add_argument
     add("--outcomes", type=Path, metavar="FILE", help="the file of outcomes")
@@ -40,5 +41,6 @@ def add_options(parser: ArgumentParser) -> None:
     add("--group", metavar="COLUMN", help="the series, store or patient, or none")
     add("--match", type=str.lower, choices=("id", "position"), help="position: no ids, and rows in the same order")
     add("--missing", type=str.lower, choices=("error", "common"), help="common: score only the cases that all have")
+    add("--absent", type=str.lower, choices=("zero",), help="zero: a forecast with no row of outcomes had 0")
     add("--encoding", metavar="NAME", help="the files' text encoding (default: UTF-8)")
     add("--sheet", metavar="NAME", help="the workbooks' sheet")

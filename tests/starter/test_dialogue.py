@@ -14,9 +14,9 @@ pty = pytest.importorskip("pty")
 END_OF_INPUT = "\x04"
 
 
-def converse(folder, *exchanges, header="id,actual,a,b"):
+def converse(folder, *exchanges, header="id,actual,a,b", rows="c1,20,21,25\nc2,30,33,28\nc3,40,38,44\n"):
     """Types each answer once its prompt has appeared. Gives the exit code and all that the screen showed."""
-    (folder / "a.csv").write_text(f"{header}\nc1,20,21,25\nc2,30,33,28\nc3,40,38,44\n")
+    (folder / "a.csv").write_text(f"{header}\n{rows}")
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "evalreport", "init", "a.csv"]
     with subprocess.Popen(command, cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs) as process:
@@ -80,6 +80,13 @@ def test_the_suggestion_is_never_taken_by_default(tmp_path, last):
     unanswered = [("Type 1 to 3:", answer) for answer in ("\n", "0\n", "9\n", last)]
     assert converse(tmp_path, ("Type 1 to 5:", "1\n"), *unanswered)[0] == 0
     assert written(tmp_path)["decision"]["primary_metric"] is None
+
+
+def test_rmsle_is_not_suggested_on_small_outcomes(tmp_path):
+    rows = "c1,0.02,0.021,0.025\nc2,0.03,0.033,0.028\nc3,0.04,0.038,0.044\n"
+    screen = converse(tmp_path, ("cost you?", "3\n"), ("shall decide?", "1\n"), rows=rows)[1]
+    assert "rmsle" not in screen
+    assert written(tmp_path)["decision"]["primary_metric"]
 
 
 def test_a_coin_toss_is_asked(tmp_path):

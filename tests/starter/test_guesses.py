@@ -161,7 +161,7 @@ def test_a_statsforecast_backtest_keeps_its_intervals_out_of_the_models(tmp_path
         "time": "ds",
         "origin": "cutoff",
         "group": "unique_id",
-        "history": {"path": "sales.csv"},
+        "history": {"path": "sales.csv", "season": 52},
     }
 
 

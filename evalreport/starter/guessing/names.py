@@ -41,13 +41,18 @@ WEIGHT = _whole("(sample_|case_)?weights?")
 BYPRODUCT = _word("costs?|errors?|residuals?|std|sd")
 
 ID = r"(^|_)(id|uuid|key)$|^id_|" + _whole("case")
-ROW_NUMBER = _whole(r"row|unnamed_\d+|index|index_level_\d+|level_\d+")
-MODEL = _whole(r"(model|method|team|algorithm|algo|forecaster|estimator)(_name|_id)?")
+ROW_NUMBER = _whole(r"row(_index|_number)?|unnamed_\d+|index|index_level_\d+|level_\d+")
+MODEL = _whole(r"(model|method|team|algorithm|algo|forecaster|estimator)(_name|_id|_desc)?")
 GROUP = r"._id$|" + _whole(
     "(series|item|sku|store|shop|product|patient|customer|user|subject|site|clinic|hospital|location|station|sensor"
     "|restaurant|group)(_name|_nbr|_no|_number|_code)?"
 )
-FOLD = _whole("k?fold|cv_fold|split")
+_RESAMPLING = "k?fold|split|repeat|rep|repetition|resample|bootstrap|seed|iteration"
+FOLD = _whole(rf"(cv_)?({_RESAMPLING})(_id|_no|_number|_index|_idx)?")
+FOLD_LABEL = rf"^({_RESAMPLING})_?\d+"  # as in Fold1.Rep2
+QUANTILE_LEVEL = _whole("quantiles?(_level)?|percentile|output_type_id|tau")
+PERIOD = _word("(year|yr|iso|fiscal)?(week|wk|month|quarter|qtr|period)|year|yyyy[a-z]+")
+OUTCOME_LABEL = _whole(r"(actuals?|observed)(_[a-z]+)?|truth|ground_truth|y_true")
 LEAD = _whole("horizon|h|step|lead|lead_time")
 TIME = _whole("ds|t|time|timestamp|date|datetime|day|week|period|time_idx|target_(end_)?date")
 ORIGIN = _word("cutoff|cut_off|origin|as_of|issued") + "|" + _whole("forecast_date|reference_date")

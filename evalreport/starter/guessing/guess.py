@@ -1,26 +1,30 @@
 """From files to a draft of the dataset and its models."""
 
 import os
-from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from evalreport.errors import ConfigError, Problem
-from evalreport.plan.model import MAX_MODELS
-from evalreport.starter import names, roles, structure
-from evalreport.starter.asking import choose, undecided
-from evalreport.starter.columns import File, without
-from evalreport.starter.draft import Draft
-from evalreport.starter.names import named
+from evalreport.starter.dialogue.asking import choose, undecided
+from evalreport.starter.draft import Draft, Setting
+from evalreport.starter.guessing import families, names, roles, structure
+from evalreport.starter.guessing.columns import File, without
+from evalreport.starter.guessing.names import named
+from evalreport.starter.guessing.sources import ModelSource, write_models
 from evalreport.starter.options import Given
 from evalreport.tables.wording import listing, quoted
 
-Source = dict[str, Any]  # the keys of `predictions` for one model
-
 
 def guess(opened: list[File], given: Given) -> Draft:
+    for file in opened:
+        families.refuse_quantile_rows(file)
+    if len({file.across for file in opened}) > 1:
+        wide = next(file for file in opened if file.across)
+        question = f"{wide.path} has periods across its columns and other files do not, which `init` cannot set up."
+        raise undecided(question, "Save them in one layout, or write the config by hand with `format.across`.")
     return _Guess(roles.sort_files(opened, given), given).complete()
 
 
@@ -29,42 +33,80 @@ class _Guess:
         self.files, self.own, self.given = files, files.outcomes, given
         self.draft = Draft(self.own.stem)
         self.draft.set("path", self._path(self.own))
-        self.draft.dataset["actual"] = roles.actual_column(files, given)
+        self.outcome_rows = roles.outcome_rows(self.own, given)
+        self.draft.dataset["actual"] = (
+            roles.value_column(self.own, given) if self.outcome_rows else roles.actual_column(files, given)
+        )
         self.actual: str = self.draft.dataset["actual"].value
         self.when = structure.clock(self.own, self.actual, given)
         self.ids = without([self.own.require(name, "--id") for name in given.id or ()], [])
         self.candidates = self.ids or structure.id_candidates(self.own, self.when, [self.actual])
         self.model_column: str | None = None
-        self.sources: list[tuple[str, Source]] = []
+        self.sources: list[ModelSource] = []
+        self.repeats = structure.Repeats(None, False)
 
     def complete(self) -> Draft:
-        if self.files.predictions:
+        if self.outcome_rows:
+            self._outcomes_among_forecasts(self.outcome_rows)
+        elif self.files.predictions:
             self._separate_files()
         else:
             self._one_file()
         self.draft.set("id", self.ids, roles.AS_GIVEN if self.given.id else "guessed: it tells the cases apart")
-        self._name_models()
+        write_models(self.draft, self.sources)
         self._dependence()
         if weights := named(names.WEIGHT, without(self.own.amounts, [self.actual, *self.draft.models])):
             self.draft.remarks.append(
                 f"Every case counts the same. To weigh them by {quoted(weights[0])}, add `weight`."
             )
-        if past := self.files.history:
-            why = "guessed: past outcomes, for MASE and naive models; add `season` if they have one"
-            self.draft.set("history", {"path": self._path(past)}, roles.AS_GIVEN if self.given.history else why)
-        self.draft.set("format", self.own.written.model_dump(exclude_none=True))
+        if self.files.history:
+            self._history(self.files.history)
+        written = self.own.written.model_copy(update={"across": self.own.across})
+        self.draft.set("format", written.model_dump(exclude_none=True))
         return self.draft
 
+    def _history(self, past: File) -> None:
+        history: dict[str, str | int] = {"path": self._path(past)}
+        why = roles.AS_GIVEN if self.given.history else "guessed: past outcomes, for MASE and naive models"
+        group = self.draft.dataset.get("group")
+        if season := structure.season(past, self.when.time, group.value if group else None):
+            history["season"] = season
+            why += "; the season is the calendar's usual one"
+        else:
+            why += "; add `season` if they have one"
+        self.draft.set("history", history, why)
+
     def _path(self, file: File) -> str:
-        folder = os.path.relpath(file.path.parent.resolve(), self.given.out.parent.resolve())
+        folder = os.path.realpath(file.path.parent)
+        with suppress(ValueError):  # on Windows, no relative path leads to another drive
+            folder = os.path.relpath(folder, self.given.out.parent.resolve())
         return Path(folder, file.path.name).as_posix()
+
+    def _outcomes_among_forecasts(self, found: roles.OutcomeRows) -> None:
+        own, column = self.own, found.model_column
+        rows = structure.rows_with(own, found.column, found.label)
+        self.model_column = column
+        self.ids = self.ids or own.key(without(self.candidates, [column, found.column]), rows)
+        if not self.ids:
+            raise undecided(f"Which columns of {own.path} identify a case?", "Give --id once for each.")
+        self.draft.set("where", {found.column: found.label}, "guessed: the rows that hold the outcomes")
+        named_rows = own.table.categories(column)
+        for code in np.unique(np.delete(named_rows.codes, rows)):
+            if name := named_rows.names[int(code)].as_py():
+                self.sources.append(ModelSource(name=name, column=self.actual, where={column: name}))
+        for file in self.files.predictions:
+            self._add_file(file)
+        self._remark_unused(without(own.amounts, [self.actual]))
+        self.draft.layout = "one long table, with the outcomes as rows of their own"
 
     def _one_file(self) -> None:
         own = self.own
         column = self.model_column = structure.long_table(own, self.actual, self.candidates, self.given)
         rows = structure.filled_rows(own, column)
-        self.ids = self.ids or own.key(without(self.candidates, [column]), rows, [column] if column else [])
-        if not column and not self.ids:
+        self.repeats = structure.repeats(own, self.actual, self.when, column)
+        candidates = [self.repeats.case, *own.folds, *self.candidates] if self.repeats.case else self.candidates
+        self.ids = self.ids or own.key(without(candidates, [column]), rows, [column] if column else [])
+        if not column and not self.ids and not self.repeats.case:
             self.ids = structure.nearly_a_key(own, self.when)
         if column and not self.ids:
             raise undecided(f"Which columns of {own.path} identify a case?", "Give --id once for each.")
@@ -85,10 +127,12 @@ class _Guess:
     def _separate_files(self) -> None:
         own, others = self.own, self.files.predictions
         shared = [name for name in own.cells if all(file.find(name) for file in others)]
+        self.repeats = structure.repeats(own, self.actual, self.when, None)
         if self.given.match != "position" and not self.ids:
-            likely = [name for name in self.candidates if name in shared]
+            likely = [name for name in shared if name == self.repeats.case]
+            likely += [name for name in without(self.candidates, likely) if name in shared]
             counts = names.unnamed(names.PREDICTION, [name for name in own.whole_numbers if name in shared])
-            self.ids = own.key(without([*likely, *counts], [self.actual, *own.row_numbers])) or likely
+            self.ids = own.key(without([*likely, *counts], [self.actual, *without(own.row_numbers, likely)])) or likely
             self.ids = self.ids or self._id_under_another_name() or self._by_position()
         if self.given.match == "position":
             self.draft.set("match", "position", roles.AS_GIVEN)
@@ -107,12 +151,15 @@ class _Guess:
         own = self.own
         columns = roles.prediction_columns(own, [self.actual, *self.ids, *self.when, self.given.group])
         if roles.is_backtest(own) or not names.unnamed(f"{names.PREDICTION}|{names.ALGORITHM}", columns):
-            self.sources += [(name, {"path": self._path(own), "column": name}) for name in columns]
+            points = families.point_forecasts(own, columns)
+            families.refuse_steps(own, points)
+            self.sources += [ModelSource(name=name, path=self._path(own), column=name) for name in points]
+            self._remark_unused(without(columns, points))
         else:
             self._remark_unused(columns)
 
-    def _remark_unused(self, columns: list[str]) -> None:
-        remark = f"Not taken for models: {listing(map(quoted, columns), len(columns), 12)}."
+    def _remark_unused(self, columns: list[str], why: str = "Not taken for models") -> None:
+        remark = f"{why}: {listing(map(quoted, columns), len(columns), 12)}."
         if columns and remark not in self.draft.remarks:
             self.draft.remarks.append(remark)
 
@@ -129,9 +176,9 @@ class _Guess:
 
     def _add_file(self, file: File) -> None:
         ids = [found for name in self.ids if (found := file.find(name))]
-        source: Source = {"path": self._path(file)}
+        own_id = None
         if "match" not in self.draft.dataset and len(ids) < len(self.ids) == 1 and (lone := _lone_id(file)):
-            ids, source["id"] = [lone], lone
+            ids, own_id = [lone], lone
         if self.given.model_column:
             column = file.find(self.given.model_column)
         else:
@@ -143,43 +190,30 @@ class _Guess:
         taken = [*ids, *copies] if roles.prediction_columns(file, [*ids, *copies]) else ids
         sources = self._read(file, taken, column)
         alone = len(sources) == 1 and not column
-        self.sources += [(self._file_name(file) if alone else name, source | own) for name, own in sources]
+        for source in sources:
+            name = self._file_name(file) if alone else source.name
+            self.sources.append(replace(source, name=name, path=self._path(file), id=own_id))
 
     def _file_name(self, file: File) -> str:
         """Its stem or, as in runs/forest/submission.csv, its folder."""
         twins = [other for other in (self.own, *self.files.predictions) if other.stem == file.stem]
         return file.stem if len(twins) == 1 else file.path.resolve().parent.name
 
-    def _read(self, file: File, taken: list[Any], model_column: str | None) -> list[tuple[str, Source]]:
-        candidates = roles.prediction_columns(file, [*taken, *self.when, model_column, self.given.group])
+    def _read(self, file: File, taken: Sequence[str | None], model_column: str | None) -> list[ModelSource]:
+        taken = [*taken, *self.when, model_column, self.given.group, self.repeats.case]
+        candidates = roles.prediction_columns(file, taken)
         if model_column:
-            column = roles.one_prediction_column(file, candidates, self.given)
-            return [(name, {"column": column, "where": {model_column: name}}) for name in file.values(model_column)]
-        columns = roles.model_columns(file, candidates, self.given)
-        self._remark_unused(without(file.amounts, [*columns, *taken, *self.when]))
-        return [(column, {"column": column}) for column in columns]
-
-    def _name_models(self) -> None:
-        """What all models share goes under `predictions`, with their names as the placeholder."""
-        if len(self.sources) > MAX_MODELS:
-            message = f"the files seem to hold {len(self.sources):,} models, and the limit is {MAX_MODELS}"
-            raise ConfigError(Problem(message, "", "Name the columns of predictions with --model."))
-        times = Counter(name for name, _ in self.sources)
-        models = {name if times[name] == 1 else f"{source['path']} {name}": source for name, source in self.sources}
-        shared = {}
-        for key in ("path", "id", "column", "where"):
-            literal = [source.get(key) for source in models.values()]
-            general = [_with_placeholder(source.get(key), name) for name, source in models.items()]
-            for values in (general, literal):
-                if values[0] and all(value == values[0] for value in values):
-                    shared[key] = values[0]
-                    break
-        self.draft.models = {
-            name: {key: value for key, value in source.items() if key not in shared} for name, source in models.items()
-        }
-        if shared.get("column") == "{model}":
-            del shared["column"]
-        self.draft.set("predictions", shared)
+            columns = [roles.one_prediction_column(file, candidates, self.given)]
+            models = file.values(model_column)
+            sources = [ModelSource(name=name, column=columns[0], where={model_column: name}) for name in models]
+        else:
+            columns = roles.model_columns(file, candidates, self.given)
+            sources = [ModelSource(name=column, column=column) for column in columns]
+        if not self.given.model and (quantiles := without(candidates, families.point_forecasts(file, candidates))):
+            self._remark_unused(quantiles, "Set aside as quantiles or second centres, since one point is scored")
+            taken = [*taken, *quantiles]
+        self._remark_unused(without(file.amounts, [*columns, *taken]))
+        return sources
 
     def _dependence(self) -> None:
         own, draft, when = self.own, self.draft, self.when
@@ -191,9 +225,19 @@ class _Guess:
             draft.set("horizon", structure.horizon(own), "guessed: the furthest step ahead")
             if "horizon" not in draft.dataset:
                 draft.remarks.append("If the forecasts reach more than one period ahead, add `horizon`.")
-        taken = [self.actual, self.model_column, *(source["column"] for _, source in self.sources)]
+        taken = [self.actual, self.model_column, *(source.column for source in self.sources)]
+        if self.outcome_rows:
+            rows = structure.rows_with(own, self.outcome_rows.column, self.outcome_rows.label)
+            taken += [name for name in without(own.cells, own.amounts) if own.combinations([name], rows)[1] == 1]
         group = structure.group(own, self.ids, when, taken, self.given)
+        if self.repeats.case and not self.given.group and not (group.value and self._holds_cases(group.value)):
+            group = Setting(self.repeats.case, "guessed: each of its values is one case, repeated")
         draft.set("group", *group)
+        if self.repeats.are_evident and not group.value and not when.time:
+            if not self.given.group:
+                question = "The outcomes repeat as if cases were copied. Which column says which case a row is?"
+                raise undecided(question, "Give --group, or --group none if every row is a case of its own.")
+            draft.set("dependence", "none", roles.AS_GIVEN)
         if not when.time and own.dates:
             draft.set("dependence", "group" if group.value else "none", "the dates are not used as time")
         elif not when.time and not group.value and len(self.ids) > 1:
@@ -202,19 +246,13 @@ class _Guess:
             draft.set("dependence", "none", roles.AS_GIVEN)
         draft.set("segments", structure.segments(own, self.ids, taken), "guessed: scores are also given for each value")
 
+    def _holds_cases(self, group: str) -> bool:
+        """Whether all the repeats of a case are in one group, as a patient's visits are."""
+        case = self.repeats.case or group
+        is_named = bool(named(names.GROUP, [group]))
+        return is_named and self.own.combinations([case, group])[1] == self.own.variety(case)
+
 
 def _lone_id(file: File) -> str | None:
     found = named(names.ID, without(file.cells, file.amounts)) or [*file.labels, *file.dates]
     return found[0] if len(found) == 1 else None
-
-
-def _with_placeholder(value: Any, model: str) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_placeholder(item, model) for key, item in value.items()}
-    if value == model:
-        return "{model}"
-    if value and (path := Path(value)).name.startswith(f"{model}."):
-        return path.with_name("{model}" + path.name.removeprefix(model)).as_posix()
-    if value and path.parent.name == model:
-        return (path.parent.with_name("{model}") / path.name).as_posix()
-    return value

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evalreport.cases.checks.copies import case_column, repeat_like_copies
+from evalreport.cases.forecasting.calendar import usual_season
 from evalreport.plan.model import MAX_MODELS
-from evalreport.starter import names
-from evalreport.starter.asking import settle, undecided
-from evalreport.starter.columns import File, without
+from evalreport.sample import Ints
+from evalreport.starter.dialogue.asking import settle, undecided
 from evalreport.starter.draft import Setting
-from evalreport.starter.names import named
+from evalreport.starter.guessing import names
+from evalreport.starter.guessing.columns import File, without
+from evalreport.starter.guessing.names import named
+from evalreport.starter.guessing.roles import AS_GIVEN
 from evalreport.starter.options import Given
-from evalreport.starter.roles import AS_GIVEN
-from evalreport.tables.table import Rows
+from evalreport.tables.table import Rows, at_rows
 
 NONE = "none"
 _FEWEST_GROUPS = 5  # fewer are kinds of case, not a sample of them
@@ -39,7 +42,8 @@ def clock(file: File, actual: str, given: Given) -> Clock:
         time = stated(file, given.time, "--time")
     else:
         dates = without(file.dates, origins)
-        found = dates or named(names.TIME, periods) or [name for name in origins if name in file.dates]
+        found = dates or without(file.coded_periods, origins) or named(names.TIME, periods)
+        found = found or [name for name in origins if name in file.dates]
         # One date on every row is the day of the export, unless there are origins to count from.
         found = [name for name in found if origins or len(set(file.cells[name])) > 1 or file.variety(name) > 1]
         if len(found) > 1 and len(plainly := named(names.TIME, found)) == 1:
@@ -63,7 +67,7 @@ def id_candidates(file: File, when: Clock, taken: Sequence[str | None]) -> list[
         *file.serials,
         *file.labels,
         *file.dates,
-        *named(names.FOLD, discrete),
+        *file.folds,
     )
     return without(ordered, [*taken, *file.row_numbers])[:_MOST_ID_COLUMNS]
 
@@ -89,12 +93,53 @@ def filled_rows(file: File, column: str | None) -> Rows:
     return np.flatnonzero(~blank) if blank.any() else None
 
 
+def rows_with(file: File, column: str, value: str) -> Ints:
+    found = file.table.categories(column)
+    return np.flatnonzero(found.codes == found.names.to_pylist().index(value))
+
+
+class Repeats(NamedTuple):
+    case: str | None  # the column that says which case a row is a repeat of
+    are_evident: bool  # from the outcomes alone
+
+
+def repeats(file: File, actual: str, when: Clock, model_column: str | None) -> Repeats:
+    """As in repeated cross-validation. A backtest repeats its outcomes too, but its origin accounts for that."""
+    if when.origin or horizon(file):
+        return Repeats(None, False)
+    outcomes = file.table.numbers(actual).values
+    rows: Ints = np.flatnonzero(~np.isnan(outcomes))
+    if model_column:
+        rows = np.intersect1d(rows, rows_with(file, model_column, file.values(model_column)[0]))
+    if not len(rows):
+        return Repeats(None, False)
+    are_evident = repeat_like_copies(outcomes[rows])
+    if not are_evident and not file.folds:
+        return Repeats(None, False)
+    taken = [actual, model_column, *when, *file.folds, *file.dates]
+    for columns in (without(file.cells, file.amounts), file.whole_numbers if are_evident else []):
+        codes = {name: at_rows(file.table.categories(name).codes, rows) for name in without(columns, taken)}
+        if case := case_column(outcomes[rows], codes):
+            return Repeats(case, True)
+    return Repeats(None, are_evident)
+
+
+def season(history: File, time: str | None, group: str | None) -> int | None:
+    """The calendar's usual season, where most series are longer than it."""
+    if not time or not history.find(time):
+        return None
+    series = history.table.categories(group).codes if group and history.find(group) else None
+    length = len(history.table) if series is None else np.median(np.bincount(series))
+    usual = usual_season(history.table.times(time), series)
+    return usual if 1 < usual < length else None
+
+
 def long_table(file: File, actual: str, candidates: list[str], given: Given) -> str | None:
     """The column that names the model: the one whose values repeat each case with the same outcome."""
     if given.model_column:
         return stated(file, given.model_column, "--model-column")
     telling = named(names.MODEL, file.cells)
-    for column in without([*telling, *file.labels], [])[:_MOST_ID_COLUMNS]:
+    for column in without([*telling, *file.labels], [*file.folds, *named(names.LEAD, file.labels)])[:_MOST_ID_COLUMNS]:
         if not 1 < file.variety(column) <= MAX_MODELS + 1:
             continue
         rows = filled_rows(file, column)
@@ -116,7 +161,7 @@ def group(file: File, ids: list[str], when: Clock, taken: Sequence[str | None], 
         return Setting(stated(file, given.group, "--group"), AS_GIVEN)
     free = without(file.cells, [*when, *taken, *file.dates, *without(file.numbers, file.whole_numbers)])
     if len(ids) > 1:
-        parts = names.unnamed(f"{names.LEAD}|{names.FOLD}", [name for name in ids if name in free])
+        parts = names.unnamed(names.LEAD, [name for name in without(ids, file.folds) if name in free])
         if parts := named(names.GROUP, parts) or sorted(parts, key=file.variety, reverse=True):
             return Setting(parts[0], "guessed: part of the id, so its cases are not independent")
     fewest = 2 if when.time else _FEWEST_GROUPS

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evalreport.errors import ConfigError, DataError, Problem
-from evalreport.starter import names
-from evalreport.starter.asking import settle, settle_several
-from evalreport.starter.columns import File, without
+from evalreport.plan.model import MAX_MODELS
+from evalreport.starter.dialogue.asking import settle, settle_several
 from evalreport.starter.draft import Setting
-from evalreport.starter.names import named, unnamed
+from evalreport.starter.guessing import families, names
+from evalreport.starter.guessing.columns import File, without
+from evalreport.starter.guessing.names import named, unnamed
 from evalreport.starter.options import Given
 
 AS_GIVEN = "as you said"
@@ -86,6 +87,48 @@ def _named_actual(file: File) -> list[str]:
     return next(filter(None, (named(pattern, columns) for pattern in names.ACTUAL)), [])
 
 
+class OutcomeRows(NamedTuple):
+    """In a table whose outcomes are rows among the forecasts."""
+
+    column: str
+    label: str  # what that column says on the rows of outcomes
+    model_column: str
+
+
+def outcome_rows(file: File, given: Given) -> OutcomeRows | None:
+    has_own_column = len(prediction_columns(file, [])) > 1 and named(names.PREDICTION, file.amounts)
+    if _named_actual(file) or has_own_column:
+        return None
+    labels = {
+        column: found[0]
+        for column in file.labels
+        if 1 < file.variety(column) <= MAX_MODELS + 1
+        and len(found := named(names.OUTCOME_LABEL, file.values(column))) == 1
+    }
+    identifying = without(file.cells, [*file.amounts, *file.row_numbers, *labels, *named(names.MODEL, file.cells)])
+    identifying = without(identifying, file.serials)
+    # Where no case has a second row, the label only describes the case, as `observed` beside `imputed` does.
+    if not labels or not identifying or file.combinations(identifying)[1] == len(file.table):
+        return None
+    if given.model_column:
+        model_column = file.require(given.model_column, "--model-column")
+    else:
+        model_column = max([*labels, *named(names.MODEL, file.cells)], key=file.variety)
+    column = model_column if model_column in labels else next(iter(labels))
+    return OutcomeRows(column, labels[column], model_column)
+
+
+def value_column(file: File, given: Given) -> Setting:
+    """Where outcomes are rows: the column that holds both them and the predictions."""
+    if given.actual:
+        return Setting(file.require(given.actual, "--actual"), AS_GIVEN)
+    columns = prediction_columns(file, [])
+    if len(columns) == 1:
+        return Setting(columns[0], "guessed: it holds the outcomes on some rows, and predictions on the others")
+    question = f"{file.path} has its outcomes as rows among the forecasts. Which column holds the values?"
+    return Setting(settle(question, columns or list(file.cells), "--actual"), AS_GIVEN)
+
+
 def actual_column(files: Files, given: Given) -> Setting:
     own, others = files.outcomes, files.predictions
     if given.actual:
@@ -120,6 +163,8 @@ def model_columns(file: File, columns: list[str], given: Given) -> list[str]:
     if not columns:
         remedy = "Give the files of predictions too, or name their columns with --model."
         raise DataError(Problem("no column looks like predictions", str(file.path), remedy))
+    columns = families.point_forecasts(file, columns)
+    families.refuse_steps(file, columns)
     marked = named(names.PREDICTION, columns)
     unknown = unnamed(names.ALGORITHM, without(columns, marked))
     if len(columns) == 1 or not unknown or is_backtest(file):
@@ -134,6 +179,9 @@ def model_columns(file: File, columns: list[str], given: Given) -> list[str]:
 
 def one_prediction_column(file: File, columns: list[str], given: Given) -> str:
     """In a long table."""
+    if not given.model:
+        columns = families.point_forecasts(file, columns)
+        families.refuse_steps(file, columns)
     for found in (columns, named(names.PREDICTION, columns)):
         if len(found) == 1 and not given.model:
             return found[0]

@@ -1,5 +1,7 @@
 """One of the user's files, and what kind of thing each of its columns holds."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +12,20 @@ from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.sample import Floats, Ints
-from evalreport.starter import names
+from evalreport.starter.guessing import names
 from evalreport.tables.arrays import from_strings
-from evalreport.tables.files import ColumnRequest, open_grid, read_bytes, read_table
+from evalreport.tables.files import open_path
 from evalreport.tables.formats.grid import HEAD_ROWS, positions_of
+from evalreport.tables.layouts.across import cells_as_rows
 from evalreport.tables.parsing.numbers import read_numbers
 from evalreport.tables.parsing.times import looks_like_dates
+from evalreport.tables.paths import without_packing
+from evalreport.tables.reading import ColumnRequest, read_table
 from evalreport.tables.table import Rows, Table, at_rows
 
 _LONG_RUN = 10
+_FEWEST_PERIODS_ACROSS = 3
+_CODED_PERIOD = re.compile(r"(19|20)\d{2,4}")
 
 
 class File:
@@ -26,8 +33,11 @@ class File:
 
     def __init__(self, path: Path, written: Format) -> None:
         self.path, self.written = path, written
-        self.stem = Path(path.name[:-3] if path.suffix.lower() == ".gz" else path.name).stem
-        self.grid = open_grid(read_bytes(path, str(path)), str(path), written, ())
+        self.stem = _stem(path)
+        self.grid = open_path(str(path), written)
+        self.across = "period" if _has_periods_across(self.grid.header) else None
+        if self.across:
+            self.grid = cells_as_rows(self.grid, str(path), self.across, (), ["value"])
         # A heading that wraps in a spreadsheet is found under its name with spaces, which a config can hold.
         spelled = [name if name.isprintable() else " ".join(name.split()) for name in self.grid.header]
         self._first_cells = {
@@ -79,8 +89,24 @@ class File:
     @cached_property
     def amounts(self) -> list[str]:
         """The numeric columns that could be outcomes or predictions, being no id, period or fold."""
-        counters = "|".join((names.ID, names.GROUP, names.FOLD, names.LEAD, names.TIME, names.ORIGIN, names.MODEL))
-        return without(self.numbers, [*names.named(counters, self.whole_numbers), *self.serials, *self.row_numbers])
+        counters = "|".join((names.ID, names.GROUP, names.FOLD, names.LEAD, names.TIME, names.ORIGIN))
+        counting = names.named(counters, self.whole_numbers)
+        # Under `model`, a few numbers that recur name the models, and many are one model's predictions.
+        models = names.named(names.MODEL, self.whole_numbers)
+        counting += [name for name in models if 4 * self.variety(name) <= len(self.table)]
+        return without(self.numbers, [*counting, *self.coded_periods, *self.serials, *self.row_numbers])
+
+    @cached_property
+    def coded_periods(self) -> list[str]:
+        """Such as 202301 under `week`."""
+        periods = names.named(names.PERIOD, self.whole_numbers)
+        return [name for name in periods if all(map(_CODED_PERIOD.fullmatch, self.cells[name]))]
+
+    @cached_property
+    def folds(self) -> list[str]:
+        """The columns that number the folds and repeats of a cross-validation."""
+        by_values = [name for name in self.labels if not names.unnamed(names.FOLD_LABEL, self.cells[name])]
+        return without([*names.named(names.FOLD, [*self.whole_numbers, *self.labels]), *by_values], [])
 
     @cached_property
     def row_numbers(self) -> list[str]:
@@ -136,6 +162,17 @@ class File:
                         key = fewer
                 return [column for column in self.cells if column in key]
         return []
+
+
+def _stem(path: Path) -> str:
+    """A pattern goes by its last step without a `*`."""
+    plain = [step for step in Path(os.path.abspath(path)).parts if "*" not in step]
+    return Path(without_packing(plain[-1])).stem or "data"
+
+
+def _has_periods_across(header: Sequence[str]) -> bool:
+    periods = [name for name in header if _CODED_PERIOD.fullmatch(name) or looks_like_dates("date", [name])]
+    return len(periods) >= max(_FEWEST_PERIODS_ACROSS, len(header) / 2)
 
 
 def without(columns: Iterable[str], others: Iterable[str | None]) -> list[str]:

@@ -4,9 +4,10 @@ from typing import Any
 
 from evalreport.cli.console import ask
 from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.record import Metric
 from evalreport.plan.metric_choice import suggest
 from evalreport.plan.model import Costs
-from evalreport.starter.asking import choose
+from evalreport.starter.dialogue.asking import choose
 from evalreport.starter.draft import Draft
 
 _KINDS: dict[str, dict[str, Any]] = {
@@ -20,19 +21,27 @@ _LATER = "I will decide later"
 
 def interview(draft: Draft) -> None:
     costs = _costs()
-    if not costs or not (suggestion := suggest(Costs(**costs))):
+    if not costs:
         return
     draft.sections["costs"] = costs
-    # A quantile of 0 or 1 has no pinball loss.
+    suggestion = suggest(Costs(**costs), median_outcome=draft.median_outcome)
     quantile = round(costs["under"] / (costs["under"] + costs["over"]), 4) if "under" in costs else 0
-    possible = {"mase": "history" in draft.dataset, "pinball": 0 < quantile < 1}
-    metrics = [metric for metric in suggestion.metrics if possible.get(metric, True)]
+    metrics = [key for key in suggestion.metrics if _is_possible(METRICS[key], draft, quantile)] if suggestion else []
+    if not suggestion or not metrics:
+        return
     question = f"You say that {suggestion.because}, which calls for {metrics[0]}. Which metric shall decide?"
     position = choose(question, [*(f"{metric}: {METRICS[metric].words.meaning}" for metric in metrics), _LATER])
     if position is not None and position < len(metrics):
         draft.metric = metrics[position]
-    if draft.metric == "pinball":
-        draft.sections["metrics"] = {"pinball": {"quantile": quantile}}
+        if parameter := METRICS[metrics[position]].parameter:
+            draft.sections["metrics"] = {metrics[position]: {parameter.name: quantile}}
+
+
+def _is_possible(metric: Metric, draft: Draft, quantile: float) -> bool:
+    """The only parameter that follows from costs is a quantile."""
+    if "history" in metric.needs and "history" not in draft.dataset:
+        return False
+    return metric.parameter is None or (metric.rewards == "declared quantile" and metric.parameter.allows(quantile))
 
 
 def _costs() -> dict[str, Any] | None:

@@ -1,0 +1,1 @@
+"""From files to a draft, by names and structure alone."""
