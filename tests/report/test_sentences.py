@@ -119,7 +119,7 @@ PAGE_ONE = {
     "alone": (
         {"a": misses(5, 2)},
         {},
-        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.29 kg", "only model"],
+        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.30 kg", "only model"],
     ),
     "alone on target": ({"a": misses(5, 2)}, {"target": 6}, ["a meets the target of 6 kg."]),
     "alone off target": ({"a": misses(5, 2)}, {"target": 4}, ["a misses the target of 4 kg."]),
@@ -280,7 +280,7 @@ def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
 def test_with_one_period_page_one_says_what_the_groups_alone_show():
     columns = {"week": np.zeros(CASES, int), "store": np.arange(CASES) // 5}
     said = words(scored(CLEAR, columns=columns, dataset={"time": "week", "group": "store"}))
-    assert "For this week only, the lead of new across the stores is clear." in said
+    assert "For this period only, the lead of new across the stores is clear." in said
 
 
 def test_a_score_with_no_upper_bound_is_not_said_to_meet_a_target():
