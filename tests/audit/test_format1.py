@@ -71,9 +71,9 @@ def test_the_old_results_render_and_are_written_back_unchanged(results, tmp_path
     pages = [(tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "summary.md")]
     pages.append(PdfReader(tmp_path / "report.pdf").pages[0].extract_text())
     for page in pages:
-        text = " ".join(re.sub("<[^>]*>", "", page).split())
+        text = " ".join(re.sub("(?s)<style.*?</style>|<[^>]*>", "", page).split())
         assert "There is no clear winner" in text
-        assert re.search(r"steady misses by [^.]*\d", text)
+        assert f"{results['datasets']['orders']['scores']['steady']['rmse']['value']:.2f}" in text
 
 
 def test_predictions_replaced_since_an_old_look_are_noticed(old):
