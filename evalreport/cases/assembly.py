@@ -1,6 +1,5 @@
 """The last step of loading: from aligned cases to the arrays that are scored, with their account."""
 
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,16 +12,14 @@ from evalreport.cases.alignment.ids import Roster
 from evalreport.cases.alignment.keys import fingerprint, spelled
 from evalreport.cases.forecasting.derive import Derived
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
+from evalreport.cases.segments.labels import in_use, segments_of
 from evalreport.cases.selection import Selection
+from evalreport.cases.weights import evened_out
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats, Ints, Labels, Sample
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, pick
-from evalreport.tables.parsing.text import Categories, natural_order
 from evalreport.tables.table import Rows, at_rows, rows_at
-from evalreport.tables.wording import quoted
-
-BLANK = "(blank)"
 
 
 def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, notices: Sequence[Note]) -> Cases:
@@ -94,21 +91,11 @@ def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple
     def keep(values: Any) -> Any:
         return None if values is None else at_rows(values, kept)
 
-    notices = []
-    segments = {}
-    for column, found in outcomes.segments.items():
-        segments[column] = _segment(found, kept)
-        if blank := int(np.count_nonzero(keep(found.blank))):
-            shown = segments[column].names[-1]
-            message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {shown}."
-            notices.append(Note("blank_segment", message, cases=blank))
-        if twins := _near_twins(segments[column].names):
-            named = f": {twins}" if plan.name_cases else ", since they differ only in their letters' case or form"
-            message = f"The column {column} has values that may be one, but count as different segments{named}."
-            notices.append(Note("similar_segments", message))
+    columns = {column: outcomes.segments[column] for column in dataset.segment_columns}
+    segments, notices = segments_of(columns, aligned.bins, kept, plan.name_cases)
     group = None
     if outcomes.group:
-        codes, used = _in_use(keep(outcomes.group.codes))
+        codes, used = in_use(keep(outcomes.group.codes))
         group = Labels(codes, Names(pick(outcomes.group.names, used)))
     timeline = derived.timeline(kept)
     notices += timeline.notes
@@ -116,8 +103,7 @@ def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple
         segments.setdefault(name, labels)
     weight = keep(outcomes.weight)
     if group and dataset.average == "per_group":
-        weight = np.ones(len(group.codes)) if weight is None else weight
-        weight = weight / np.bincount(group.codes, weight)[group.codes] * (len(weight) / len(group.names))
+        weight = evened_out(weight, group)
     actual = keep(outcomes.actual)
     sample = Sample(
         actual=actual,
@@ -137,35 +123,9 @@ def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple
     return sample, notices
 
 
-def _near_twins(names: Sequence[str]) -> str | None:
-    """The first two names that differ only in letter case, the letters' width or a closing full stop."""
-    seen: dict[str, str] = {}
-    for name in names:
-        if (twin := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
-            return f"{quoted(twin)} and {quoted(name)}"
-    return None
-
-
 def _compacted(predictions: Floats, kept: Ints) -> Floats:
     """Drops columns in place, since a copy would double the largest array of a run."""
     compact = predictions.reshape(-1)[: len(predictions) * len(kept)].reshape(len(predictions), -1)
     for model, row in enumerate(predictions):
         compact[model] = row[kept]
     return compact
-
-
-def _in_use(codes: Ints) -> tuple[Ints, Ints]:
-    """The codes renumbered without gaps, and the old code of each new one."""
-    present = np.zeros(int(codes.max()) + 1, bool)
-    present[codes] = True
-    return codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
-
-
-def _segment(found: Categories, kept: Rows) -> Labels:
-    codes, used = _in_use(at_rows(found.codes, kept))
-    names = pick(found.names, used).to_pylist()
-    order = sorted(range(len(names)), key=lambda position: natural_order(names[position]))
-    blank = BLANK
-    while blank in names:
-        blank = f"({blank})"
-    return Labels(np.argsort(order).astype(np.int32)[codes], [names[position] or blank for position in order])

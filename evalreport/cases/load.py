@@ -19,6 +19,7 @@ from evalreport.cases.checks.dependence import copy_questions
 from evalreport.cases.checks.units import unit_finding
 from evalreport.cases.forecasting.derive import Derived, Settings, derive
 from evalreport.cases.forecasting.history import observed_of
+from evalreport.cases.levels import with_levels
 from evalreport.cases.model import Cases, Note
 from evalreport.cases.reading.cache import TableCache
 from evalreport.cases.selection import Selection
@@ -83,7 +84,8 @@ def _load(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Case
         findings.questions += copy_questions(name, dataset, aligned.outcomes, aligned.predictions, selection.scored)
     if findings.problems or findings.questions:
         return None
-    return assemble(plan, aligned, derived, selection, findings.notices)
+    cases = assemble(plan, aligned, derived, selection, findings.notices)
+    return with_levels(cases, plan, aligned.outcomes, derived, selection.scored)
 
 
 def _derive(plan: Plan, aligned: Aligned, selection: Selection, findings: Findings) -> Derived:

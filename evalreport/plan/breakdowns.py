@@ -13,7 +13,9 @@ LEAD_TIME = "lead time"  # the segments that a backtest gets unasked
 
 class Binned(Section):
     column: Name = key("The column of numbers.", ...)
-    bins: tuple[float, ...] = key("The edges. Each bin includes its lower one.", ..., min_length=1, max_length=100)
+    bins: tuple[float, ...] = key(
+        "The edges. Each bin includes its lower one. [] keeps every value.", ..., max_length=100
+    )
 
     @field_validator("bins")
     @classmethod

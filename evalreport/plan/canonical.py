@@ -155,8 +155,9 @@ def _guarded_facts(plan: Plan, name: str) -> dict[str, float]:
 
 
 def _sort_filter(form: dict[str, Any]) -> None:
-    if "where" in form:
-        form["where"] = {column: sorted(set(values)) for column, values in form["where"].items()}
+    for column, allowed in form.get("where", {}).items():
+        if not isinstance(allowed, dict):  # a range has no order to settle
+            form["where"][column] = sorted(set(allowed))
 
 
 def _changes(before: JsonValue, after: JsonValue, path: list[str]) -> Iterator[PlanChange]:

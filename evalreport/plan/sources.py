@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from evalreport.metrics.record import ForecastKind
 from evalreport.plan.model import DISTRIBUTION_KEYS, Format, Plan, Predictions
+from evalreport.plan.values import Between, Filter
 
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
+
+Condition: TypeAlias = tuple[str, tuple[str, ...] | Between]  # a column, and its allowed values or their range
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class Source:
 
     path: str
     column: str
-    where: tuple[tuple[str, tuple[str, ...]], ...]
+    where: tuple[Condition, ...]
     id: tuple[str, ...]
     format: Format
     quantiles: tuple[tuple[float, str], ...] = ()  # each level and its column, ascending
@@ -37,6 +41,17 @@ class Source:
 def fill(text: str, dataset: str, model: str = "{model}") -> str:
     # One pass, so that a name which itself holds braces stays as it is.
     return PLACEHOLDER.sub(lambda found: {"dataset": dataset, "model": model}.get(found[1], found[0]), text)
+
+
+def conditions_of(where: Filter, dataset: str, model: str = "{model}") -> tuple[Condition, ...]:
+    conditions: list[Condition] = []
+    for column, allowed in where.items():
+        if isinstance(allowed, dict):
+            low, high = (fill(end, dataset, model).strip() for end in (allowed.get("from", ""), allowed.get("to", "")))
+            conditions.append((column, Between(low, high)))
+        else:
+            conditions.append((column, tuple(fill(value, dataset, model) for value in allowed)))
+    return tuple(conditions)
 
 
 def format_of(plan: Plan, dataset: str, *overrides: Format | None, model: str = "{model}") -> Format:
@@ -63,7 +78,7 @@ def source_of(plan: Plan, dataset: str, model: str) -> Source:
     return Source(
         path=fill(own.path or shared.path or data.path, dataset, model),
         column=fill(own.column or shared.column or "{model}", dataset, model),
-        where=tuple((name, tuple(fill(value, dataset, model) for value in values)) for name, values in where.items()),
+        where=conditions_of(where, dataset, model),
         id=own.id or shared.id or data.id,
         format=format_of(plan, dataset, shared.format, own.format, model=model),
         quantiles=tuple((level, fill(column, dataset, model)) for level, column in quantiles),

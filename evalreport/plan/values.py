@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Set
 from datetime import datetime, timedelta
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 T = TypeVar("T")
 
@@ -25,6 +25,13 @@ class Section(BaseModel):
         if isinstance(value, dict):
             return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
         return value
+
+
+class Between(NamedTuple):
+    """A range of `where`, with its ends as written. An open end is empty."""
+
+    low: str
+    high: str
 
 
 def _lower(value: Any) -> Any:
@@ -69,6 +76,17 @@ def _cell_text(value: Any) -> Any:
     return str(value) if is_library_value else value
 
 
+def _range_ends(value: dict[Any, Any]) -> dict[Any, Any]:
+    ends = {end: cell for end, cell in value.items() if cell not in (None, "")}
+    if not ends or not ends.keys() <= {"from", "to"}:
+        raise ValueError("a range has `from`, `to` or both, and no other key")
+    return ends
+
+
+def _condition_form(value: Any) -> str:
+    return "<range>" if isinstance(value, dict) else "<values>"
+
+
 def _printable(value: str) -> str:
     if any(ord(letter) < 32 or 127 <= ord(letter) < 160 for letter in value):
         raise ValueError("it holds a line break or another control character")
@@ -86,9 +104,12 @@ Names = Annotated[
     BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
 ]
 _Cell = str | float | bool
-_CellTexts = tuple[Annotated[str, BeforeValidator(_cell_text)], ...]
+_CellText = Annotated[str, BeforeValidator(_cell_text, json_schema_input_type=str | float)]
+_CellTexts = tuple[_CellText, ...]
 _ONE_OR_MANY = BeforeValidator(_as_cells, json_schema_input_type=_Cell | list[_Cell])
 Cells = Annotated[_CellTexts, Field(min_length=1), _ONE_OR_MANY]
 Codes = Annotated[_CellTexts, _ONE_OR_MANY]  # an empty list says that there are none
-Filter = dict[Name, Cells]
+Range = Annotated[dict[Literal["from", "to"], _CellText], BeforeValidator(_range_ends)]
+_Condition = Annotated[Cells, Tag("<values>")] | Annotated[Range, Tag("<range>")]
+Filter = dict[Name, Annotated[_Condition, Discriminator(_condition_form)]]
 Amount = Annotated[float, Field(ge=0, le=1e100)]

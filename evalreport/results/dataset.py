@@ -15,7 +15,7 @@ from evalreport.results.sensitivity import PointSensitivity, Segment, Sensitivit
 class DeclaredDataset(Record):
     id: list[str]
     match: Literal["id", "position"]
-    where: dict[str, list[str]]
+    where: dict[str, list[str] | dict[Literal["from", "to"], str]]
     time: str | None
     origin: str | None
     group: str | None

@@ -1,6 +1,6 @@
 """A file's columns, each interpreted once however many datasets and models read it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping, Sequence
 from difflib import get_close_matches
 from typing import Any, TypeAlias, TypeVar
 
@@ -10,6 +10,8 @@ import pyarrow as pa
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
+from evalreport.plan.sources import Condition
+from evalreport.plan.values import Between
 from evalreport.sample import Flags, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, from_numpy, gather, pick
@@ -18,12 +20,12 @@ from evalreport.tables.parsing.codes import refusing_codes
 from evalreport.tables.parsing.lookup import ValueFinder
 from evalreport.tables.parsing.numbers import Fault, Numbers, read_numbers
 from evalreport.tables.parsing.text import Categories, as_text, categories
-from evalreport.tables.parsing.times import Times, read_times
+from evalreport.tables.parsing.times import UNKNOWN, Times, read_times
+from evalreport.tables.ranges import UnreadableEndError, is_of_numbers, numbers_within, times_within
 from evalreport.tables.wording import EXAMPLES, listing, quoted
 
 T = TypeVar("T")
 Rows: TypeAlias = Ints | None  # positions in a table; None is all of them
-Condition: TypeAlias = tuple[str, tuple[str, ...]]
 
 
 def at_rows(values: Any, rows: Rows) -> Any:
@@ -47,7 +49,7 @@ class Table:
         self.totals: Ints = np.zeros(0, np.intp)  # rows that look like totals, and are still in the table
         self.skipped_totals = 0
         self._delimiter, self._aliases, self._namer = grid.delimiter, grid.aliases, namer
-        self._cache: dict[Hashable, Any] = {}
+        self._cache: MutableMapping[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -86,20 +88,26 @@ class Table:
             found = self._positions(name)
             if len(found) > 1:
                 twins = listing((f"{quoted(self.header[at])} (column {at + 1})" for at in found), len(found))
-                message = f"{len(found)} columns have the name {quoted(name)}: {twins}. {self._found()}"
+                message = f"{len(found)} columns have the name {quoted(name)}: {twins}. {self.columns_found()}"
                 problems.append(Problem(message, self.place, "Rename or delete all but one."))
             elif not found:
                 close = nearest(name, filter(None, self.header))
                 remedy = close if close.startswith("Did") else "Correct the name in the config or in the file."
-                problems.append(Problem(f"there is no column {quoted(name)}. {self._found()}", self.place, remedy))
+                problems.append(
+                    Problem(f"there is no column {quoted(name)}. {self.columns_found()}", self.place, remedy)
+                )
         if not problems and not len(self):
-            problems.append(Problem(f"there are no data rows. {self._found()}", self.place, "Export it again."))
+            problems.append(Problem(f"there are no data rows. {self.columns_found()}", self.place, "Export it again."))
         if problems:
             raise DataError(*problems)
 
-    def _found(self) -> str:
+    def columns_found(self) -> str:
         names = [quoted(name) for name in self.header if name]
         return f"The columns found are {listing(names, len(names), 30)}." if names else "No columns were found."
+
+    def holder(self, column: str) -> "Table":
+        """The table that a column was read from."""
+        return self
 
     def raw(self, column: str | int) -> Column:
         return self.columns[self.position(column)]
@@ -123,7 +131,37 @@ class Table:
         return self.cached(("categories", self.position(column)), lambda: categories(self.raw(column)))
 
     def select(self, conditions: Sequence[Condition]) -> Rows:
-        """The rows that meet every condition, ascending, in time that grows with the rows of the narrowest."""
+        """The rows that meet every condition, ascending."""
+        rows = self._with_values([condition for condition in conditions if not isinstance(condition[1], Between)])
+        for name, ends in conditions:
+            if isinstance(ends, Between):
+                inside, faults = self._within(name, ends)
+                suspects = rows_at(rows, np.arange(len(self if rows is None else rows))) if faults else self.totals
+                if unreadable := list(self.faulty(name, faults, np.setdiff1d(suspects, self.totals))):
+                    raise DataError(*unreadable)
+                rows = rows_at(rows, np.flatnonzero(at_rows(inside, rows)))
+        return rows
+
+    def _within(self, name: str, ends: Between) -> tuple[Flags, list[Fault]]:
+        """Which rows lie in the range, and those of which that cannot be told."""
+
+        def compare() -> tuple[Flags, list[Fault]]:
+            if is_of_numbers(ends) and np.isfinite((numbers := self.numbers(name)).values).any():
+                return numbers_within(numbers.values, ends), numbers.faults
+            times, holder = self.times(name), self.holder(name)
+            try:
+                if times.kind == "whole numbers" or times.distinct[-1] == UNKNOWN:
+                    raise UnreadableEndError(f"the column holds no {'numbers' if is_of_numbers(ends) else 'dates'}")
+                return times_within(self.raw(name), times, ends, holder.written.date_format), times.faults
+            except UnreadableEndError as error:
+                message = f"`where` has a range for the column {quoted(name)}, but {error}"
+                remedy = "A range takes numbers, or dates such as 2026-03-31, as its column does. List other values."
+                raise DataError(Problem(message, holder.place, remedy)) from None
+
+        return self.cached(("range", self.position(name), *ends), compare)
+
+    def _with_values(self, conditions: Sequence[Condition]) -> Rows:
+        """In time that grows with the rows of the narrowest condition."""
         if not conditions:
             return None
         allowed = [(name, np.unique(np.concatenate(self._codes(name, values)))) for name, values in conditions]
@@ -140,20 +178,29 @@ class Table:
 
     def _codes(self, name: str, values: Sequence[str]) -> list[Ints]:
         def finder() -> ValueFinder:
-            return ValueFinder(self.categories(name).names, self.raw(name).type, self.written.date_format)
+            holder = self.holder(name)
+            return ValueFinder(self.categories(name).names, holder.raw(name).type, holder.written.date_format)
 
         return list(map(self.cached(("finder", self.position(name)), finder).find, values))
 
     def unmatched(self, conditions: Sequence[Condition]) -> Iterator[Problem]:
-        """A problem for each value that no row has."""
+        """A problem for each value or range that no row has."""
         for name, values in conditions:
+            if isinstance(values, Between):
+                if not self._within(name, values)[0].any():
+                    ends = (f"{word} {quoted(end)}" for word, end in zip(("from", "up to"), values, strict=True) if end)
+                    message = f"no row has a value {' '.join(ends)} in the column {quoted(name)}"
+                    yield Problem(message, self.holder(name).place, "Widen the range, with its lower end as `from`.")
+                continue
             for value, codes in zip(values, self._codes(name, values), strict=True):
                 if not len(codes):
                     names = self.categories(name).names
                     known = {found.lower(): found for found in names[:10_000].to_pylist()}
                     close = get_close_matches(value.lower()[:100], known, EXAMPLES, 0.5) or list(known)[:EXAMPLES]
                     remedy = f"The nearest values are {listing((quoted(known[found]) for found in close), len(close))}."
-                    yield Problem(f"no row has {quoted(value)} in the column {quoted(name)}", self.place, remedy)
+                    yield Problem(
+                        f"no row has {quoted(value)} in the column {quoted(name)}", self.holder(name).place, remedy
+                    )
 
     def row_name(self, row: int) -> str:
         return self._namer(row)

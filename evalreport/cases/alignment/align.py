@@ -11,6 +11,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
+from evalreport.cases.alignment.attributes import Attributes
 from evalreport.cases.alignment.holes import Holes, holes_of
 from evalreport.cases.alignment.keys import Index, concatenated
 from evalreport.cases.alignment.matching import ModelTable
@@ -23,6 +24,7 @@ from evalreport.cases.forecasting.history import History, read_history
 from evalreport.cases.model import InputFile, Note
 from evalreport.cases.reading.cache import LARGE_FILE, TableCache
 from evalreport.cases.reading.requests import TableRequest
+from evalreport.cases.segments.bins import Bins, bins_of
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats
@@ -44,6 +46,7 @@ class Aligned:
     history: History | None
     predictions: Floats  # a row for each model, NaN where it lacks a case
     findings: Mapping[str, ModelFindings]
+    bins: Mapping[str, Bins]  # for the segment columns that are cut
     files: Sequence[InputFile] = ()
 
     @cached_property
@@ -82,6 +85,7 @@ class _Aligner:
         # Files are read side by side, so each model keeps its own findings, to be told in a fixed order.
         self.by_model = {model: ModelFindings() for model in plan.models}
         self.skipped_totals: dict[str, int] = {}
+        self.attributes: Attributes | None = None
 
     def align(self) -> Aligned | None:
         aligned = self._read_files()
@@ -101,7 +105,8 @@ class _Aligner:
         models_in = defaultdict(list)
         for model, request in self.requests.models.items():
             models_in[request.path].append(model)
-        first = dict.fromkeys(request.path for request in (self.requests.outcomes, self.requests.history) if request)
+        own = (self.requests.outcomes, self.requests.history, self.requests.attributes)
+        first = dict.fromkeys(request.path for request in own if request)
         beside_outcomes = [model for path in first for model in models_in.pop(path, [])]
 
         def begin() -> Aligned | None:
@@ -141,25 +146,35 @@ class _Aligner:
         table = self._table(self.requests.outcomes, problems)
         past = self._table(self.requests.history, problems) if self.requests.history else None
         self.findings.questions += dependence_questions(self.name, self.dataset, table)
-        if table is None:
+        more = self._table(self.requests.attributes, problems) if self.requests.attributes else None
+        if table is None or (self.requests.attributes and more is None):
             return None
         with collecting(problems):
+            if more is not None:
+                self.attributes = Attributes(self.dataset, self.requests, more, table)
+                table = self.attributes.added_to(table)
             outcomes = read_outcomes(self.plan, self.name, self.requests, table, problems)
             if self.dataset.absent == "zero" and not problems and (holes := self._holes(outcomes)):
                 outcomes = with_zeros(self.plan, table, holes)
+            bins = bins_of(self.plan, self.name, table, outcomes, problems)
             history = None
             with collecting(problems):
                 history = None if past is None else read_history(self.dataset, self.requests, past, outcomes)
             predictions = np.empty((len(self.plan.models), len(outcomes)))
-            return Aligned(self.name, self.requests.outcomes.path, outcomes, history, predictions, self.by_model)
+            return Aligned(self.name, self.requests.outcomes.path, outcomes, history, predictions, self.by_model, bins)
         return None
+
+    def _model_table(self, model: str, table: Table, outcomes: Outcomes) -> ModelTable:
+        if self.attributes:
+            table = self.attributes.added_to(table, self.requests.sources[model].id)
+        return ModelTable(model, self.dataset, self.requests, table, outcomes)
 
     def _holes(self, outcomes: Outcomes) -> list[tuple[ModelTable, Holes]]:
         """Looks ahead at every model's ids. A problem with them comes up again when the model is placed."""
         found = []
         for model, request in self.requests.models.items():
             with suppress(DataError):
-                own = ModelTable(model, self.dataset, self.requests, self.tables.table(request), outcomes)
+                own = self._model_table(model, self.tables.table(request), outcomes)
                 match = own.match([])
                 if (mismatch := mismatch_of(own, match)) and (mismatch.is_grave or mismatch.cause):
                     return []
@@ -173,7 +188,7 @@ class _Aligner:
             table = self._table(self.requests.models[model], found.problems)
             if table is None or (aligned := begun()) is None:
                 continue
-            own = ModelTable(model, self.dataset, self.requests, table, aligned.outcomes)
+            own = self._model_table(model, table, aligned.outcomes)
             row = aligned.predictions[list(self.plan.models).index(model)]
             with collecting(found.problems):
                 place_predictions(own, self.plan.models[model], row, found)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from evalreport.cases.adjustments import unlogged
 from evalreport.cases.alignment.ids import IdColumns, Roster, repeats
 from evalreport.cases.alignment.keys import distinct_parts, spelled
-from evalreport.cases.reading.requests import DatasetRequests, cost_columns
+from evalreport.cases.reading.requests import DatasetRequests, cost_columns, label_columns
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats, Ints
@@ -22,7 +22,6 @@ from evalreport.tables.parsing.times import UNKNOWN, Times
 from evalreport.tables.table import Rows, Table, at_rows, rows_at
 from evalreport.tables.wording import listing, quoted
 
-MAX_SEGMENT_VALUES = 10_000
 OFFER_COMMON = "To score only the cases that the outcomes and every model have, add `missing: common` to the dataset."
 
 
@@ -45,7 +44,7 @@ class Outcomes:
     time: Times | None = None
     origin: Times | None = None
     history_time: Times | None = None  # where each case stands on the history's time axis
-    segments: dict[str, Categories] = field(default_factory=dict)
+    segments: dict[str, Categories] = field(default_factory=dict)  # and the columns that levels add up by
     costs: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -121,7 +120,7 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
             )
     outcomes.costs = {side: reader.amounts(column, "cost") for side, column in cost_columns(plan).items()}
     outcomes.group = reader.groups(dataset.group) if dataset.group else None
-    outcomes.segments = {column: reader.segments(column) for column in dataset.segment_columns}
+    outcomes.segments = {column: reader.categories(column) for column in label_columns(dataset)}
     outcomes.time = outcomes.history_time = reader.times(dataset.time) if dataset.time else None
     if dataset.history and dataset.history.time and not dataset.time and table.has(dataset.history.time):
         outcomes.history_time = reader.times(dataset.history.time)
@@ -158,18 +157,9 @@ class _CaseColumns:
         return values
 
     def groups(self, column: str) -> Categories:
-        groups = self._categories(column)
+        groups = self.categories(column)
         self._refuse_blank(column, groups.blank, "Give every case its group: it decides which cases are independent.")
         return groups
-
-    def segments(self, column: str) -> Categories:
-        segments = self._categories(column)
-        if (values := int(np.count_nonzero(np.bincount(segments.codes)))) > MAX_SEGMENT_VALUES:
-            message = (
-                f"the segment column {quoted(column)} has {values:,} values, and the limit is {MAX_SEGMENT_VALUES:,}"
-            )
-            self.problems.append(Problem(message, self.table.place, "Use a coarser column, or make it the `group`."))
-        return segments
 
     def times(self, column: str) -> Times:
         times = self.table.times(column)
@@ -179,7 +169,7 @@ class _CaseColumns:
             self._refuse_blank(column, codes == 0, "Give every case its time.", times.faults)
         return replace(times, codes=codes)
 
-    def _categories(self, column: str) -> Categories:
+    def categories(self, column: str) -> Categories:
         found = self.table.categories(column)
         return replace(found, codes=self._per_case(column, found.codes))
 

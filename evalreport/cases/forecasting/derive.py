@@ -57,15 +57,16 @@ class Derived:
     rmsse_scale: Floats | None
     naive: Mapping[str, NaiveForecast]  # by kind; `seasonal` is absent where the cases have no time
     notes: Sequence[Note]
-    _observed: Observed
-    _calendar: Calendar | None
+    observed: Observed
+    time_axis: Calendar | None
     _declared_horizon: int
+    past: Past | None  # where the scales come from it
 
     def timeline(self, scored: Rows) -> Timeline:
         """Comes last, since which cases are scored depends on the scale and on the naive forecasts."""
-        if not (self._observed.time and self._calendar):
+        if not (self.observed.time and self.time_axis):
             return Timeline(None, self._declared_horizon)
-        return timeline_of(self._observed.among(scored), self._calendar, self._declared_horizon)
+        return timeline_of(self.observed.among(scored), self.time_axis, self._declared_horizon)
 
 
 def derive(observed: Observed, history: History | None, settings: Settings) -> Derived:
@@ -90,7 +91,7 @@ def derive(observed: Observed, history: History | None, settings: Settings) -> D
 
     mase, rmsse = (None if own is None else for_every_case(own) for own in (derived.mase_scale, derived.rmsse_scale))
     naive = {kind: replace(found, values=for_every_case(found.values)) for kind, found in derived.naive.items()}
-    return replace(derived, mase_scale=mase, rmsse_scale=rmsse, naive=naive, _observed=observed)
+    return replace(derived, mase_scale=mase, rmsse_scale=rmsse, naive=naive, observed=observed)
 
 
 def _calendars(cases: Observed, history: History | None, settings: Settings) -> list[Calendar]:
@@ -132,7 +133,10 @@ def _derived(written: Observed, history: History | None, calendar: Calendar | No
     naive = naive_forecasts(settings.naive_kinds, cases, past, settings.horizon)
     found = CalendarFound(calendar.frequency.description, calendar.frequency.period) if calendar else None
     season = settings.season if history else None
-    return Derived(found, season, mase_scale, rmsse_scale, naive, notes, written, calendar, settings.horizon or 1)
+    scaled = None if mase_scale is None else past
+    return Derived(
+        found, season, mase_scale, rmsse_scale, naive, notes, written, calendar, settings.horizon or 1, scaled
+    )
 
 
 def _past(history: History, cases: Observed, calendar: Calendar | None, settings: Settings) -> Past:
@@ -160,8 +164,8 @@ def _agree(first: Derived, second: Derived) -> bool:
         found.append(np.array([derived.timeline(None).horizon], float))
         if derived.mase_scale is not None:
             found.append(derived.mase_scale)
-        if derived._observed.origin and (calendar := derived._calendar):
-            found.append(lead_times(derived._observed.recoded(calendar.decoded), calendar).steps.astype(float))
+        if derived.observed.origin and (calendar := derived.time_axis):
+            found.append(lead_times(derived.observed.recoded(calendar.decoded), calendar).steps.astype(float))
         return found
 
     pairs = zip(results(first), results(second), strict=True)

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
+from evalreport.cases.alignment.codes import determines
 from evalreport.cases.alignment.outcomes import Outcomes
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.model import Note
 from evalreport.cases.reading.requests import DatasetRequests
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
+from evalreport.plan.values import Between
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_flags, to_numpy
@@ -83,7 +85,7 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
     group, strangers = _groups(dataset, table, outcomes)
     first = _first_times(observed_of(outcomes))
     earlier = (group >= 0) & (time < first[group])
-    selected = _filtered(needs, table, earlier)
+    selected = _filtered(dataset, needs, table, times, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
 
     numbers = table.numbers(dataset.actual)
@@ -152,9 +154,19 @@ def _misspelt_groups(table: Table, column: str, group: Ints, time: Ints, names: 
         yield Problem(message, table.where(rows[0]), "Spell each group one way, or delete these rows if it is another.")
 
 
-def _filtered(needs: DatasetRequests, table: Table, earlier: Flags) -> Rows:
-    """`where` filters the history too, but not by a condition such as `split: test` that would leave it no past."""
-    shared = [condition for condition in needs.where if table.has(condition[0])]
+def _filtered(dataset: Dataset, needs: DatasetRequests, table: Table, times: Times | None, earlier: Flags) -> Rows:
+    """`where` filters the history too, but not by a range in time, nor by `split: test`, which leaves no past."""
+
+    def tells_time(column: str) -> bool:
+        if column in (dataset.time, dataset.origin):
+            return True
+        return times is not None and determines(times.codes, table.categories(column).codes)
+
+    shared = [
+        (column, allowed)
+        for column, allowed in needs.where
+        if table.has(column) and not (isinstance(allowed, Between) and tells_time(column))
+    ]
     return table.select([condition for condition in shared if at_rows(earlier, table.select([condition])).any()])
 
 

@@ -27,6 +27,21 @@ def rows_before(series: Ints, values: Ints, of_series: Ints, limits: Ints) -> In
     return np.searchsorted(keys, of_series.astype(np.int64) * span + np.clip(limits - least, 0, span - 1))
 
 
+def scales_of(series: Ints, periods: Ints, value: Floats, season: int, series_count: int) -> Floats:
+    """For each series, the mean size of its changes over one season, and their root mean square.
+
+    The rows are sorted by series and period.
+    """
+    earlier = rows_before(series, periods, series, periods - season)
+    change = value - value[earlier]
+    usable = (periods[earlier] == periods - season) & ~np.isnan(change)
+    series, change = series[usable], change[usable]
+    pairs = np.bincount(series, minlength=series_count)
+    totals = np.array([np.bincount(series, sizes, series_count) for sizes in (np.abs(change), change**2)])
+    means = np.divide(totals, pairs, out=np.full(totals.shape, np.nan), where=pairs > 0)
+    return np.array([means[0], np.sqrt(means[1])])
+
+
 @dataclass(frozen=True)
 class Past:
     """Every case has its time, if any has. There is no calendar if the history has no time."""
@@ -36,25 +51,14 @@ class Past:
     calendar: Calendar | None
     season: int
 
-    def seasonal_changes(self) -> tuple[Ints, Floats]:
-        """The series and the size of each change over one season, from before the series' first case."""
-        history, periods = self.history, self._periods
-        earlier = rows_before(history.group, periods, history.group, periods - self.season)
-        is_pair = periods[earlier] == periods - self.season
-        change = history.value - history.value[earlier]
-        usable = is_pair & ~np.isnan(change)
+    def scales(self) -> Floats:
+        """MASE's and RMSSE's, for each case, from before its series' first case."""
+        history, value = self.history, self.history.value
         if self.calendar and self.cases.history_time:
             own = self.calendar.seasons(self.cases.series, self.cases.history_time, self.season)
-            usable &= periods < first_in_series(self.cases.series, own, self._series_count)[history.group]
-        return history.group[usable], change[usable]
-
-    def scales(self) -> Floats:
-        """MASE's and RMSSE's, for each case: the mean size of its series' changes, and their root mean square."""
-        series, changes = self.seasonal_changes()
-        pairs = np.bincount(series, minlength=self._series_count)
-        totals = np.array([np.bincount(series, sizes, self._series_count) for sizes in (np.abs(changes), changes**2)])
-        means = np.divide(totals, pairs, out=np.full(totals.shape, np.nan), where=pairs > 0)
-        return np.array([means[0], np.sqrt(means[1])])[:, self.cases.series]
+            first = first_in_series(self.cases.series, own, self.series_count)
+            value = np.where(self._periods < first[history.group], value, np.nan)
+        return scales_of(history.group, self._periods, value, self.season, self.series_count)[:, self.cases.series]
 
     def notes(self) -> Iterator[Note]:
         if self.calendar is None:
@@ -75,5 +79,5 @@ class Past:
         return self.calendar.seasons(self.history.group, self.history.times, self.season)
 
     @cached_property
-    def _series_count(self) -> int:
+    def series_count(self) -> int:
         return int(max(self.cases.series.max(), self.history.group.max(initial=0))) + 1

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evalreport.cases.alignment.outcomes import MAX_SEGMENT_VALUES
 from evalreport.cases.forecasting.calendar import Calendar
 from evalreport.cases.forecasting.grids import Grid
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.forecasting.panel import Panel
 from evalreport.cases.model import Note
+from evalreport.cases.segments.order import MAX_SEGMENT_VALUES
 from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.sample import Ints, Labels
 from evalreport.support.phrases import count

@@ -159,14 +159,3 @@ def categories(column: Column) -> Categories:
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.cumsum(is_new) - 1
     return Categories(ranks[codes], names.filter(from_numpy(is_new)))
-
-
-def natural_order(name: str) -> tuple[int, float, list[str | tuple[int, str]], str]:
-    """A sort key that puts 2 before 10, and week 2 before week 10."""
-    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name):
-        return 0, float(name), [], name
-    parts = re.split(r"([0-9]+)", name.casefold())
-    pieces = [
-        (len(part.lstrip("0")), part.lstrip("0")) if position % 2 else part for position, part in enumerate(parts)
-    ]
-    return 1 if name else 2, 0, pieces, name

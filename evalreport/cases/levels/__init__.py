@@ -1,0 +1,25 @@
+"""Levels of aggregation: the outcomes, the point forecasts and the history, added up across series and over time."""
+
+from dataclasses import replace
+
+from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.forecasting.derive import Derived
+from evalreport.cases.levels.summing import Summer
+from evalreport.cases.model import Cases
+from evalreport.errors import DataError, Problem
+from evalreport.plan.model import Plan
+from evalreport.sample import Flags
+
+
+def with_levels(cases: Cases, plan: Plan, outcomes: Outcomes, derived: Derived, scored: Flags) -> Cases:
+    """`scored` says which of the outcomes are the cases."""
+    levels = plan.datasets[cases.dataset].levels
+    if not levels:
+        return cases
+    for model, form in zip(plan.models, cases.sample.forms, strict=False):
+        if not form.has_point:
+            message = f"quantiles do not add up, and {model!r} has no point forecast or median for `levels` to add"
+            remedy = "Name its point forecast with `column`, or remove `levels`."
+            raise DataError(Problem(message, f"dataset {cases.dataset!r}", remedy))
+    summer = Summer(cases, plan, outcomes, derived, scored)
+    return replace(cases, levels={name: summer.level(name) for name in levels})
