@@ -10,6 +10,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The recipe for MLflow must stay on this machine.
+os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true")
+
 
 @pytest.fixture
 def reference_data(tmp_path):
