@@ -67,9 +67,16 @@ def model_notes(name: str, model: Model, cases: int) -> Iterator[Note]:
         yield Note("offset", message, name, cases)
 
 
-def raise_to_floor(name: str, floor: float, predictions: Floats, scored: Flags) -> Note:
-    low = predictions < floor
-    predictions[low] = floor
+def raise_to_floor(floor: float, predictions: Floats) -> Flags:
+    """In place. Flags the positions along the last axis at which any value was raised."""
+    raised = np.zeros(predictions.shape[-1], bool)
+    for row in np.atleast_2d(predictions):
+        raised |= row < floor
+        np.maximum(row, floor, out=row)
+    return raised
+
+
+def floor_note(name: str, floor: float, low: Flags, scored: Flags) -> Note:
     raised, cases = int(np.count_nonzero(low & scored)), int(np.count_nonzero(scored))
     message = (
         f"The predictions of {name} were raised to the floor of {floor:.10g} in {raised:,} of {count(cases, 'case')}."

@@ -1,44 +1,52 @@
 """The last step of loading: from aligned cases to the arrays that are scored, with their account."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from evalreport.cases.adjustments import dataset_notes, model_notes, raise_to_floor
+from evalreport.cases.adjustments import dataset_notes, floor_note, model_notes, raise_to_floor
 from evalreport.cases.alignment.align import Aligned
 from evalreport.cases.alignment.holes import examples_of
 from evalreport.cases.alignment.ids import Roster
 from evalreport.cases.alignment.keys import fingerprint, spelled
+from evalreport.cases.distributions.together import ranges_of
+from evalreport.cases.fallback import fallback_notes, fill_points, fill_ranges
 from evalreport.cases.forecasting.derive import Derived
 from evalreport.cases.model import Cases, Coverage, Excluded, Note
 from evalreport.cases.segments.labels import in_use, segments_of
 from evalreport.cases.selection import Selection
 from evalreport.cases.weights import evened_out
 from evalreport.plan.model import Plan
-from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.sample import Flags, Floats, Ints, Labels, Sample
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, pick
 from evalreport.tables.table import Rows, at_rows, rows_at
 
 
 def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, notices: Sequence[Note]) -> Cases:
-    """Takes over the array of predictions, which it floors and compacts in place."""
+    """Takes over the array of predictions, which it floors, fills and compacts in place."""
     outcomes, predictions = aligned.outcomes, aligned.predictions
     holes = aligned.holes
     if holes is not None:
         selection.account_for("absent_outcome", len(holes), "for want of a row of outcomes", examples_of(holes))
+    floored = _floor(plan, aligned)
+    filled = fill_points(plan, predictions)
     blanks, coverage = {}, {}
-    for model, row in zip(plan.models, predictions, strict=True):
+    for position, (model, row) in enumerate(zip(plan.models, predictions, strict=True)):
         blank = np.isnan(row)
         if missing := int(np.count_nonzero(blank)):
             blanks[model] = blank
-        coverage[model] = Coverage(len(outcomes) - missing, missing, aligned.findings[model].extra)
+        borrowed = 0 if filled is None else int(np.count_nonzero(filled[position]))
+        coverage[model] = Coverage(len(outcomes) - missing - borrowed, missing, aligned.findings[model].extra, borrowed)
     incomplete = selection.exclude_incomplete(blanks, aligned.place)
-    adjustments = list(_adjust(plan, aligned, derived, selection))
+    adjustments = list(_adjustments(plan, aligned, derived, selection, floored))
     set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
     kept = selection.kept
     sample, more_notices = _sample(plan, aligned, derived, kept)
+    sample, of_forecasts = _completed(plan, aligned, selection, sample, filled)
+    adjustments += of_forecasts
     describe, ids = _identity(outcomes.roster, kept)
     return Cases(
         dataset=aligned.dataset,
@@ -58,21 +66,53 @@ def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selectio
     )
 
 
-def _adjust(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection) -> Iterator[Note]:
-    """Applies the floors, and tells of every change to the outcomes and predictions."""
+def _floor(plan: Plan, aligned: Aligned) -> dict[str, Flags]:
+    """Applies the floors that reading has not, and flags the cases that each raised."""
+    floored = {}
+    for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
+        if model.floor is not None:
+            distribution = aligned.findings[name].distribution
+            floored[name] = distribution.floored if distribution else raise_to_floor(model.floor, row)
+    return floored
+
+
+def _completed(
+    plan: Plan, aligned: Aligned, selection: Selection, sample: Sample, filled: Flags | None
+) -> tuple[Sample, list[Note]]:
+    """With the distributions, and with what the fallbacks fill."""
+    kept = selection.kept
+    ranges = ranges_of(plan, aligned.dataset, aligned.findings, selection.scored, kept)
+    notes = list(ranges.notes) if ranges else []
+    if filled is not None:
+        filled = filled if kept is None else filled.take(kept, axis=1)
+        if ranges:
+            fill_ranges(plan, ranges, filled, sample.predictions, sample.actual)
+        notes += fallback_notes(plan, filled, ranges)
+        sample = replace(sample, filled=filled)
+    if ranges:
+        sample.predictions[[not form.has_point for form in ranges.forms]] = 0
+        forms = tuple(ranges.forms)
+        sample = replace(sample, forms=forms, levels=ranges.levels, quantiles=ranges.quantiles, crps=ranges.crps)
+    return sample, notes
+
+
+def _adjustments(
+    plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, floored: Mapping[str, Flags]
+) -> Iterator[Note]:
+    """Tells of every change to the outcomes and predictions."""
     size = int(np.count_nonzero(selection.scored))
     yield from dataset_notes(plan.datasets[aligned.dataset], size)
     if (added := aligned.outcomes.added) is not None:
         zeros = int(np.count_nonzero(added & selection.scored))
         message = f"The outcome counts as 0 in {count(zeros, 'case')} with a forecast but no row of outcomes."
         yield Note("absent_zero", message, cases=zeros)
-    for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
+    for name, model in plan.models.items():
         if model.naive:
             message = f"{name} is a naive forecast, made for {count(size, 'case')}: {derived.naive[model.naive].rule}."
             yield Note("naive", message, name, size)
         yield from model_notes(name, model, size)
         if model.floor is not None:
-            yield raise_to_floor(name, model.floor, row, selection.scored)
+            yield floor_note(name, model.floor, floored[name], selection.scored)
 
 
 def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], Column | None]:

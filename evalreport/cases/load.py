@@ -16,7 +16,9 @@ from evalreport.cases.alignment.holes import holes_problem
 from evalreport.cases.alignment.outcomes import OFFER_COMMON
 from evalreport.cases.assembly import assemble
 from evalreport.cases.checks.dependence import copy_questions
-from evalreport.cases.checks.units import unit_finding
+from evalreport.cases.checks.units import is_plausible_quantile, unit_finding
+from evalreport.cases.distributions.record import Distribution
+from evalreport.cases.distributions.together import level_problems
 from evalreport.cases.forecasting.derive import Derived, Settings, derive
 from evalreport.cases.forecasting.history import observed_of
 from evalreport.cases.levels import with_levels
@@ -26,7 +28,7 @@ from evalreport.cases.selection import Selection
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.sources import fill
-from evalreport.sample import Flags
+from evalreport.sample import Flags, Floats
 from evalreport.support.phrases import count
 from evalreport.tables.parsing.numbers import LARGEST
 from evalreport.tables.table import at_rows
@@ -66,6 +68,7 @@ def _load(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Case
     if aligned is None:
         return None
     selection = Selection.of(aligned.outcomes, plan.name_cases)
+    findings.problems += level_problems(plan, name, aligned.findings)
     derived = None
     if not findings.problems:
         with collecting(findings.problems):
@@ -81,7 +84,9 @@ def _load(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Case
     if dataset.missing == "error" and aligned.holes is not None:
         findings.problems.append(holes_problem(aligned.holes, aligned.place))
     elif not findings.questions:
-        findings.questions += copy_questions(name, dataset, aligned.outcomes, aligned.predictions, selection.scored)
+        is_whole = [not model.fallback for model in plan.models.values()]
+        predictions = aligned.predictions if all(is_whole) else aligned.predictions[is_whole]
+        findings.questions += copy_questions(name, dataset, aligned.outcomes, predictions, selection.scored)
     if findings.problems or findings.questions:
         return None
     cases = assemble(plan, aligned, derived, selection, findings.notices)
@@ -121,7 +126,12 @@ def _check_models(plan: Plan, aligned: Aligned, scored: Flags) -> Iterator[Probl
     for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
         found = aligned.findings[name]
         told: list[Problem | Note] = [*found.problems]
-        if elsewhere := found.extra - (len(found.holes.rows) if found.holes else 0):
+        if later := found.not_yet_due:
+            message = (
+                f"{name} has {count(later, 'forecast')} for after the last outcome, not yet due and so not scored."
+            )
+            told.append(Note("not_yet_due", message, name, later))
+        if elsewhere := found.extra - found.not_yet_due - (len(found.holes.rows) if found.holes else 0):
             message = f"{name} has predictions for {count(elsewhere, 'id')} without an outcome. They were not scored."
             told.append(Note("extra_ids", message, name, elsewhere))
         if found.unpredicted:
@@ -131,5 +141,14 @@ def _check_models(plan: Plan, aligned: Aligned, scored: Flags) -> Iterator[Probl
             usable = scored & ~np.isnan(row)
             cases = None if usable.all() else np.flatnonzero(usable)
             actual, predicted = at_rows(outcomes.actual, cases), at_rows(row, cases)
-            if finding := unit_finding(name, model, actual, predicted, bool(dataset.transform), found.place):
+            finding = unit_finding(name, model, actual, predicted, bool(dataset.transform), found.place)
+            if finding and _stands(finding, found.distribution, actual, predicted):
                 yield finding
+
+
+def _stands(finding: Problem | Note, distribution: Distribution | None, actual: Floats, centre: Floats) -> bool:
+    """Without a point forecast the check saw only a stand-in, whose mere bias says nothing of the model."""
+    if distribution is None or distribution.has_point:
+        return True
+    level = distribution.centre_level
+    return isinstance(finding, Problem) and (level == 0.5 or not is_plausible_quantile(actual, centre, level))

@@ -28,6 +28,8 @@ class Selection:
         # A row of totals is already a problem, which would echo as every model's missing case.
         scored = np.ones(len(outcomes), bool) if outcomes.totals is None else ~outcomes.totals
         selection = cls(outcomes, scored, name_cases)
+        if outcomes.not_yet_due is not None:
+            selection.exclude("not_yet_due", outcomes.not_yet_due, "as not yet due, being after the last outcome")
         selection.exclude("missing_outcome", np.isnan(outcomes.actual), "for want of an outcome")
         if outcomes.weight is not None:
             selection.exclude("zero_weight", outcomes.weight == 0, "for a weight of 0")

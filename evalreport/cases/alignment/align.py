@@ -14,7 +14,8 @@ import numpy as np
 from evalreport.cases.alignment.attributes import Attributes
 from evalreport.cases.alignment.holes import Holes, holes_of
 from evalreport.cases.alignment.keys import Index, concatenated
-from evalreport.cases.alignment.matching import ModelTable
+from evalreport.cases.alignment.matching import ModelRows, ModelTable
+from evalreport.cases.alignment.origins import with_origins
 from evalreport.cases.alignment.outcomes import Outcomes, read_outcomes
 from evalreport.cases.alignment.predictions import ModelFindings, place_predictions
 from evalreport.cases.alignment.unpredicted import mismatch_of
@@ -150,6 +151,7 @@ class _Aligner:
         if table is None or (self.requests.attributes and more is None):
             return None
         with collecting(problems):
+            table = self._with_origins(table)
             if more is not None:
                 self.attributes = Attributes(self.dataset, self.requests, more, table)
                 table = self.attributes.added_to(table)
@@ -168,6 +170,15 @@ class _Aligner:
         if self.attributes:
             table = self.attributes.added_to(table, self.requests.sources[model].id)
         return ModelTable(model, self.dataset, self.requests, table, outcomes)
+
+    def _with_origins(self, table: Table) -> Table:
+        if not self.dataset.origin or table.has(self.dataset.origin):
+            return table
+        models = [
+            ModelRows(model, self.dataset, self.requests, self.tables.table(request))
+            for model, request in self.requests.models.items()
+        ]
+        return with_origins(table, models, self.findings.notices)
 
     def _holes(self, outcomes: Outcomes) -> list[tuple[ModelTable, Holes]]:
         """Looks ahead at every model's ids. A problem with them comes up again when the model is placed."""

@@ -31,7 +31,7 @@ def holes_of(own: ModelTable, extra: Ints) -> Holes | None:
     # A lone id that the outcomes lack is just some other case, unless the config says otherwise.
     if not len(extra) or not (is_dated or len(names) > 1 or own.dataset.absent):
         return None
-    rows = extra[~np.isnan(own.table.numbers(own.source.column).values[extra])]
+    rows = extra[own.has_value(extra)]
     for name, scored in zip(names, outcomes.id_times, strict=True):
         if scored:
             times = own.table.times(name)

@@ -1,5 +1,6 @@
 """A table's id columns as keys, and which of its rows are which case."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,11 @@ from evalreport.tables.wording import EXAMPLES, listing, quoted
 
 LONGEST_ID = 10_000  # bytes
 UNKNOWN_ID, _REMOVED = -1, -2  # in place of a case
+# The usual names of the column that tells a distribution's rows apart, by the key that takes it.
+_ROW_LABELS = {
+    "quantile_column": r"(quantile|percentile)s?(_?(level|id))?|output_type_id|q|tau|prob(ability)?",
+    "sample_column": r"\.?(sample|draw|member|path|trajectory|sim(ulation)?|rep)s?(_?(id|no|number|index))?",
+}
 
 
 @dataclass(frozen=True)
@@ -129,5 +135,16 @@ def repeats(table: Table, columns: IdColumns, rows: Rows, cases: Ints, whose: st
     yield Problem(
         f"{count(len(firsts), 'id')} {'is' if len(firsts) == 1 else 'are'} repeated{whose}: {examples}",
         table.where(found[0]),
-        "Keep one row for each case. If the rows are different cases, add the column that tells them apart to `id`.",
+        "Keep one row for each case. If the rows are different cases, add the column that tells them apart to `id`."
+        + _distribution_hint(table, columns, len(repeated) == len(cases) > 2 * len(firsts)),
     )
+
+
+def _distribution_hint(table: Table, columns: IdColumns, all_repeat: bool) -> str:
+    for key, pattern in _ROW_LABELS.items():
+        for name in table.header:
+            if name not in columns.names and re.fullmatch(pattern, loose_name(name)):
+                return f" If they make up a distribution, add `{key}: {name}` to the predictions."
+    if all_repeat:
+        return " If they are quantiles or draws, add `quantile_column` or `sample_column` to the predictions."
+    return ""

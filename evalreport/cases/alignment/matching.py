@@ -1,19 +1,25 @@
-"""Which of a model's rows belongs to which case. Nothing here looks at what the model predicts."""
+"""Which of a model's rows belongs to which case. Nothing here judges what the model predicts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from evalreport.cases.alignment.ids import UNKNOWN_ID, IdColumns
 from evalreport.cases.alignment.outcomes import Outcomes, disagreements
-from evalreport.cases.reading.requests import DatasetRequests
+from evalreport.cases.distributions.patterns import matching_columns
+from evalreport.cases.distributions.quantile_levels import as_table_spells
+from evalreport.cases.reading.requests import OUTPUT_TYPE, DatasetRequests, is_long
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.plan.sources import Source
-from evalreport.sample import Ints
+from evalreport.sample import Flags, Ints
 from evalreport.support.phrases import count
+from evalreport.tables.arrays import encode, pick
+from evalreport.tables.formats.grid import loose_name
 from evalreport.tables.table import Rows, Table, at_rows, rows_at
-from evalreport.tables.wording import quoted
+from evalreport.tables.wording import listing, quoted
 
 
 @dataclass(frozen=True)
@@ -21,17 +27,17 @@ class Match:
     rows: Rows
     cases: Ints | None  # of each row; None where the rows are the cases, in order
     extra: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # the rows whose id the outcomes lack
+    every_row: "Match | None" = None  # where a forecast takes several rows, and the fields above hold the first of each
 
 
 @dataclass(frozen=True)
-class ModelTable:
-    """The table that holds one model's predictions, and the outcomes that it is to meet."""
+class ModelRows:
+    """The table that holds one model's predictions, and which of its rows and columns those are."""
 
     name: str
     dataset: Dataset
     requests: DatasetRequests
     table: Table
-    outcomes: Outcomes
 
     @property
     def source(self) -> Source:
@@ -45,26 +51,99 @@ class ModelTable:
     def is_inline(self) -> bool:
         return self.name in self.requests.inline
 
-    def match(self, problems: list[Problem]) -> Match:
-        table, roster = self.table, self.outcomes.roster
-        if self.is_inline and not self.source.where:
-            if roster.index and any(self.requests.sources[model].where for model in self.requests.inline):
-                values = table.numbers(self.source.column).values
-                cases = roster.cases_of_rows(roster.selected)
-                problems += disagreements(table, roster, cases, self.source.column, values)
-            return Match(roster.rows, None)
-        if unmatched := list(table.unmatched(self.source.where)):
+    def name_of(self, column: str) -> str:
+        """What this table calls one of the dataset's columns."""
+        names = dict(zip(map(loose_name, self.dataset.id), self.source.id, strict=True))
+        return names.get(loose_name(column), column)
+
+    def is_outcome(self, column: str) -> bool:
+        actual = self.dataset.actual
+        return self.table.has(actual) and self.table.position(actual) == self.table.position(column)
+
+    @cached_property
+    def value_columns(self) -> list[str]:
+        """Those that hold the forecast, but for a point or an `sd` beside them."""
+        source = self.source
+        if not source.samples:
+            return [column for _, column in source.quantiles] or [source.column]
+        named = {loose_name(column) for column in self.requests.named_in(source.path)}
+        found = [name for name in matching_columns(source.samples, self.table.header) if loose_name(name) not in named]
+        if not found:
+            columns = listing(map(quoted, self.table.header), len(self.table.header), 30)
+            message = f"no column of draws matches {quoted(source.samples)}. The columns found are {columns}"
+            raise DataError(Problem(message, self.table.place, "Correct `samples`, in which * stands for any text."))
+        self.table.require(name for name in found if found.count(name) > 1)
+        return found
+
+    def has_value(self, rows: Ints) -> Flags:
+        return np.asarray(~np.isnan(self.table.numbers(self.value_columns[0]).values[rows]))
+
+    def selected(self) -> Rows:
+        """The rows that its own `where` keeps, and the dataset's as far as this table has those columns."""
+        table, own = self.table, dict(self.source.where)
+        inherited = [(column, kept) for column, kept in self.requests.where if column not in own and table.has(column)]
+        level_columns = [self.source.quantile_column] if self.source.quantile_column else []
+        inherited, conditions = (as_table_spells(some, table, level_columns) for some in (inherited, self.source.where))
+        if unmatched := list(table.unmatched(conditions)):
             raise DataError(*unmatched)
-        own = dict(self.source.where)
-        inherited = [
-            (column, values) for column, values in self.requests.where if column not in own and table.has(column)
-        ]
-        rows = table.select([*inherited, *self.source.where])
+        rows = table.select([*inherited, *conditions])
         if rows is not None and not len(rows):
             message = f"{self.name!r} has no row that the dataset's `where` keeps"
             raise DataError(
                 *table.unmatched(inherited), Problem(message, table.place, "Add its predictions, or leave it out.")
             )
+        if mixed := list(self._other_output_types(rows)):
+            raise DataError(*mixed)
+        return rows
+
+    def _other_output_types(self, rows: Rows) -> Iterator[Problem]:
+        """A hub stores means, probabilities and quantiles in one column, and a threshold can pass for a level."""
+        if not (is_long(self.source) and self.table.has(OUTPUT_TYPE)):
+            return
+        types, wanted = self.table.categories(OUTPUT_TYPE), "quantile" if self.source.quantile_column else "sample"
+        codes = at_rows(types.codes, rows)
+        names = types.names.to_pylist()
+        others = [int(code) for code in np.flatnonzero(np.bincount(codes)) if names[code] != wanted]
+        is_chosen = OUTPUT_TYPE in dict([*self.source.where, *self.requests.where])
+        if others and wanted in names and not is_chosen:
+            strange = rows_at(rows, np.flatnonzero(np.isin(codes, others)))
+            message = (
+                f"{self.name!r} has {count(len(strange), 'row')} of other output types than {wanted!r}: "
+                f"{listing((quoted(names[code]) for code in others), len(others))}"
+            )
+            remedy = f"Add `where: {{{OUTPUT_TYPE}: {wanted}}}` to the predictions."
+            yield Problem(message, self.table.where(strange[0]), remedy)
+
+
+@dataclass(frozen=True)
+class ModelTable(ModelRows):
+    """A model's rows, and the outcomes that they are to meet."""
+
+    outcomes: Outcomes
+
+    def match(self, problems: list[Problem]) -> Match:
+        match = self._match_rows(problems)
+        return self._first_rows(match) if is_long(self.source) else match
+
+    def _first_rows(self, match: Match) -> Match:
+        assert match.cases is not None
+        extra = match.extra
+        if len(extra):
+            extra = np.sort(extra[np.unique(encode(pick(self.ids.keys(self.table), extra))[0], return_index=True)[1]])
+        first = np.full(len(self.outcomes), -1)
+        first[match.cases[::-1]] = np.arange(len(match.cases))[::-1]
+        positions = np.sort(first[first >= 0])
+        return Match(rows_at(match.rows, positions), match.cases[positions], extra, match)
+
+    def _match_rows(self, problems: list[Problem]) -> Match:
+        table, roster = self.table, self.outcomes.roster
+        if self.is_inline and self.name not in self.requests.long_inline:
+            if roster.index and self.requests.long_inline:
+                cases = roster.cases_of_rows(roster.selected)
+                for column in filter(None, [*self.value_columns, self.source.sd]):
+                    problems += disagreements(table, roster, cases, column, table.numbers(column).values)
+            return Match(roster.rows, None)
+        rows = self.selected()
         if self.is_inline and roster.index:
             return Match(rows, roster.cases_of_rows(rows))
         problems += table.totals_among(rows)

@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
+from evalreport.cases.alignment.due import is_after_last
 from evalreport.cases.alignment.ids import IdColumns, Roster, repeats
 from evalreport.cases.alignment.keys import distinct_parts, spelled
+from evalreport.cases.distributions.quantile_levels import as_table_spells
 from evalreport.cases.reading.requests import DatasetRequests, cost_columns, label_columns
 from evalreport.errors import DataError, Problem
-from evalreport.plan.model import Plan
+from evalreport.plan.model import Dataset, Plan
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column
@@ -39,6 +41,7 @@ class Outcomes:
     other_ids: dict[str, Categories] = field(default_factory=dict)  # a compound id's columns but time, origin and group
     totals: Flags | None = None  # the cases that are rows of totals, which is a problem
     added: Flags | None = None  # the cases that have no row, and an outcome of 0
+    not_yet_due: Flags | None = None  # the cases of a backtest that lie after the last outcome
     weight: Floats | None = None
     group: Categories | None = None
     time: Times | None = None
@@ -79,9 +82,11 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
     """Adds to `problems` whatever does not keep the predictions from being checked too."""
     dataset = plan.datasets[name]
     columns = IdColumns.of(dataset, dataset.id)
-    long_models = [model for model, source in requests.sources.items() if model in requests.inline and source.where]
+    long_models = requests.long_inline
     # Without ids, a long table's cases are the rows of its first model.
     conditions = [*requests.where, *(requests.sources[long_models[0]].where if long_models and not dataset.id else ())]
+    level_columns = [source.quantile_column for source in requests.sources.values() if source.quantile_column]
+    conditions = as_table_spells(conditions, table, level_columns)
     if unmatched := list(table.unmatched(conditions)):
         raise DataError(*unmatched)
     selected = table.select(conditions)
@@ -98,10 +103,12 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
             else:
                 problems += repeats(table, columns, selected, roster.cases_of_rows(selected))
 
+    not_yet_due = _not_yet_due(dataset, table, roster.rows)
+    reader.needed = True if not_yet_due is None else ~not_yet_due
     blank_remedy = f"Fill it in. {OFFER_COMMON}" if dataset.missing == "error" else None
     written = reader.numbers(dataset.actual, blank_remedy)
     actual = unlogged(written, dataset.transform, table, dataset.actual, roster.rows, problems)
-    outcomes = Outcomes(roster, len(table), table.row_namer(), written, actual, columns)
+    outcomes = Outcomes(roster, len(table), table.row_namer(), written, actual, columns, not_yet_due=not_yet_due)
     if len(table.totals):
         outcomes.totals = np.isin(rows_at(roster.rows, np.arange(roster.size)), table.totals)
     for column, is_time in zip(dataset.id, columns.temporal, strict=True):
@@ -128,6 +135,13 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
         outcomes.origin = reader.times(dataset.origin)
         problems += _origin_problems(table, roster.rows, dataset.time, outcomes.time, dataset.origin, outcomes.origin)
     return outcomes
+
+
+def _not_yet_due(dataset: Dataset, table: Table, rows: Rows) -> Flags | None:
+    if not (dataset.origin and dataset.time) or not np.isnan(actual := table.numbers(dataset.actual).values).any():
+        return None
+    times = table.times(dataset.time).among(rows)
+    return is_after_last(times.values, times, at_rows(actual, rows))
 
 
 @dataclass

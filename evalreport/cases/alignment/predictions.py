@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evalreport.cases.adjustments import converted, unlogged
+from evalreport.cases.adjustments import converted
+from evalreport.cases.alignment.due import is_after_last
 from evalreport.cases.alignment.holes import Holes, holes_of
 from evalreport.cases.alignment.ids import repeats
-from evalreport.cases.alignment.matching import ModelTable
+from evalreport.cases.alignment.matching import ModelRows, ModelTable
 from evalreport.cases.alignment.unpredicted import Unpredicted, unpredicted_of
+from evalreport.cases.alignment.values import ModelValues
+from evalreport.cases.distributions.reading import read_distribution
+from evalreport.cases.distributions.record import Distribution
 from evalreport.errors import Problem
 from evalreport.plan.model import Model
 from evalreport.sample import Floats, Ints
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import in_batches
 from evalreport.tables.table import Rows, at_rows, rows_at
 from evalreport.tables.wording import quoted
 
@@ -27,36 +30,56 @@ class ModelFindings:
     place: str | None = None  # of its file, once its predictions are placed
     extra: int = 0  # ids that the outcomes lack
     holes: Holes | None = None  # those of them that lie among the cases
+    not_yet_due: int = 0  # those of them that lie after the last outcome
+    distribution: Distribution | None = None
     unpredicted: Unpredicted | None = None
 
 
 def place_predictions(own: ModelTable, model: Model, predictions: Floats, found: ModelFindings) -> None:
-    """Fills `predictions`, with NaN for a case that the model lacks."""
-    table, column = own.table, own.source.column
+    """Fills `predictions`, with NaN for a case that the model lacks. A distribution gives its centre."""
+    predictions.fill(np.nan)
     match = own.match(found.problems)
-    rows, cases = match.rows, match.cases
-    numbers = table.numbers(column)
-    found.problems += table.faulty(column, numbers.faults, rows)
-    transform = model.transform or own.dataset.transform
-    values = unlogged(at_rows(numbers.values, rows), transform, table, column, rows, found.problems, model.scale)
-    values = converted(values, None, offset=model.offset)
-    if cases is None:
-        predictions[:] = values
+    rows, cases, reader = match.rows, match.cases, ModelValues(own, model, match)
+    if own.source.kind == "point":
+        reader.place(reader.read(own.source.column, rows, found.problems), predictions)
     else:
-        predictions.fill(np.nan)
-        in_batches(lambda batch: predictions.put(cases[batch], values[batch]), len(cases))
+        found.problems += _shared_draws(own)
+        found.distribution = read_distribution(reader)
+        predictions[:] = found.distribution.centre
     lacking = np.isnan(predictions)
     if cases is not None:
         by_id = own.dataset.match == "id" or (own.is_inline and own.ids.names)
         if by_id and np.count_nonzero(~lacking) < len(cases):
-            found.problems += repeats(table, own.ids, rows, cases, f" for {own.name!r}")
-        found.problems += _other_outcomes(own, model, rows, cases)
+            found.problems += repeats(own.table, own.ids, rows, cases, f" for {own.name!r}")
+        every = match.every_row or match
+        found.problems += _other_outcomes(own, model, every.rows, cases if every.cases is None else every.cases)
     found.extra = len(match.extra)
-    found.place = table.place
+    found.not_yet_due = _not_yet_due(own, match.extra)
+    found.place = own.table.place
     if not own.dataset.absent:
         found.holes = holes_of(own, match.extra)
     if lacking.any():
         found.unpredicted = unpredicted_of(own, match, lacking)
+
+
+def _not_yet_due(own: ModelTable, extra: Ints) -> int:
+    column, known = own.dataset.time, own.outcomes.time
+    if not (len(extra) and column and known and own.name_of(column) in own.ids.names):
+        return 0
+    times = own.table.times(own.name_of(column))
+    return int(np.count_nonzero(is_after_last(times.distinct[times.codes[extra]], known, own.outcomes.actual)))
+
+
+def _shared_draws(own: ModelTable) -> Iterator[Problem]:
+    """`ets*` also matches the draws of `ets2`."""
+    source = own.source
+    for name, other in own.requests.sources.items() if source.samples else ():
+        is_beside = (other.path, other.format, other.where) == (source.path, source.format, source.where)
+        if is_beside and other.samples and other.samples != source.samples:
+            theirs = ModelRows(name, own.dataset, own.requests, own.table).value_columns
+            if set(theirs) < set(own.value_columns):
+                message = f"the `samples` of {own.name!r} also match the draws of {name!r}, such as {quoted(theirs[0])}"
+                yield Problem(message, own.table.place, "Give a pattern that tells them apart, or rename the columns.")
 
 
 def _other_outcomes(own: ModelTable, model: Model, rows: Rows, cases: Ints) -> Iterator[Problem]:

@@ -41,9 +41,10 @@ class Unpredicted:
     blank_rows: Ints  # ascending, without those that are already reported as faults
     blank_cases: Ints
     mismatch: Mismatch | None
+    has_fallback: bool
 
     def judge(self, dataset: Dataset, outcomes: Outcomes, scored: Flags) -> Iterator[Problem | Note]:
-        is_strict = dataset.missing == "error"
+        is_strict = dataset.missing == "error" and not self.has_fallback
         if is_strict and (chosen := scored[self.blank_cases]).any():
             yield self._blank(dataset, outcomes, self.blank_rows[chosen], self.blank_cases[chosen])
         missing, mismatch = self.without_row & scored, self.mismatch
@@ -53,7 +54,7 @@ class Unpredicted:
             yield self._absent(outcomes, self.without_row)
         elif not missing.any():
             return
-        elif is_strict or is_grave:
+        elif is_strict or is_grave or (cause and self.has_fallback):  # a fallback would hide what is misspelt
             yield self._absent(outcomes, missing)
         elif cause:
             message = f"Some ids of {self.model} may have failed to match only because of {cause.reason}."
@@ -89,7 +90,7 @@ class Unpredicted:
 
 
 def unpredicted_of(own: ModelTable, match: Match, lacking: Flags) -> Unpredicted:
-    table, column = own.table, own.source.column
+    table, column = own.table, own.value_columns[0]
     cases = np.arange(len(lacking)) if match.cases is None else match.cases
     without_row = np.ones(len(lacking), bool)
     without_row[cases] = False
@@ -106,6 +107,7 @@ def unpredicted_of(own: ModelTable, match: Match, lacking: Flags) -> Unpredicted
         blank_rows=rows_at(match.rows, blank),
         blank_cases=cases[blank],
         mismatch=mismatch_of(own, match),
+        has_fallback=own.name in own.requests.with_fallback,
     )
 
 
@@ -126,7 +128,8 @@ def mismatch_of(own: ModelTable, match: Match) -> Mismatch | None:
     for name, there in zip(own.ids.names, own.outcomes.id_times, strict=True):
         here = own.table.times(name) if there else None
         times.append((there, replace(here, codes=at_rows(here.codes, rows))) if there and here else None)
-    is_grave = matched < min(len(ours), len(theirs))
+    # A model with a fallback may well have few of the cases.
+    is_grave = matched < (1 if own.name in own.requests.with_fallback else min(len(ours), len(theirs)))
     return Mismatch(
         own_ids, matched, is_grave, likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
     )

@@ -184,6 +184,7 @@ def _extended(plan: Plan, dataset: Dataset, outcomes: Outcomes, holes: _HoleColu
         outcomes,
         roster=roster,
         added=order >= old.size,
+        not_yet_due=None if outcomes.not_yet_due is None else merged(outcomes.not_yet_due, np.zeros(added, bool)),
         as_written=merged(outcomes.as_written, np.full(added, np.nan if dataset.transform else 0)),
         actual=merged(outcomes.actual, np.zeros(added)),
         id_times=[times(known, column) for known, column in zip(outcomes.id_times, dataset.id, strict=True)],

@@ -89,6 +89,12 @@ def unit_finding(
     return None
 
 
+def is_plausible_quantile(actual: Floats, quantile: Floats, level: float) -> bool:
+    """A far quantile is rightly far from the outcomes, as long as some of them lie on either side of it."""
+    sides = (np.mean(actual <= quantile), np.mean(actual >= quantile))
+    return bool(min(sides) >= min(level, 1 - level) / 4)
+
+
 def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float) -> Iterator[_Repair]:
     power = float(np.einsum("i,i", predicted, predicted))
     factor = float(np.einsum("i,i", actual, predicted)) / power if power else 1.0

@@ -15,6 +15,7 @@ _REASONS = {
     "missing_outcome": "without an outcome (`missing: common`)",
     "absent_outcome": "without a row of outcomes (`missing: common`)",
     "missing_prediction": "that some model did not predict (`missing: common`)",
+    "not_yet_due": "not yet due",
     "zero_weight": "with a weight of 0",
     "flat_history": "whose history is flat or too short",
 }

@@ -11,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from evalreport.cases.distributions.patterns import matching_columns
 from evalreport.cases.model import InputFile
 from evalreport.cases.reading.requests import DatasetRequests, TableRequest, requests_of
 from evalreport.errors import ConfigError, DataError, Problem
@@ -30,6 +31,7 @@ LARGE_FILE = 5 * 10**8  # bytes, from which on memory matters more than time
 @dataclass
 class _CachedPath:
     wanted: dict[Format, ColumnRequest] = field(default_factory=lambda: defaultdict(ColumnRequest))
+    patterns: set[str] = field(default_factory=set)
     users: set[str] = field(default_factory=set)
     tables: dict[Format, Table | DataError] = field(default_factory=dict)
     sha256: str | None = None
@@ -47,6 +49,7 @@ class TableCache:
             for need in needs.all:
                 file = self._files[need.path]
                 file.users.add(dataset)
+                file.patterns.update([need.pattern] if need.pattern else [])
                 wanted = file.wanted[need.format]
                 wanted.required.update(need.textual, need.numeric)
                 wanted.optional.update(need.optional_textual, need.optional_numeric)
@@ -108,7 +111,12 @@ class TableCache:
 def _tabulate(path: str, file: _CachedPath, opened: Callable[[Format, ColumnRequest], Grid]) -> None:
     for written, wanted in file.wanted.items():
         try:
-            file.tables[written] = read_table(opened(written, wanted), path, written, wanted)
+            grid = opened(written, wanted)
+            for pattern in file.patterns:
+                draws = set(matching_columns(pattern, grid.header)) - wanted.textual
+                wanted.optional |= draws
+                wanted.numeric |= draws
+            file.tables[written] = read_table(grid, path, written, wanted)
         except DataError as error:
             file.tables[written] = DataError(*error.problems)  # without the traceback, which holds the file's bytes
 

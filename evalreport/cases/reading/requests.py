@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from evalreport.cases.distributions.quantile_levels import Levels, declared_levels
 from evalreport.plan.model import CostColumn, Dataset, Format, Plan
 from evalreport.plan.sources import Condition, Source, conditions_of, fill, format_of, source_of
+
+OUTPUT_TYPE = "output_type"  # a hubverse file's column that tells quantiles from rows of other kinds
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class TableRequest:
     optional_textual: tuple[str, ...] = ()
     optional_numeric: tuple[str, ...] = ()
     preview: bool = False
+    pattern: str | None = None  # of further numeric columns
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,33 @@ class DatasetRequests:
     models: dict[str, TableRequest]
     sources: dict[str, Source]
     inline: set[str]  # the models whose predictions stand in the very rows of the outcomes
+    with_fallback: set[str]
+    quantile_levels: Levels | None  # on which distributions are compared, unless only the files can tell
     attributes: TableRequest | None = None
     joinable: tuple[str, ...] = ()  # the columns that either the outcomes or the attributes must have
 
     @property
     def all(self) -> list[TableRequest]:
         return [self.outcomes, *self.models.values(), *filter(None, [self.history, self.attributes])]
+
+    @property
+    def long_inline(self) -> list[str]:
+        """The models that give a case several rows in the table of outcomes."""
+        return [name for name, own in self.sources.items() if name in self.inline and (own.where or is_long(own))]
+
+    def named_in(self, path: str) -> set[str]:
+        """The columns of this file that are read by name."""
+        named = (
+            (*one.textual, *one.numeric, *one.optional_textual, *one.optional_numeric)
+            for one in self.all
+            if one.path == path
+        )
+        return set().union(*named)
+
+
+def is_long(source: Source) -> bool:
+    """Whether each forecast takes several rows."""
+    return bool(source.quantile_column or source.sample_column)
 
 
 def cost_columns(plan: Plan) -> dict[str, str]:
@@ -71,18 +96,32 @@ def requests_of(plan: Plan, name: str) -> DatasetRequests:
     for model, source in sources.items():
         selectors = [column for column, _ in source.where]
         ids, hints = ((), source.id) if dataset.match == "position" else (source.id, ())
+        may_lack_point = bool(source.quantiles or source.samples) and not source.column_is_given
         models[model] = TableRequest(
             source.path,
             source.format,
-            [*ids, *selectors],
-            [source.column],
-            optional_textual=(*filters, *hints, *labels),
-            optional_numeric=(dataset.actual, *amounts),
+            _given(*ids, *selectors, source.quantile_column, source.sample_column),
+            _given(None if may_lack_point else source.column, source.sd, *(column for _, column in source.quantiles)),
+            optional_textual=(
+                *filters,
+                *hints,
+                *labels,
+                *_given(dataset.origin, OUTPUT_TYPE if is_long(source) else None),
+            ),
+            optional_numeric=(dataset.actual, *amounts, *_given(source.column if may_lack_point else None)),
+            pattern=source.samples,
         )
         same_table = (source.path, source.format, source.id) == (outcomes.path, outcomes.format, dataset.id)
         if same_table and set(selectors).isdisjoint(filters):
             inline.add(model)
-    requests = DatasetRequests(where, outcomes, history, models, sources, inline)
+    if dataset.origin and dataset.id and dataset.match == "id" and models and not inline:
+        # Outcomes that are stored apart from the forecasts may lack it.
+        required = [column for column in outcomes.textual if column != dataset.origin]
+        outcomes = replace(outcomes, textual=required, optional_textual=(*outcomes.optional_textual, dataset.origin))
+    with_fallback = {model for model, settings in plan.models.items() if settings.fallback}
+    requests = DatasetRequests(
+        where, outcomes, history, models, sources, inline, with_fallback, declared_levels(plan, name)
+    )
     return _with_attributes(plan, name, requests)
 
 

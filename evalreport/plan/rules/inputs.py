@@ -1,6 +1,7 @@
 """The rules for datasets and models."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from evalreport.plan.document import Location
@@ -64,6 +65,10 @@ def _fallback(plan: Plan, name: str) -> Iterator[Breach]:
         return
     if fallback not in plan.models:
         yield Breach(location, f"the fallback {fallback!r} is not among the models", nearest(fallback, plan.models))
+    elif fallback == name:
+        yield Breach(location, f"{name!r} is its own fallback", "Name another model.")
+    elif plan.models[name].naive:
+        yield Breach(location, "a naive model has no use for `fallback`", "Remove it.")
     elif plan.models[fallback].fallback:
         remedy = "Name a model that has a prediction for every case."
         yield Breach(location, f"the fallback {fallback!r} has a fallback of its own", remedy)
@@ -96,12 +101,34 @@ def _sources(plan: Plan, name: str) -> Iterator[Breach]:
         elif len(source.id) != len(dataset.id):
             message = f"the predictions have {len(source.id)} id columns and the outcomes {len(dataset.id)}"
             yield Breach(location, message, "List the same columns, in the same order.")
-        if is_own_file(plan, name, source) and source.column == dataset.actual and not source.where:
+        yield from _distribution(plan, name, model)
+        columns = [source.column, source.sd, *(column for _, column in source.quantiles)]
+        if is_own_file(plan, name, source) and dataset.actual in columns and not source.where:
             yield Breach(("models", model), f"{model!r} reads the column of outcomes", "Name its own `column`.")
-        reading = (source, settings.transform, settings.scale, settings.offset, settings.floor)
+        if (source.quantiles or source.samples) and not source.column_is_given:
+            source = replace(source, column="")
+        reading = (source, settings.transform, settings.scale, settings.offset, settings.floor, settings.fallback)
         if (twin := seen.setdefault(reading, model)) != model:
             remedy = 'Put "{model}" in the predictions\' `path`, `column` or `where`, or give each model its own.'
             yield Breach((*location, "predictions"), f"{twin!r} and {model!r} read the very same predictions", remedy)
+
+
+def _distribution(plan: Plan, name: str, model: str) -> Iterator[Breach]:
+    dataset, settings, source = plan.datasets[name], plan.models[model], source_of(plan, name, model)
+    if label := source.quantile_column or source.sample_column:
+        location, key = ("datasets", name), "quantile_column" if source.quantile_column else "sample_column"
+        if not dataset.id or dataset.match == "position":
+            remedy = "Add `id` with the columns that name a case, and leave out `match: position`."
+            yield Breach(location, f"with `{key}` a case has several rows, which only their id can join", remedy)
+        elif label in (*source.id, source.column):
+            remedy = "It tells one case's rows apart, so leave it out of `id`, and name the values as `column`."
+            yield Breach(location, f"the `{key}` {label!r} is also an id column or the column of values", remedy)
+    columns = [column for _, column in source.quantiles]
+    if len(set(columns)) < len(columns):
+        yield Breach(("models", model), f"two quantile levels of {model!r} read one column", "Give each its own.")
+    if source.sd and settings.floor is not None and (settings.transform or dataset.transform):
+        message = f"with both a `transform` and a `floor`, the `sd` of {model!r} has no distribution that can be scored"
+        yield Breach(("models", model, "floor"), message, "Remove the `floor`, or give its `quantiles` or `samples`.")
 
 
 def _model(plan: Plan, name: str) -> Iterator[Breach]:
