@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.speed import workspace
+from benchmarks.speed import hierarchy, workspace
 from benchmarks.speed.measure import EVALREPORT, Failed, Job, Timing, cells, measure, our_run, peer_scores, print_table
 from benchmarks.speed.peers import PEERS, SCRIPTS
 
@@ -35,6 +36,7 @@ def speed_over(peer: str, cases: int, at_least: float | None = None) -> Target:
 
 _TEN_MILLION = Run("html", 10 * MILLION), Run("utilsforecast", 10 * MILLION)
 _PARQUET = Run("html", 100 * MILLION, "parquet"), Run("html", 10 * MILLION, "parquet")
+_BACKTESTS = Run("12-levels", hierarchy.SERIES), Run("no-levels", hierarchy.SERIES)
 
 COMPARISONS = {
     "startup": [
@@ -52,6 +54,7 @@ COMPARISONS = {
         speed_over("utilsforecast", 10 * MILLION, 1),
         Target("10,000,000 cases: our peak memory over utilsforecast's", *_TEN_MILLION, at_most=1, memory=True),
     ],
+    "levels": [Target("A backtest of M5's shape: time with its 12 levels over none", *_BACKTESTS, at_most=2)],
     "parquet-100m": [
         Target("100,000,000 cases from Parquet: time over 10,000,000", *_PARQUET, at_most=13),
         Target("100,000,000 cases from Parquet: peak memory in GB", _PARQUET[0], None, at_most=16, memory=True),
@@ -60,6 +63,10 @@ COMPARISONS = {
 
 
 def _job(run: Run, cache: Path) -> Job:
+    if run.tool.endswith("-levels"):
+        make = partial(hierarchy.backtest, series=run.cases, with_levels=run.tool != "no-levels")
+        space = workspace.prepare(cache, f"{run.tool}-{run.cases}", make)
+        return our_run(f"evalreport run --format html, {run.cases:,} series, {run.tool}", space)
     space = workspace.standard(cache, run.cases, run.suffix)
     size = f"{run.cases:,} cases, {run.suffix}"
     if run.tool in PEERS:
