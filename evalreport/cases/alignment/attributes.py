@@ -15,6 +15,7 @@ from evalreport.cases.alignment.mismatch import likely_cause
 from evalreport.cases.reading.requests import DatasetRequests
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
+from evalreport.plan.rules import nearest
 from evalreport.sample import Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, pick, to_numpy
@@ -32,6 +33,14 @@ class _Partners:
     partner: Ints  # -1 for none
 
 
+def _in_neither(columns: Sequence[str], outcomes: Table, attributes: Table) -> Iterator[Problem]:
+    for column in columns:
+        if not (outcomes.has(column) or attributes.has(column)):
+            message = f"there is no column {quoted(column)} here or in {outcomes.place}. {attributes.columns_found()}"
+            remedy = nearest(column, filter(None, [*attributes.header, *outcomes.header]))
+            yield Problem(message, attributes.place, remedy)
+
+
 class Attributes:
     """Checks the join with the outcomes, and raises every problem of it."""
 
@@ -44,11 +53,15 @@ class Attributes:
             message = f"the attributes share no id or group column with {outcomes.place}. {table.columns_found()}"
             raise DataError(Problem(message, table.place, f"Give them one of {names}, under that name."))
         table.require(shared)
+        wanted = list(dict.fromkeys(requests.joinable))
+        if absent := list(_in_neither(wanted, outcomes, table)):
+            raise DataError(*absent)
         self._on = IdColumns.of(dataset.model_copy(update={"id": shared}), shared)
-        self._columns = [column for column in requests.joinable if column not in shared and table.has(column)]
+        self._columns = [column for column in wanted if column not in shared and table.has(column)]
         partners = self._partners(outcomes, shared)
         self._joined = self._with_columns(outcomes, partners)
-        self._joined.require(requests.joinable)
+        table.require(self._columns)
+        self._joined.require(wanted)
         rows = self._rows_in_need()
         if problems := [*self._key_problems(partners, rows), *self._conflicts(partners, rows)]:
             raise DataError(*problems)
