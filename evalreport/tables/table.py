@@ -1,6 +1,8 @@
 """A file's columns, each interpreted once however many datasets and models read it."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping, Sequence
+from copy import copy
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, TypeAlias, TypeVar
 
@@ -59,6 +61,24 @@ class Table:
         self._namer = lambda row: namer(rows[row])
         self.columns = {position: column.filter(from_numpy(keep)) for position, column in self.columns.items()}
         self._cache.clear()
+
+    def with_times(self, rows: Ints, name: str, times: Times, spelled: Column) -> "Table":
+        """These rows, which may repeat, with one more column, whose times are already read."""
+        table, position, namer = copy(self), len(self.header), self._namer
+        table.header = [*self.header, name]
+        table.columns = {at: pick(column, rows) for at, column in self.columns.items()} | {position: spelled}
+        table.totals = np.flatnonzero(np.isin(rows, self.totals))
+        table._namer = lambda row: namer(rows[row])
+        # Some rows alone could be read otherwise, or be ambiguous, so the whole column's reading stands.
+        table._cache = {("times", position): times}
+        for key, read in list(self._cache.items()):
+            if isinstance(read, Numbers | Times):
+                faults = [replace(fault, rows=np.flatnonzero(np.isin(rows, fault.rows))) for fault in read.faults]
+                if isinstance(read, Times):
+                    table._cache[key] = replace(read.among(rows), faults=faults)
+                else:
+                    table._cache[key] = Numbers(read.values[rows], faults)
+        return table
 
     def mark_totals(self, totals: Flags) -> None:
         if self.written.totals != "skip":
