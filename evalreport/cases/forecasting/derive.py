@@ -16,6 +16,7 @@ from evalreport.cases.model import CalendarFound, Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats
+from evalreport.tables.parsing.times import UNKNOWN
 from evalreport.tables.table import Rows
 
 _LEAST_OVERLAP = 0.25  # of the series that have a case in a typical period
@@ -120,22 +121,24 @@ def _are_series(calendar: Calendar) -> bool:
 
 def _derived(written: Observed, history: History | None, calendar: Calendar | None, settings: Settings) -> Derived:
     cases = written.recoded(calendar.decoded) if calendar else written
-    mase_scale = rmsse_scale = past = None
+    mase_scale = rmsse_scale = past = filed = None
     notes: list[Note] = []
     if history:
         past = _past(history, cases, calendar, settings)
         if _wants_scale(history, settings):
             if history.repeat:
                 raise DataError(history.repeat)
-            notes += past.notes()
-            mase_scale, rmsse_scale = past.scales()
+            filed = past if history.filed_until is None else replace(past, history=past.history.as_filed())
+            notes += filed.notes()
+            mase_scale, rmsse_scale = filed.scales()
         notes += unused_history(history, settings.name_cases)
+    if past and not (cases.origin or settings.horizon):  # all forecasts were made where the history ends
+        past = replace(past, history=past.history.as_filed())
     naive = naive_forecasts(settings.naive_kinds, cases, past, settings.horizon)
     found = CalendarFound(calendar.frequency.description, calendar.frequency.period) if calendar else None
     season = settings.season if history else None
-    scaled = None if mase_scale is None else past
     return Derived(
-        found, season, mase_scale, rmsse_scale, naive, notes, written, calendar, settings.horizon or 1, scaled
+        found, season, mase_scale, rmsse_scale, naive, notes, written, calendar, settings.horizon or 1, filed
     )
 
 
@@ -143,7 +146,9 @@ def _past(history: History, cases: Observed, calendar: Calendar | None, settings
     if calendar is None or history.kind is None:
         return Past(history, cases, None, settings.season)
     if calendar.kind != history.kind:
-        history = replace(history, time=calendar.decoded(history.time))
+        until = history.filed_until
+        until = None if until is None else np.where(until == UNKNOWN, UNKNOWN, calendar.decoded(until))
+        history = replace(history, time=calendar.decoded(history.time), filed_until=until)
     if settings.absent_is_zero:
         history = with_zeros(history, cases, calendar, f"dataset {settings.dataset!r}")
         calendar = replace(calendar, holidays=calendar.holidays[:0], has_paces=False)

@@ -1,7 +1,7 @@
 """Past outcomes, read from their table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_flags, to_numpy
 from evalreport.tables.parsing.times import UNKNOWN, Kind, Times
-from evalreport.tables.table import Rows, Table, at_rows
+from evalreport.tables.table import Rows, Table, at_rows, rows_at
 from evalreport.tables.wording import listing, quoted
 
 NEVER = np.iinfo(np.int64).max
@@ -38,6 +38,7 @@ class History:
     repeat: Problem | None  # two rows for one period, so that the rows are not a series
     strangers: Column  # the names of groups that were not used
     is_count: bool = False  # as for `Times`
+    filed_until: Ints | None = None  # by group, where later rows are outcomes that a range of `where` left out
 
     @cached_property
     def times(self) -> Times | None:
@@ -45,6 +46,13 @@ class History:
             return None
         distinct, codes = ranked(self.time)
         return Times(codes, distinct, self.kind, [], self.is_count)
+
+    def as_filed(self) -> "History":
+        """The rows of the history's own file, and the zeros among them."""
+        if self.filed_until is None:
+            return self
+        rows = self.time <= self.filed_until[self.group]
+        return replace(self, group=self.group[rows], time=self.time[rows], value=self.value[rows], filed_until=None)
 
 
 def in_order(group: Ints, time: Ints) -> Ints:
@@ -70,7 +78,10 @@ def _first_times(cases: Observed) -> Ints:
     return first_in_series(cases.series, np.where(times == UNKNOWN, NEVER, times), int(cases.series.max()) + 1)
 
 
-def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes) -> History:
+def read_history(
+    dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes, own: Table | None = None
+) -> History:
+    """`own` is the table of outcomes."""
     assert dataset.history is not None and needs.history is not None
     column = dataset.history.time or dataset.time
     own_table = len({(Path(need.path), need.format.sheet) for need in (needs.history, needs.outcomes)}) == 1
@@ -85,7 +96,7 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
     group, strangers = _groups(dataset, table, outcomes)
     first = _first_times(observed_of(outcomes))
     earlier = (group >= 0) & (time < first[group])
-    selected = _filtered(dataset, needs, table, times, earlier)
+    selected = _filtered(dataset, needs, table, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
 
     numbers = table.numbers(dataset.actual)
@@ -115,7 +126,52 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         rows, value, again = rows[once], value[once], again[once]
     repeat = _repeat(table, column, rows, again) if column and again.any() else None
     kind, is_count = (times.kind, times.is_count) if times else (None, False)
-    return History(group[rows], time[rows], value, kind, repeat, strangers, is_count)
+    history = History(group[rows], time[rows], value, kind, repeat, strangers, is_count)
+    if own is None or own_table or repeat or not (times and len(rows)):
+        return history
+    return _bridged(history, dataset, needs, own, outcomes)
+
+
+def _bridged(history: History, dataset: Dataset, needs: DatasetRequests, own: Table, outcomes: Outcomes) -> History:
+    """With the outcomes between the history and the first case, where a range in time has left them out.
+
+    Without them a naive model would know less than the others did, and `absent: zero` would take them for zeros.
+    """
+    others = [
+        (column, allowed) for column, allowed in needs.where if not _is_range_in_time(dataset, own, column, allowed)
+    ]
+    if not dataset.time or len(others) == len(needs.where) or not (dataset.origin or dataset.horizon or dataset.absent):
+        return history
+    rows = own.select(others)
+    group = at_rows(_groups(dataset, own, outcomes)[0], rows)
+    time = at_rows(own.times(dataset.time).values, rows)
+    first_case = _first_times(observed_of(outcomes))
+    last_filed = np.full(len(first_case), UNKNOWN)
+    np.maximum.at(last_filed, history.group, history.time)
+    between = (group >= 0) & (time > last_filed[group]) & (time < first_case[group])
+    between &= ~np.isnan(at_rows(own.numbers(dataset.actual).values, rows))
+    if not between.any():
+        return history
+    filed_until = np.maximum(last_filed, history.time[history.time < time[between].min()].max(initial=UNKNOWN))
+    rows = rows_at(rows, np.flatnonzero(between))
+    value = unlogged(own.numbers(dataset.actual).values[rows], dataset.transform, own, dataset.actual, rows, [])
+    group, time = np.append(history.group, group[between]), np.append(history.time, time[between])
+    order = in_order(group, time)
+    order = order[np.append(True, (np.diff(group[order]) != 0) | (np.diff(time[order]) != 0))]  # once for all origins
+    value = np.append(history.value, value)[order]
+    return replace(history, group=group[order], time=time[order], value=value, filed_until=filed_until)
+
+
+def _is_range_in_time(dataset: Dataset, table: Table, column: str, allowed: Sequence[str]) -> bool:
+    """A column such as the year tells the time too."""
+    if not isinstance(allowed, Between):
+        return False
+    time = next(
+        filter(table.has, filter(None, [dataset.history.time if dataset.history else None, dataset.time])), None
+    )
+    if column in (dataset.time, dataset.origin):
+        return True
+    return time is not None and determines(table.times(time).codes, table.categories(column).codes)
 
 
 def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, Column]:
@@ -154,18 +210,12 @@ def _misspelt_groups(table: Table, column: str, group: Ints, time: Ints, names: 
         yield Problem(message, table.where(rows[0]), "Spell each group one way, or delete these rows if it is another.")
 
 
-def _filtered(dataset: Dataset, needs: DatasetRequests, table: Table, times: Times | None, earlier: Flags) -> Rows:
+def _filtered(dataset: Dataset, needs: DatasetRequests, table: Table, earlier: Flags) -> Rows:
     """`where` filters the history too, but not by a range in time, nor by `split: test`, which leaves no past."""
-
-    def tells_time(column: str) -> bool:
-        if column in (dataset.time, dataset.origin):
-            return True
-        return times is not None and determines(times.codes, table.categories(column).codes)
-
     shared = [
         (column, allowed)
         for column, allowed in needs.where
-        if table.has(column) and not (isinstance(allowed, Between) and tells_time(column))
+        if table.has(column) and not _is_range_in_time(dataset, table, column, allowed)
     ]
     return table.select([condition for condition in shared if at_rows(earlier, table.select([condition])).any()])
 
