@@ -10,7 +10,7 @@ from evalreport.cases.adjustments import dataset_notes, floor_note, model_notes,
 from evalreport.cases.alignment.align import Aligned
 from evalreport.cases.alignment.holes import examples_of
 from evalreport.cases.alignment.ids import Roster
-from evalreport.cases.alignment.keys import fingerprint, spelled
+from evalreport.cases.alignment.keys import spelled
 from evalreport.cases.distributions.together import ranges_of
 from evalreport.cases.fallback import fallback_notes, fill_points, fill_ranges
 from evalreport.cases.forecasting.derive import Derived
@@ -53,7 +53,6 @@ def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selectio
         sample=sample,
         describe=describe,
         ids=ids,
-        ids_sha256=None if ids is None else fingerprint(ids),
         calendar=derived.calendar,
         season=derived.season,
         coverage=coverage,

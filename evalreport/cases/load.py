@@ -112,7 +112,7 @@ def _derive(plan: Plan, aligned: Aligned, selection: Selection, findings: Findin
         if (np.abs(row) > LARGEST).any():
             message = f"{name!r} is beyond {LARGEST:.0e} after its `scale`"
             findings.problems.append(Problem(message, place, "Check the scale."))
-        if dataset.missing == "error" and (lacking := np.isnan(row) & selection.scored).any():
+        if dataset.missing == "error" and not model.fallback and (lacking := np.isnan(row) & selection.scored).any():
             message = (
                 f"the naive model {name!r} has too little history from before {count(int(lacking.sum()), 'case')}: "
                 f"{aligned.outcomes.examples(lacking)}"

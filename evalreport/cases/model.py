@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from evalreport.cases.alignment.keys import fingerprint
 from evalreport.sample import Floats, Sample
 from evalreport.tables.arrays import Column
 
@@ -69,7 +70,6 @@ class Cases:
     sample: Sample
     describe: Callable[[int], str]  # a case's position to its id, or to its data row where there are no ids
     ids: Column | None  # the scored cases' normalised ids, as binary keys
-    ids_sha256: str | None  # of the scored cases' normalised ids, in order
     coverage: Mapping[str, Coverage]
     files: Sequence[InputFile]  # the outcomes' comes first
     excluded: int = 0  # every case that `where` kept but that was not scored, holes among the outcomes too
@@ -80,3 +80,7 @@ class Cases:
     adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models
     notices: Sequence[Note] = field(default_factory=tuple)
     levels: Mapping[str, SummedCases] = field(default_factory=dict)
+
+    @property
+    def ids_sha256(self) -> str | None:
+        return None if self.ids is None else fingerprint(self.ids)

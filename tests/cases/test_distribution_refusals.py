@@ -126,3 +126,18 @@ def test_a_config_that_cannot_work_is_refused_before_any_file_is_read(settings, 
 def test_two_models_must_not_read_the_same_quantiles():
     models = dict.fromkeys("ab", (None, {}))
     says(f.refusal(ACTUAL, models, ConfigError, predictions=f.IN_COLUMNS), "the very same predictions")
+
+
+def test_a_pattern_must_not_take_a_summary_for_a_draw():
+    frame = f.wide(DRAWS).assign(draw_sd=5)
+    says(f.refusal(ACTUAL, {"m": (frame, f.DRAWS_IN_COLUMNS)}), "summary of the draws: 'draw_sd'", "draw_[0-9]*")
+    assert (
+        f.scores(ACTUAL, frame, {"samples": "draw_[0-9]*"}).wis
+        == f.scores(ACTUAL, f.wide(DRAWS), {"samples": "d*"}).wis
+    )
+
+
+def test_a_range_of_levels_keeps_its_ends_however_they_were_rounded():
+    noisy = ROWS.assign(level=ROWS.level + 1e-10)
+    found = f.scores(ACTUAL, noisy, f.IN_ROWS | {"where": {"level": {"from": 0.1, "to": 0.9}}})
+    assert found.wis == f.scores(ACTUAL, ROWS[ROWS.level.between(0.1, 0.9)], f.IN_ROWS).wis

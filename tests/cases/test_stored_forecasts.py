@@ -167,3 +167,17 @@ def test_a_point_model_cannot_fall_back_on_a_range_without_a_point():
     models = {"planner": (OVERRIDES, {"fallback": "ends"}), "ends": ends}
     message = f.refusal(ACTUAL, models, metric="pinball", top={"metrics": {"pinball": {"quantile": 0.9}}})
     says(message, "'ends' has neither a point forecast nor a median")
+
+
+def test_a_team_that_starts_late_and_runs_on_is_filled_and_not_taken_for_shifted():
+    truth = TRUTH[TRUTH.place == "01"]
+    late = pd.DataFrame({"week": WEEKS[1:13], "late": 90})
+    models = {"late": (late, {"fallback": "zero"}), "zero": (None, {"naive": "zero"})}
+    assert f.notes(f.evaluated(truth, models, "mae", id="week", time="week"))["fallback"]["cases"] == 1
+
+
+def test_a_naive_forecast_at_a_lead_time_of_0_does_not_see_its_outcome():
+    models = {"m": (JOINED[JOINED.week == JOINED.made], {}), "last": (None, {"naive": "last"})}
+    table = f.evaluated(TRUTH, models, "mae", history={"path": "y.csv"}, **BACKTEST).table()
+    changes = TRUTH.groupby("place").y.diff().abs()
+    assert table.mae["last"] == approx(changes[TRUTH.week >= WEEKS[4]].mean())

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from evalreport.cases.alignment.due import is_after_last
 from evalreport.cases.alignment.ids import UNKNOWN_ID, IdColumns
 from evalreport.cases.alignment.outcomes import Outcomes, disagreements
-from evalreport.cases.distributions.patterns import matching_columns
+from evalreport.cases.distributions.patterns import matching_columns, summaries_among
 from evalreport.cases.distributions.quantile_levels import as_table_spells
 from evalreport.cases.reading.requests import OUTPUT_TYPE, DatasetRequests, is_long
 from evalreport.errors import DataError, Problem
@@ -72,6 +73,10 @@ class ModelRows:
             columns = listing(map(quoted, self.table.header), len(self.table.header), 30)
             message = f"no column of draws matches {quoted(source.samples)}. The columns found are {columns}"
             raise DataError(Problem(message, self.table.place, "Correct `samples`, in which * stands for any text."))
+        if summaries := summaries_among(found):
+            names = listing(map(quoted, summaries), len(summaries))
+            message = f"{quoted(source.samples)} also matches what looks like a summary of the draws: {names}"
+            raise DataError(Problem(message, self.table.place, "Narrow `samples`, as in 'draw_[0-9]*'."))
         self.table.require(name for name in found if found.count(name) > 1)
         return found
 
@@ -120,6 +125,14 @@ class ModelTable(ModelRows):
     """A model's rows, and the outcomes that they are to meet."""
 
     outcomes: Outcomes
+
+    def not_yet_due(self, extra: Ints) -> int:
+        """How many of these rows are for a time after the last outcome."""
+        column, known = self.dataset.time, self.outcomes.time
+        if not (len(extra) and column and known and self.name_of(column) in self.ids.names):
+            return 0
+        times = self.table.times(self.name_of(column))
+        return int(np.count_nonzero(is_after_last(times.distinct[times.codes[extra]], known, self.outcomes.actual)))
 
     def match(self, problems: list[Problem]) -> Match:
         match = self._match_rows(problems)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evalreport.cases.adjustments import converted
-from evalreport.cases.alignment.due import is_after_last
 from evalreport.cases.alignment.holes import Holes, holes_of
 from evalreport.cases.alignment.ids import repeats
 from evalreport.cases.alignment.matching import ModelRows, ModelTable
@@ -54,20 +53,12 @@ def place_predictions(own: ModelTable, model: Model, predictions: Floats, found:
         every = match.every_row or match
         found.problems += _other_outcomes(own, model, every.rows, cases if every.cases is None else every.cases)
     found.extra = len(match.extra)
-    found.not_yet_due = _not_yet_due(own, match.extra)
+    found.not_yet_due = own.not_yet_due(match.extra)
     found.place = own.table.place
     if not own.dataset.absent:
         found.holes = holes_of(own, match.extra)
     if lacking.any():
         found.unpredicted = unpredicted_of(own, match, lacking)
-
-
-def _not_yet_due(own: ModelTable, extra: Ints) -> int:
-    column, known = own.dataset.time, own.outcomes.time
-    if not (len(extra) and column and known and own.name_of(column) in own.ids.names):
-        return 0
-    times = own.table.times(own.name_of(column))
-    return int(np.count_nonzero(is_after_last(times.distinct[times.codes[extra]], known, own.outcomes.actual)))
 
 
 def _shared_draws(own: ModelTable) -> Iterator[Problem]:

@@ -54,7 +54,7 @@ class Unpredicted:
             yield self._absent(outcomes, self.without_row)
         elif not missing.any():
             return
-        elif is_strict or is_grave or (cause and self.has_fallback):  # a fallback would hide what is misspelt
+        elif is_strict or is_grave:
             yield self._absent(outcomes, missing)
         elif cause:
             message = f"Some ids of {self.model} may have failed to match only because of {cause.reason}."
@@ -128,8 +128,8 @@ def mismatch_of(own: ModelTable, match: Match) -> Mismatch | None:
     for name, there in zip(own.ids.names, own.outcomes.id_times, strict=True):
         here = own.table.times(name) if there else None
         times.append((there, replace(here, codes=at_rows(here.codes, rows))) if there and here else None)
-    # A model with a fallback may well have few of the cases.
-    is_grave = matched < (1 if own.name in own.requests.with_fallback else min(len(ours), len(theirs)))
-    return Mismatch(
-        own_ids, matched, is_grave, likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
-    )
+    cause = likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
+    is_grave = matched < min(len(ours), len(theirs))
+    if own.name in own.requests.with_fallback:  # it may well have few of the cases, but would hide what is misspelt
+        is_grave = not matched or (cause is not None and own.not_yet_due(match.extra) < len(theirs))
+    return Mismatch(own_ids, matched, is_grave, cause)

@@ -1,6 +1,7 @@
 """The levels of quantiles, in one spelling however they were stored."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from evalreport.plan.model import Plan
 from evalreport.plan.sources import Condition, source_of
 from evalreport.plan.values import Between
-from evalreport.sample import Floats
+from evalreport.sample import Flags, Floats
 from evalreport.tables.arrays import Column, from_strings, pick
 from evalreport.tables.parsing.numbers import read_numbers
 from evalreport.tables.table import Table
@@ -60,14 +61,18 @@ def as_table_spells(conditions: Sequence[Condition], table: Table, level_columns
     """The conditions, with each level that they name replaced by the table's own spellings of it."""
     positions = {table.position(column) for column in level_columns if table.has(column)}
 
-    def spellings(column: str, value: str) -> list[str]:
-        (level,) = _levels(table, from_strings([value]))
-        same = np.flatnonzero(levels_by_code(table, column) == level)
-        return list(pick(table.categories(column).names, same).to_pylist()) or [value]
+    def spellings(column: str, chosen: Flags) -> list[str]:
+        return list(pick(table.categories(column).names, np.flatnonzero(chosen)).to_pylist())
 
-    respelled: list[Condition] = []
-    for column, values in conditions:
-        if not isinstance(values, Between) and table.position(column) in positions:
-            values = tuple(spelling for value in values for spelling in spellings(column, value))
-        respelled.append((column, values))
-    return respelled
+    def respelled(column: str, values: tuple[str, ...] | Between) -> tuple[str, ...] | Between:
+        stored, named = levels_by_code(table, column), _levels(table, from_strings(values))
+        if isinstance(values, Between):
+            low, high = np.where([bool(end) for end in values], named, [-np.inf, np.inf])
+            return tuple(spellings(column, (low <= stored) & (stored <= high))) or values
+        found = (spellings(column, stored == level) or [value] for value, level in zip(values, named, strict=True))
+        return tuple(chain.from_iterable(found))
+
+    return [
+        (column, respelled(column, values) if table.position(column) in positions else values)
+        for column, values in conditions
+    ]

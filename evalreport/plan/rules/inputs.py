@@ -67,8 +67,6 @@ def _fallback(plan: Plan, name: str) -> Iterator[Breach]:
         yield Breach(location, f"the fallback {fallback!r} is not among the models", nearest(fallback, plan.models))
     elif fallback == name:
         yield Breach(location, f"{name!r} is its own fallback", "Name another model.")
-    elif plan.models[name].naive:
-        yield Breach(location, "a naive model has no use for `fallback`", "Remove it.")
     elif plan.models[fallback].fallback:
         remedy = "Name a model that has a prediction for every case."
         yield Breach(location, f"the fallback {fallback!r} has a fallback of its own", remedy)
