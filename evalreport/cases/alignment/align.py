@@ -161,7 +161,7 @@ class _Aligner:
             bins = bins_of(self.plan, self.name, table, outcomes, problems)
             history = None
             with collecting(problems):
-                history = None if past is None else read_history(self.dataset, self.requests, past, outcomes)
+                history = None if past is None else read_history(self.dataset, self.requests, past, outcomes, table)
             predictions = np.empty((len(self.plan.models), len(outcomes)))
             return Aligned(self.name, self.requests.outcomes.path, outcomes, history, predictions, self.by_model, bins)
         return None
