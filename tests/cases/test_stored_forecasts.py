@@ -181,3 +181,9 @@ def test_a_naive_forecast_at_a_lead_time_of_0_does_not_see_its_outcome():
     table = f.evaluated(TRUTH, models, "mae", history={"path": "y.csv"}, **BACKTEST).table()
     changes = TRUTH.groupby("place").y.diff().abs()
     assert table.mae["last"] == approx(changes[TRUTH.week >= WEEKS[4]].mean())
+
+
+def test_forecasts_that_are_not_yet_due_are_no_sign_of_misspelt_ids():
+    newcomer = {"m": (pd.DataFrame({"week": WEEKS[10:], "m": 90}), {})}
+    results = f.evaluated(TRUTH[TRUTH.place == "01"], newcomer, "mae", id="week", time="week", missing="common")
+    assert results.data["datasets"]["data"]["cases"] == 2

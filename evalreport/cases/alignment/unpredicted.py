@@ -129,7 +129,9 @@ def mismatch_of(own: ModelTable, match: Match) -> Mismatch | None:
         here = own.table.times(name) if there else None
         times.append((there, replace(here, codes=at_rows(here.codes, rows))) if there and here else None)
     cause = likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
-    is_grave = matched < min(len(ours), len(theirs))
+    due = len(theirs) - own.not_yet_due(match.extra)
     if own.name in own.requests.with_fallback:  # it may well have few of the cases, but would hide what is misspelt
-        is_grave = not matched or (cause is not None and own.not_yet_due(match.extra) < len(theirs))
-    return Mismatch(own_ids, matched, is_grave, cause)
+        is_grave = cause is not None and due > 0
+    else:
+        is_grave = matched < min(len(ours), len(theirs) if cause else due)
+    return Mismatch(own_ids, matched, is_grave or not matched, cause)
