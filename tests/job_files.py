@@ -36,6 +36,28 @@ def demand(folder, items=30, origins=8):
     sales.to_csv(folder / "sales.csv")
 
 
+def planning(folder, items=24, stores=3):
+    """Five origins, a quarter apart, each with three months of forecasts. The planners overrode one in eight."""
+    rng, months = np.random.default_rng(7), pd.date_range("2023-01-01", periods=51, freq="MS")
+    series = pd.MultiIndex.from_product([range(items), range(stores)]).to_frame(index=False, name=["item", "store"])
+    series["unique_id"] = [f"sku-{item:02}/store-{store}" for item, store in series.to_numpy()]
+    series["category"] = np.array(["dairy", "drinks", "frozen", "snacks"])[series["item"] % 4]
+    series.to_csv(folder / "products.csv", index=False)
+    sales = series[["unique_id"]].assign(usual=rng.lognormal(3, 0.6, len(series)))
+    sales = sales.merge(pd.DataFrame({"ds": months}), how="cross")
+    expected = sales.pop("usual") * (1 + 0.3 * np.sin(2 * np.pi * sales["ds"].dt.month / 12))
+    sales["y"] = rng.poisson(expected * rng.gamma(12, 1 / 12, len(sales)))
+    sales.to_csv(folder / "monthly.csv", index=False)
+    sales["AutoETS"] = (expected * rng.lognormal(0, 0.15, len(sales))).round(1)
+    sales["LightGBM"] = (0.92 * expected * rng.lognormal(0, 0.03, len(sales))).round(1)
+    backtest = sales[sales["ds"] >= months[36]]
+    backtest = backtest.assign(cutoff=backtest["ds"].dt.to_period("Q").dt.start_time - pd.DateOffset(months=1))
+    backtest.to_csv(folder / "cv.csv", index=False)
+    overrides = backtest.sample(frac=1 / 8, random_state=rng)
+    overrides["units"] = (overrides["AutoETS"] * rng.lognormal(0.1, 0.2, len(overrides))).round()
+    overrides[["unique_id", "ds", "cutoff", "units"]].to_csv(folder / "overrides.csv", index=False)
+
+
 def houses(folder, cases=1460, extra_noise=0.004):
     """Out-of-fold predictions of log1p(price). The candidate is production with some noise added."""
     rng = np.random.default_rng(3)

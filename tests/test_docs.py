@@ -43,7 +43,7 @@ def recipe_files(folder):
     job_files.yields(folder)
 
 
-FILES = {"tutorial.md": tutorial_files, "recipes.md": recipe_files}
+FILES = {"tutorial.md": tutorial_files, "recipes.md": recipe_files, "levels.md": job_files.planning}
 
 
 def common_files(folder):
