@@ -1,4 +1,8 @@
-"""The recipe of docs/levels.md, against plain pandas."""
+"""Whole jobs with levels: the recipe of docs/levels.md, and real ones where their files are at hand."""
+
+import json
+import os
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -6,6 +10,7 @@ import pytest
 from tests import job_files
 from tests.pages import blocks, file_name
 from tests.support import ROOT, run, write_config
+from tests.test_reference_data import assert_contains
 
 
 def test_the_demand_recipe_decides_by_category(tmp_path):
@@ -25,3 +30,12 @@ def test_the_demand_recipe_decides_by_category(tmp_path):
     assert dataset["verdict"]["leader"] == "LightGBM"
     assert results["decision"]["leader"] == wape.idxmin()
     assert wape["LightGBM"] > wape["AutoETS"]
+
+
+@pytest.mark.parametrize("name", ["tourism/levels", "tourism/guarded", "health/visits"])
+def test_a_real_job_gives_its_expected_results(reference_data, name):
+    folder, stem = name.split("/")
+    if not (Path(os.environ["EVALREPORT_REFERENCE_DATA"]).parent / "jobs" / folder).is_dir():
+        pytest.skip("no folder of jobs lies beside EVALREPORT_REFERENCE_DATA")
+    config = reference_data(f"../jobs/{folder}") / f"{stem}.yaml"
+    assert_contains(run(config), json.loads(config.with_suffix(".expected.json").read_text()))

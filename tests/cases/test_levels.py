@@ -203,7 +203,7 @@ def test_a_column_that_changes_within_a_series_has_no_history():
     level = data.level({"by": ["promotion"]})
     assert_sums(level, data.summed(data.cases, ["promotion"]))
     assert scores(level, "mase") == [None, None]
-    assert "level_no_history" in remarks(level)
+    assert {"level_no_history", "level_shared_groups"} <= set(remarks(level))
 
 
 def test_a_naive_model_is_summed_after_it_is_made():
@@ -238,3 +238,16 @@ def test_the_order_of_rows_changes_nothing():
     level = {"by": ["kind"], "over": "week"}
     turned = replace(data, cases=data.cases[::-1], history=data.history[::-1], series=data.series[::-1])
     assert data.level(level) == turned.level(level)
+
+
+def test_quantiles_alone_do_not_add_up_but_their_median_does():
+    data = backtest(20)
+    for model in MODELS:
+        data.cases[f"{model}-low"], data.cases[f"{model}-high"] = data.cases[model] - 5, data.cases[model] + 5
+    sums = data.summed(data.cases, [])
+    data.cases = data.cases.rename(columns={model: f"{model}-mid" for model in MODELS})
+    ends, by_wis = {0.1: "{model}-low", 0.9: "{model}-high"}, {"primary_metric": "wis"}
+
+    assert_sums(data.level(TOTAL, predictions={"quantiles": ends | {0.5: "{model}-mid"}}, decision=by_wis), sums)
+    with pytest.raises(DataError, match="no point forecast or median"):
+        data.level(TOTAL, predictions={"quantiles": ends}, decision=by_wis)

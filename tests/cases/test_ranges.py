@@ -93,6 +93,20 @@ def test_a_range_in_time_leaves_the_history_its_past():
     assert scores(filtered, "mase") == pytest.approx(scores(data.results(top=naive)["datasets"]["data"], "mase"))
 
 
+@pytest.mark.parametrize("absent", [None, "zero"])
+def test_a_range_in_time_changes_neither_the_scale_nor_what_a_naive_model_knows(absent):
+    data = backtest(1)
+    last = data.cases["cutoff"].max()
+    naive = {"models": {"a": {}, "b": {"naive": "last"}}}
+    found = data.results(where={"cutoff": {"from": last}}, top=naive, absent=absent)["datasets"]["data"]
+
+    cases = data.cases[data.cases["cutoff"] == last].set_index("unique_id")
+    cases["b"] = data.cases[data.cases["ds"] == last].set_index("unique_id")["y"]
+    cases["scale"] = data.history.groupby("unique_id")["y"].apply(lambda past: past.diff().abs().mean())
+    expected = [((cases[model] - cases["y"]).abs() / cases["scale"]).mean() for model in "ab"]
+    assert scores(found, "mase") == pytest.approx(expected)
+
+
 def test_the_results_and_the_plan_carry_the_range(folder):
     files, where = table([1, 2, 3]), {"x": {"to": 3, "from": 2}, "id": [2, 1]}
     assert folder.dataset(files, where=where)["declared"]["where"]["x"] == {"from": "2", "to": "3"}

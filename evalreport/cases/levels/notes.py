@@ -66,6 +66,15 @@ def doubtful_values(series: Series, sample: Sample, name_cases: bool) -> Iterato
             yield Note("level_similar", message)
 
 
+def shared_groups(series: Series) -> Iterator[Note]:
+    if series.of_group is None and series.group is None:
+        message = (
+            "Some groups have cases under several values of `by`. The intervals here take those values to be "
+            "independent, so they are too narrow if a group's errors run alike under each."
+        )
+        yield Note("level_shared_groups", message)
+
+
 def history_notes(scales: Scales | None) -> Iterator[Note]:
     if scales is None:
         message = (

@@ -76,6 +76,8 @@ class Summer:
             *self._account(series, spans, sums, level),
             *notes.doubtful_values(series, sample, self._plan.name_cases),
         ]
+        if "group" in self._dataset.axes:
+            told += notes.shared_groups(series)
         if self._derived.past:
             scales = self._scales(series, spans)
             told += notes.history_notes(scales)
