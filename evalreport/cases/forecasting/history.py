@@ -38,7 +38,7 @@ class History:
     repeat: Problem | None  # two rows for one period, so that the rows are not a series
     strangers: Column  # the names of groups that were not used
     is_count: bool = False  # as for `Times`
-    filed_until: Ints | None = None  # by group, where later rows are outcomes that a range of `where` left out
+    filed_until: Ints | None = None  # by group, where later rows are outcomes that are no cases
 
     @cached_property
     def times(self) -> Times | None:
@@ -78,9 +78,7 @@ def _first_times(cases: Observed) -> Ints:
     return first_in_series(cases.series, np.where(times == UNKNOWN, NEVER, times), int(cases.series.max()) + 1)
 
 
-def read_history(
-    dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes, own: Table | None = None
-) -> History:
+def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes, own: Table) -> History:
     """`own` is the table of outcomes."""
     assert dataset.history is not None and needs.history is not None
     column = dataset.history.time or dataset.time
@@ -127,20 +125,21 @@ def read_history(
     repeat = _repeat(table, column, rows, again) if column and again.any() else None
     kind, is_count = (times.kind, times.is_count) if times else (None, False)
     history = History(group[rows], time[rows], value, kind, repeat, strangers, is_count)
-    if own is None or own_table or repeat or not (times and len(rows)):
+    if own_table or repeat or not (times and len(rows)):
         return history
     return _bridged(history, dataset, needs, own, outcomes)
 
 
 def _bridged(history: History, dataset: Dataset, needs: DatasetRequests, own: Table, outcomes: Outcomes) -> History:
-    """With the outcomes between the history and the first case, where a range in time has left them out.
+    """With the later outcomes that are no cases, since a range in time left them out or nobody forecast them.
 
     Without them a naive model would know less than the others did, and `absent: zero` would take them for zeros.
     """
-    others = [
-        (column, allowed) for column, allowed in needs.where if not _is_range_in_time(dataset, own, column, allowed)
-    ]
-    if not dataset.time or len(others) == len(needs.where) or not (dataset.origin or dataset.horizon or dataset.absent):
+    shared = [condition for condition in needs.where if own.has(condition[0])]
+    others = [(column, allowed) for column, allowed in shared if not _is_range_in_time(dataset, own, column, allowed)]
+    is_stored_once = bool(dataset.origin and not own.has(dataset.origin))
+    is_cut = len(others) < len(shared) and (dataset.origin or dataset.horizon or dataset.absent)
+    if not (dataset.time and (is_cut or is_stored_once)) or (dataset.group and not own.has(dataset.group)):
         return history
     rows = own.select(others)
     group = at_rows(_groups(dataset, own, outcomes)[0], rows)
@@ -148,7 +147,9 @@ def _bridged(history: History, dataset: Dataset, needs: DatasetRequests, own: Ta
     first_case = _first_times(observed_of(outcomes))
     last_filed = np.full(len(first_case), UNKNOWN)
     np.maximum.at(last_filed, history.group, history.time)
-    between = (group >= 0) & (time > last_filed[group]) & (time < first_case[group])
+    between = (group >= 0) & (time > last_filed[group])
+    if not is_stored_once:
+        between &= time < first_case[group]
     between &= ~np.isnan(at_rows(own.numbers(dataset.actual).values, rows))
     if not between.any():
         return history
