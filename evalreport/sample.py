@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,6 +31,16 @@ class Labels:
     def indices(self) -> Ints:
         """Each code's index into `names`."""
         return np.arange(self.count) if self.used is None else self.used
+
+    def totals(self, weight: Floats | None) -> Floats:
+        """For each code, the weight of its cases, or else their number."""
+        return self._sizes if weight is None else np.bincount(self.codes, weight, self.count).astype(np.float64)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        sizes = np.bincount(self.codes, minlength=self.count).astype(np.float64)
+        sizes.flags.writeable = False
+        return sizes
 
     def take(self, cases: Ints) -> "Labels":
         codes = self.codes[cases]

@@ -49,17 +49,14 @@ class Subject:
     primary: Scorer
     decision: Decision
     models: Mapping[str, Model]
-    describe: Callable[[int], str] | None  # names one of the dataset's own cases by its place, where that is allowed
+    name_cases: bool
     decides: bool  # these are the cases, or the sums, that the dataset's decision rests on
+    describe: Callable[[int], str] | None  # names a case by its place, where that is possible and allowed
     guardrails: Sequence[GuardrailResult] = ()
 
     @property
     def order(self) -> Ints:
         return best_first(self.primary.losses, self.study.models)
-
-    @property
-    def name_cases(self) -> bool:
-        return self.describe is not None
 
 
 @dataclass(frozen=True)
@@ -104,8 +101,17 @@ def analyse(subject: Subject) -> Analysis:
     return _with_point_diagnostics(analysis, subject, errors) if errors else analysis
 
 
-def analyse_level(subject: Subject) -> Core:
-    return _core(subject, None)
+def analyse_level(subject: Subject, alike: Core | None) -> Core:
+    """`alike` is the analysis of the same cases, for a level that adds nothing up."""
+    if alike is None:
+        return _core(subject, None)
+    found = guarded_verdict(OneDataset(subject.primary), subject.study.models, subject.decision, subject.guardrails)
+    by_metric = Sensitivity(
+        leaders=alike.sensitivity.leaders, ranks=alike.sensitivity.ranks, cases_to_flip=None, flip=None
+    )
+    return replace(
+        alike, verdict=found, sensitivity=by_metric, limits=list(limits(subject.primary, subject.study.models, found))
+    )
 
 
 def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:

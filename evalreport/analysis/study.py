@@ -1,6 +1,6 @@
 """One dataset's cases, together with what the plan says about scoring them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import nan
@@ -108,7 +108,21 @@ class Study:
         return replace(table, references=lambda part, cases: references(self.batch(part, EVERY, cases)))
 
     def scorer(self, metric: Metric, quantiles: Sequence[Quantile] | None = None) -> Scorer:
-        return Scorer(metric, self.losses(metric), self.design, self.confidence, quantiles)
+        return Scorer(metric, self.losses_by_unit(metric), self.design, self.confidence, quantiles)
+
+    def losses_by_unit(self, metric: Metric) -> LossTable:
+        """Metrics with the same losses share their sums, unless those are too many to keep."""
+        counts = {periods_of: self.design.periods, groups_of: self.design.groups}
+        recipe = (metric.loss, metric.references, metric.root_per_run, self.settings.parameters.get(metric.key))
+        table = self._tables.get(recipe)
+        if table is None:
+            table = replace(self.losses(metric), units=tuple(units for units, count in counts.items() if count))
+        is_small = not metric.root_per_run and all((count or 0) < _MANY_UNITS for count in counts.values())
+        return self._tables.setdefault(recipe, table) if is_small else table
+
+    @cached_property
+    def _tables(self) -> dict[Hashable, LossTable]:
+        return {}
 
     def names(self, models: Sequence[int] | Ints) -> list[str]:
         return [self.models[model] for model in models]

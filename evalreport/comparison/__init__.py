@@ -72,7 +72,10 @@ def _analyse_dataset(
     guarded = {plan.decision.level: replace(subjects.at(plan.decision.level), guardrails=guardrails)}
     analysis = analyse(guarded.get(None, subjects.as_given))
     notices += records.notices(plan, cases, analysis)
-    cores = {name: analyse_level(guarded.get(name, subject)) for name, subject in subjects.levels.items()}
+    cores = {}
+    for name, subject in subjects.levels.items():
+        is_alike = name != plan.decision.level and subjects.adds_nothing(name, cases)
+        cores[name] = analyse_level(guarded.get(name, subject), analysis.core if is_alike else None)
     levels = {name: records.level_result(plan, cases, name, subjects.levels[name], cores[name]) for name in cores}
     deciding = cores[plan.decision.level] if plan.decision.level else analysis.core
     return deciding, records.dataset_result(plan, cases, subjects.as_given, analysis, levels)

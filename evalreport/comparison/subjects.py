@@ -35,6 +35,13 @@ class DatasetSubjects:
     def at(self, level: str | None) -> Subject:
         return self.as_given if level is None else self.levels[level]
 
+    def adds_nothing(self, level: str, cases: Cases) -> bool:
+        """Whether the level's sums are the very cases, scored in the same way."""
+        own, summed = cases.sample, cases.levels[level].sample
+        first, second = self.as_given.study, self.levels[level].study
+        same_cases = summed.actual is own.actual and summed.weight is own.weight and not own.forms
+        return same_cases and (first.design, first.settings) == (second.design, second.settings)
+
 
 def subjects_of(plan: Plan, cases: Sequence[Cases], divide: Divide = undivided) -> dict[str, DatasetSubjects]:
     """Stops if the primary metric is undefined on any dataset."""
@@ -74,7 +81,8 @@ def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Sub
         metrics = (metric for metric in (plan.metric, WAPE, MAE) if not any(undefined_scores(study, metric)))
         primary = study.scorer(next(metrics))
     decision = plan.decision if decides else plan.decision.carried_over(primary.metric is plan.metric)
-    return Subject(study, primary, decision, plan.models, cases.describe if plan.name_cases else None, decides)
+    describe = cases.describe if plan.name_cases and level is None else None
+    return Subject(study, primary, decision, plan.models, plan.name_cases, decides, describe)
 
 
 def _primary(plan: Plan, study: Study, place: str) -> Scorer:

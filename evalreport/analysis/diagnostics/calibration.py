@@ -1,11 +1,14 @@
 """Tells a model that needs rescaling from one that knows less, by isotonic regression of outcomes on predictions."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalreport.analysis.sensitivity.segments import LEAST_SHOWN
 from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.analysis.summaries.sums import Sums, SumsByLabel
 from evalreport.metrics.losses import unit_deviance
 from evalreport.metrics.of_points import DEVIANCE, MSE
@@ -15,10 +18,11 @@ from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
 
 _TENTHS = 10
-# Beyond this many cases, predictions whose distances from the mean outcome agree to 1 part in 1,000 count as equal.
+# Beyond this many cases, predictions whose distances from the mean outcome agree to 1 part in 256 count as equal.
 # That spares a sort, and keeps the summary small.
 _MOST_EXACT = 200_000
-_DROPPED_BITS = 13
+_DROPPED_BITS = 15
+_BINS = 1 << (32 - _DROPPED_BITS)
 
 
 def calibration(study: Study, primary: Metric, featured: Ints) -> Calibration | None:
@@ -47,28 +51,32 @@ def calibration(study: Study, primary: Metric, featured: Ints) -> Calibration | 
 def _by_prediction(part: Sample, model: int, study: Study) -> SumsByLabel:
     """In rising order of the prediction: the sums of the outcomes and of the predictions, and the number of cases."""
     predictions = part.predictions[model]
-    if study.design.cases <= _MOST_EXACT:
-        labels, codes = np.unique(_in_order((predictions + 0.0).view(np.int64)), return_inverse=True)
-    else:
-        with np.errstate(over="ignore"):
-            centred = (predictions - study.outcomes.mean).astype(np.float32)
-        codes = (_in_order(centred.view(np.int32)) >> _DROPPED_BITS).astype(np.intp) + (1 << 31 - _DROPPED_BITS)
-        labels = np.arange(codes.max() + 1)
-    cases = np.bincount(codes)
-    used = np.flatnonzero(cases)
+    is_exact = study.design.cases <= _MOST_EXACT
+    labels = np.unique(_in_order(predictions + 0.0)) if is_exact else np.arange(-_BINS // 2, _BINS // 2)
+    actuals, predicted, counts, weights = table = np.zeros((4, len(labels)))
+    for cases in cached_chunks(len(part)):
+        if is_exact:
+            codes = labels.searchsorted(_in_order(predictions[cases] + 0.0))
+        else:
+            with np.errstate(over="ignore"):
+                centred = (predictions[cases] - study.outcomes.mean).astype(np.float32)
+            codes = (_in_order(centred) >> _DROPPED_BITS).astype(np.intp) + _BINS // 2
+        weight = 1.0 if part.weight is None else part.weight[cases]
+        np.add.at(actuals, codes, part.actual[cases] * weight)
+        np.add.at(predicted, codes, predictions[cases] * weight)
+        np.add.at(counts, codes, 1.0)
+        if part.weight is not None:
+            np.add.at(weights, codes, weight)
+    used = np.flatnonzero(counts)
+    sums = Sums(table[:2, used], counts[None, used], (counts if part.weight is None else weights)[used])
+    return SumsByLabel(labels[used], sums)
 
-    def total(values: Floats | None) -> Floats:
-        return np.bincount(codes, values)[used].astype(np.float64)
 
-    weighted = [column if part.weight is None else column * part.weight for column in (part.actual, predictions)]
-    counts = cases[used].astype(np.float64)
-    weight = counts if part.weight is None else total(part.weight)
-    return SumsByLabel(labels[used], Sums(np.array(list(map(total, weighted))), counts[None], weight))
-
-
-def _in_order(bits: Ints) -> Ints:
+def _in_order(values: NDArray[np.floating[Any]]) -> Ints:
     """A float's bits as an integer that sorts as the float does."""
-    return np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
+    bits = values.view(f"i{values.itemsize}")
+    all_set_if_negative = bits >> (8 * values.itemsize - 1)
+    return bits ^ (all_set_if_negative & np.iinfo(bits.dtype).max)
 
 
 def _rising_blocks(totals: Floats, weights: Floats) -> Ints:

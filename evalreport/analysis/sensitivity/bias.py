@@ -1,11 +1,13 @@
 """Which way each model leans, in each segment or stretch of time."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.losses import LabelsOf
+from evalreport.analysis.summaries.losses import LossTable
+from evalreport.analysis.summaries.sums import Sums
 from evalreport.metrics.of_points import BIAS_PERCENT
 
 
@@ -17,8 +19,8 @@ class Bias(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def bias_by(study: Study, labels_of: LabelsOf) -> list[Bias]:
-    sums = study.losses(BIAS_PERCENT).by(labels_of)
+def bias_by(study: Study, summed: Callable[[LossTable], Sums]) -> list[Bias]:
+    sums = summed(study.losses_by_unit(BIAS_PERCENT))
     with_points = [model for model, form in enumerate(study.forms) if form.has_point]
     names, units = study.names(with_points), sums.loss[with_points] / sums.weight
     percents = BIAS_PERCENT.score(units, sums.references[0] / sums.weight)

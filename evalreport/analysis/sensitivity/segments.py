@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from evalreport.analysis.ranking import leaders, tied
 from evalreport.analysis.scores import undefined_scores
 from evalreport.analysis.sensitivity.bias import bias_by
 from evalreport.analysis.study import Study
+from evalreport.analysis.summaries.losses import LossTable
 from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.results.base import Estimate, Score, Undefined
 from evalreport.results.sensitivity import Segment
@@ -44,7 +46,7 @@ def by_segment(study: Study, primary: Scorer, order: Ints) -> dict[str, dict[str
     found = {}
     for column, labels in study.shape.segments.items():
         shares, without = _influence(study, primary, order, column)
-        biases = bias_by(study, segments_of(column))
+        biases = bias_by(study, partial(LossTable.by, labels_of=segments_of(column)))
         found[column] = {
             name: Segment(
                 cases=segment.cases,

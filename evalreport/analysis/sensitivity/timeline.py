@@ -3,15 +3,18 @@
 import numpy as np
 
 from evalreport.analysis.inference.blocks import block_starts
+from evalreport.analysis.inference.design import periods_of
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import by_name, leaders
 from evalreport.analysis.sensitivity.bias import bias_by
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.losses import totals_by
+from evalreport.analysis.summaries.losses import LossTable, totals_by
+from evalreport.analysis.summaries.sums import Sums
 from evalreport.results.sensitivity import Stretch, Timeline
 from evalreport.sample import Floats, Labels, Sample
 
 MOST_STRETCHES = 60
+_MANY_PERIODS = 100_000
 
 
 def over_time(study: Study, primary: Scorer, leader: int) -> Timeline | None:
@@ -27,17 +30,21 @@ def over_time(study: Study, primary: Scorer, leader: int) -> Timeline | None:
         assert part.period is not None
         return Labels(stretch_of_period[part.period.indices][part.period.codes], names)
 
+    def by_stretch(table: LossTable) -> Sums:
+        # Where the periods are few, their sums are at hand or as quick to make.
+        return table.by(periods_of).pooled(starts) if len(periods) < _MANY_PERIODS else table.by(stretches_of)
+
     cumulative = None
     if not primary.metric.is_additive:
         study_of = study.split_by(stretches_of)
         scores = losses = np.transpose([study_of(one).scorer(primary.metric).values for one in range(len(names))])
     else:
-        sums = primary.table.by(stretches_of)
+        sums = by_stretch(primary.table)
         scores, losses = primary.score(sums), sums.loss
         gaps = _cumulative_gaps(primary, losses, leader)
         cumulative = {name: gaps[model].tolist() for model, name in enumerate(study.models) if model != leader}
-    sizes = totals_by(study.parts, stretches_of, weighted=False)
-    biases = bias_by(study, stretches_of)
+    sizes = np.add.reduceat(totals_by(study.parts, periods_of, weighted=False), starts)
+    biases = bias_by(study, by_stretch)
     stretches = [
         Stretch(
             start=name,

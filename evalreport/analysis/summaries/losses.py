@@ -1,7 +1,9 @@
 """Per-case losses, which are all that scores, the verdict, segments and time need to know of a forecast."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import TypeAlias
 
 import numpy as np
@@ -30,6 +32,10 @@ class LossTable:
     loss: Loss
     rows: int
     references: Callable[[Sample, slice], tuple[Floats, ...]] | None = None
+    # Labels that intervals will ask for. One pass gives the sums by all of them, and the total with them.
+    units: tuple[LabelsOf, ...] = ()
+    _by_unit: dict[LabelsOf, SumsByLabel] = field(init=False, default_factory=dict)
+    _lock: Lock = field(init=False, default_factory=Lock)
 
     def each_case(self, part: Sample, rows: int = 0) -> Iterator[tuple[slice, Sums]]:
         """`rows` is how many the caller will make of them, where that is more."""
@@ -43,6 +49,9 @@ class LossTable:
                 yield cases, Sums(loss * weight, references * weight, weight)
 
     def total(self) -> Sums:
+        if self.units:
+            return self.by(self.units[0]).map(lambda values: values.sum(axis=-1, keepdims=True))
+
         def summarise(part: Sample) -> Sums:
             chunks = [np.append(row_sums(sums.loss), row_sums(sums.references)) for _, sums in self.each_case(part)]
             totals = np.sum(chunks, axis=0)[:, None]
@@ -60,19 +69,29 @@ class LossTable:
         return self.labelled(labels_of).sums
 
     def labelled(self, labels_of: LabelsOf) -> SumsByLabel:
-        def summarise(part: Sample) -> SumsByLabel:
-            labels = labels_of(part)
-            assert labels is not None
-            references = len(self.references(part, only(0))) if self.references else 0
-            table = np.zeros((self.rows + references, labels.count))
-            for cases, sums in self.each_case(part):
-                codes = labels.codes[cases].astype(np.intp)
-                for target, values in zip(table, (*sums.loss, *sums.references), strict=True):
-                    np.add.at(target, codes, values)
-            weight = np.bincount(labels.codes, part.weight, labels.count).astype(np.float64)
-            return SumsByLabel(labels.indices, Sums(table[: self.rows], table[self.rows :], weight))
+        if labels_of not in self.units:
+            return self._summed([labels_of])[0]
+        with self._lock:
+            if not self._by_unit:
+                self._by_unit.update(zip(self.units, self._summed(self.units), strict=True))
+        return self._by_unit[labels_of]
 
-        return self.parts.merged(summarise)
+    def _summed(self, kinds: Sequence[LabelsOf]) -> list[SumsByLabel]:
+        def summarise(part: Sample) -> list[SumsByLabel]:
+            labellings = [labels for labels_of in kinds if (labels := labels_of(part))]
+            rows = self.rows + (len(self.references(part, only(0))) if self.references else 0)
+            tables = [np.zeros((rows, labels.count)) for labels in labellings]
+            for cases, sums in self.each_case(part):
+                for labels, table in zip(labellings, tables, strict=True):
+                    codes = labels.codes[cases].astype(np.intp)
+                    for target, values in zip(table, (*sums.loss, *sums.references), strict=True):
+                        np.add.at(target, codes, values)
+            return [
+                SumsByLabel(labels.indices, Sums(table[: self.rows], table[self.rows :], labels.totals(part.weight)))
+                for labels, table in zip(labellings, tables, strict=True)
+            ]
+
+        return self.parts.merged(summarise, lambda first, second: list(map(operator.add, first, second)))
 
     def row(self, part: Sample, row: int) -> Floats:
         """One model's unweighted losses."""
@@ -91,7 +110,7 @@ def totals_by(parts: Parts[Sample], labels_of: LabelsOf, weighted: bool = True) 
     def summarise(part: Sample) -> SumsByLabel:
         labels = labels_of(part)
         assert labels is not None
-        totals = np.bincount(labels.codes, part.weight if weighted else None, labels.count).astype(np.float64)
+        totals = labels.totals(part.weight if weighted else None)
         no_rows = np.zeros((0, labels.count))
         return SumsByLabel(labels.indices, Sums(no_rows, no_rows, totals))
 
