@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evalreport.errors import ConfigError, Problem
+from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.load import load_plan, plan_from_mapping
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
@@ -51,15 +51,48 @@ def run(
     config: Config, dataset: str | None = None, frames: Mapping[str, Any] | None = None, progress: Progress = quiet
 ) -> "ResultsFile":
     """The run is on record before anyone can see it."""
-    names = _chosen(config.plan, dataset)
-    from concurrent.futures import ThreadPoolExecutor
+    return _recorded(config, _load_as_declared(config, _chosen(config.plan, dataset), frames, progress), progress)
 
+
+def require_as_declared(config: Config, dataset: str | None, loaded: Sequence["Cases"]) -> None:
+    """Stops where the audit would stop a run. `loaded` is empty if the data did not load."""
+    _require_plan(config)
+    _require_cases(config, _chosen(config.plan, dataset), None, loaded)
+
+
+def _require_plan(config: Config) -> None:
     from evalreport.audit.declarations import require_declared
     from evalreport.audit.ledger import read_ledger
 
     if config.path:
         require_declared(read_ledger(config.path), config.path, config.plan)
-    cases = load(config, names, frames, progress)
+
+
+def _require_cases(
+    config: Config, names: list[str], frames: Mapping[str, Any] | None, loaded: Sequence["Cases"]
+) -> None:
+    from evalreport.audit.ledger import read_ledger
+    from evalreport.audit.pins import require_pinned
+
+    if config.path:
+        require_pinned(read_ledger(config.path), config.path, config.plan, names, frames or {}, loaded)
+
+
+def _load_as_declared(
+    config: Config, names: list[str], frames: Mapping[str, Any] | None, progress: Progress
+) -> Sequence["Cases"]:
+    _require_plan(config)
+    try:
+        cases = load(config, names, frames, progress)
+    except DataError:
+        _require_cases(config, names, frames, [])  # changed cases are the likelier cause, and must be settled first
+        raise
+    _require_cases(config, names, frames, cases)
+    return cases
+
+
+def _recorded(config: Config, cases: Sequence["Cases"], progress: Progress) -> "ResultsFile":
+    from concurrent.futures import ThreadPoolExecutor
 
     from evalreport.audit.fingerprints import fingerprints
     from evalreport.audit.recording import record_run

@@ -41,6 +41,12 @@ class Claim:
         return {key: value for key, value in self.results.items() if key not in _FROM_LEDGER}
 
     @property
+    def signatures(self) -> list[JsonValue]:
+        audit = self.results["audit"]
+        listed = audit.get("signatures") if isinstance(audit, dict) else None
+        return listed if isinstance(listed, list) else []
+
+    @property
     def caveat(self) -> str:
         is_pdf = self.path.suffix.lower() == ".pdf"
         return " That is its attached results.json; the printed pages are not compared." if is_pdf else ""

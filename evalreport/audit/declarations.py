@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from evalreport.audit.entries import Declaration
+from evalreport.audit.entries import Declaration, Pin
 from evalreport.audit.ledger import Ledger, open_ledger, read_ledger
 from evalreport.audit.status import PlanHistory
 from evalreport.audit.timestamp import request_token
-from evalreport.errors import AuditError, ConfigError, Problem
+from evalreport.errors import AuditError, ConfigError, DataError, Problem
 from evalreport.plan.canonical import CanonicalPlan, PlanChange, canonical_plan, describe_change
 from evalreport.plan.model import Plan
+from evalreport.results.audit import ChangedCases
+from evalreport.results.evaluation import METHOD
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Declared:
     entry: Declaration
     path: Path
     changes: list[PlanChange]
+    changed_cases: list[ChangedCases]
+    unread: dict[str, Problem]  # why a deciding dataset's outcomes could not be read
     history: PlanHistory
 
 
@@ -50,8 +54,11 @@ def declare(
 ) -> Declared:
     """Registers the plan or, given a `reason`, amends it."""
     form, ledger = canonical_plan(plan), read_ledger(config)
-    allowed = _first if reason is None else _changed
-    allowed(ledger, config, form)
+    require_stage = _require_unregistered if reason is None else _require_registered
+    require_stage(ledger, config)
+    pinned, unread = _pins(ledger, config, plan, form)
+    if reason is not None:
+        _changes(ledger, config, form, pinned)
     if not form.at("decision", "rationale"):
         remedy = "Add `rationale` under `decision`: a sentence on why this metric fits what errors cost."
         raise ConfigError(Problem("`decision.rationale` is required to register", str(config), remedy))
@@ -70,29 +77,53 @@ def declare(
         seen_results=seen_results,
         by=by or None,
         reason=reason,
+        method=METHOD,
+        pinned=pinned,
         timestamp=None if timestamp_url is None else request_token(timestamp_url, form),
     )
     with open_ledger(config) as ledger:
         # Someone else may have declared while we waited for an answer.
-        found = allowed(ledger, config, form)
+        require_stage(ledger, config)
+        changes, changed_cases = ([], []) if reason is None else _changes(ledger, config, form, pinned)
         entry = ledger.sealed(draft)
-        return Declared(entry, ledger.save(entry), found, PlanHistory(ledger.plus(entry), config.name, form))
+        history = PlanHistory(ledger.plus(entry), config.name, form)
+        return Declared(entry, ledger.save(entry), changes, changed_cases, unread, history)
 
 
-def _first(ledger: Ledger, config: Path, form: CanonicalPlan) -> list[PlanChange]:
+def _pins(ledger: Ledger, config: Path, plan: Plan, form: CanonicalPlan) -> tuple[dict[str, Pin], dict[str, Problem]]:
+    from evalreport.audit.pins import pin_of
+
+    earlier = {name: pin for entry in ledger.declarations(config.name) for name, pin in entry.pinned.items()}
+    pinned, unread = {}, {}
+    for name in form.deciding:
+        try:
+            pinned[name] = pin_of(plan, name, config.parent, {})
+        except DataError as error:
+            unread[name] = error.problems[0]
+            if name in earlier:  # or moving a file away would unpin it
+                pinned[name] = earlier[name]
+    return pinned, unread
+
+
+def _require_unregistered(ledger: Ledger, config: Path) -> None:
     if declared := ledger.declarations(config.name):
         message = f"it is already registered, since {declared[0].time}, and its digest is {declared[-1].digest}"
         raise AuditError(Problem(message, str(config), "A change of plan is recorded with `evalreport amend`."))
-    return []
 
 
-def _changed(ledger: Ledger, config: Path, form: CanonicalPlan) -> list[PlanChange]:
-    current = ledger.newest(ledger.declarations(config.name))
-    if not current:
+def _require_registered(ledger: Ledger, config: Path) -> None:
+    if not ledger.declarations(config.name):
         remedy = "An unregistered plan may change freely. To fix it, use `evalreport register`."
         raise AuditError(Problem("it is not registered, so there is nothing to amend", str(config), remedy))
-    for entry in current:
-        if found := entry.plan.changes_to(form):
+
+
+def _changes(
+    ledger: Ledger, config: Path, form: CanonicalPlan, pinned: dict[str, Pin]
+) -> tuple[list[PlanChange], list[ChangedCases]]:
+    """Of the plan and of the cases. Pinning outcomes that have only now arrived is an amendment too."""
+    for entry in ledger.newest(ledger.declarations(config.name)):
+        found = entry.plan.changes_to(form), entry.changes_to(pinned)
+        if any(found) or pinned.keys() - entry.pinned.keys():
             return found
     remedy = "Edit the config first. Titles, descriptions, paths and formats need no amendment."
     raise ConfigError(Problem("the plan is the same as the one on record", str(config), remedy))

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from evalreport.plan.canonical import CanonicalPlan, Spelling
-from evalreport.results.audit import EarlierVerdict, FileRead, Timestamp
+from evalreport.results.audit import ChangedCases, EarlierVerdict, FileRead, Timestamp
 from evalreport.results.base import Record
 from evalreport.results.verdict import VerdictSummary
 
@@ -62,6 +62,28 @@ class Inputs(Record):
         return self.ids is not None and other.ids is not None and self.ids.matches(other.ids, same_ids=True)
 
 
+class Pin(Record):
+    """A dataset's outcomes as they stood at a declaration. Each mark is a SHA-256."""
+
+    cases: int
+    ids: str | None
+    outcomes: str
+    weights: str | None
+    source: str | None  # of the file and the way it was read
+
+    def change_to(self, later: "Pin", dataset: str) -> ChangedCases | None:
+        part: Literal["cases", "outcomes", "weights"]
+        if (self.cases, self.ids) != (later.cases, later.ids):
+            part = "cases"
+        elif self.outcomes != later.outcomes:
+            part = "outcomes"
+        elif self.weights and later.weights and self.weights != later.weights:
+            part = "weights"
+        else:
+            return None
+        return ChangedCases(dataset=dataset, part=part, before=self.cases, after=later.cases)
+
+
 class Token(Timestamp):
     response: str  # in base64, as the authority sent it
 
@@ -93,6 +115,12 @@ class Declaration(Entry):
     by: str | None
     reason: str | None
     timestamp: Token | None
+    method: int = 1
+    pinned: dict[str, Pin] = Field(default_factory=dict)
+
+    def changes_to(self, pinned: dict[str, Pin]) -> list[ChangedCases]:
+        changes = (pin.change_to(pinned[name], name) for name, pin in self.pinned.items() if name in pinned)
+        return list(filter(None, changes))
 
 
 class Run(Entry):
@@ -106,5 +134,15 @@ class Run(Entry):
     versions: dict[str, str]
 
 
+class Signature(Entry):
+    kind: Literal["signed"] = "signed"
+    run: str
+    by: str
+    role: str
+    decision: Literal["approve", "reject"]
+    conditions: str | None
+
+
 def entry_from(content: dict[str, JsonValue]) -> Entry:
-    return Run.model_validate(content) if content["kind"] == "run" else Declaration.model_validate(content)
+    kinds: dict[str, type[Entry]] = {"run": Run, "signed": Signature}
+    return kinds.get(str(content["kind"]), Declaration).model_validate(content)

@@ -55,6 +55,10 @@ class Ledger:
     def declarations(self, config: str | None) -> list[Declaration]:
         return [entry for entry in self.of(config) if isinstance(entry, Declaration)]
 
+    def replaced_by(self, declaration: Declaration) -> list[Declaration]:
+        """What held until then: nothing before a registration, and several after a merge."""
+        return self.newest([one for one in self.declarations(declaration.config) if self.precedes(one, declaration)])
+
     @property
     def runs(self) -> list[Run]:
         return [entry for entry in self.entries if isinstance(entry, Run)]

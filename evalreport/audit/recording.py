@@ -7,9 +7,10 @@ from pathlib import Path
 
 from evalreport.audit.declarations import require_declared
 from evalreport.audit.earlier import earlier_verdicts
-from evalreport.audit.entries import Inputs, Run
+from evalreport.audit.entries import Inputs, Run, Signature
+from evalreport.audit.keys import audit_keys
 from evalreport.audit.ledger import Ledger, open_ledger
-from evalreport.audit.status import PlanHistory, audit_keys
+from evalreport.audit.status import PlanHistory
 from evalreport.cases.model import Cases
 from evalreport.plan.canonical import Spelling, canonical_plan, digest
 from evalreport.plan.model import Plan
@@ -52,10 +53,11 @@ def _versions() -> dict[str, str]:
 
 
 def _repeated(ledger: Ledger, draft: Run) -> Run | None:
-    """The config's newest entry, if it is this same run and nothing that has been recorded since alters its status."""
-    newest, from_ledger = ledger.newest(ledger.of(draft.config)), {"time", "parents", "sha256", "earlier_verdicts"}
+    """The config's newest entry, if it is this same run and nothing recorded since belongs in its report."""
+    newest = ledger.newest([entry for entry in ledger.of(draft.config) if not isinstance(entry, Signature)])
+    from_ledger = {"time", "parents", "sha256", "earlier_verdicts"}
     if len(newest) != 1 or not isinstance(run := newest[0], Run):
         return None
     if run.model_dump(exclude=from_ledger) != draft.model_dump(exclude=from_ledger):
         return None
-    return run if PlanHistory.of(ledger, run).causes == PlanHistory.of(ledger.up_to(run), run).causes else None
+    return run if PlanHistory.of(ledger, run).findings == PlanHistory.of(ledger.up_to(run), run).findings else None

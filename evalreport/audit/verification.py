@@ -4,16 +4,20 @@ import hashlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+
+from pydantic import JsonValue
 
 from evalreport import __version__
 from evalreport.audit.claim import Claim
 from evalreport.audit.declarations import listed, require_declared
 from evalreport.audit.differences import EDITED, RECOMPUTED, UNEDITED, Tolerance, differences, refuse
 from evalreport.audit.entries import Run
+from evalreport.audit.keys import audit_keys, signatures_of
 from evalreport.audit.ledger import FOLDER, Ledger, read_ledger
+from evalreport.audit.looks import by_first_rules
 from evalreport.audit.reloaded import Reloaded, changed_inputs, check_scores, decision_today, other_method, same_inputs
-from evalreport.audit.status import PlanHistory, audit_keys
+from evalreport.audit.status import PlanHistory
 from evalreport.audit.timestamp import check_token
 from evalreport.errors import AuditError, ConfigError, DataError, Problem
 from evalreport.output import RESULTS, default_folder
@@ -196,7 +200,13 @@ class Verification:
 
     def _against_ledger(self, claim: Claim, run: Run) -> Iterator[str]:
         tolerance = Tolerance(added_keys=run.method != METHOD or run.versions["evalreport"] != __version__)
-        for key, expected in audit_keys(self.ledger, run).items():
+        keys = audit_keys(self.ledger, run)
+        # A report knows only the signatures that had been given when it was written.
+        given = [one.model_dump(mode="json") for one in signatures_of(self.ledger, run)]
+        keys["audit"] = cast("dict[str, JsonValue]", keys["audit"]) | {
+            "signatures": [one for one in given if one in claim.signatures]
+        }
+        for key, expected in keys.items():
             yield from differences(claim.results.get(key), expected, "the ledger has", tolerance, key)
 
     def _status(self, run: Run | None) -> Iterator[str]:
@@ -213,7 +223,13 @@ class Verification:
         if later := len(now.looks.entries) - len(then.looks.entries):
             yield f"Other looks recorded since that run: {later:,}."
         if (now.status, now.causes) != (then.status, then.causes):
-            yield f"With what has been recorded since, the status is now {_status(now)}."
+            since = "today's rules and what" if by_first_rules(run) else "what"
+            yield f"With {since} has been recorded since, the status is now {_status(now)}."
+        for review in now.looks.reviews.values():
+            yield f"Review: {review.config} scored these outcomes afterwards, and {review.leader} ranked first."
+        for one in signatures_of(self.ledger, run):
+            conditions = f" Conditions: {one.conditions}" if one.conditions else ""
+            yield f"Signed: {one.decision}, by {one.by} ({one.role}) at {one.time}, on their own word.{conditions}"
 
 
 def _status(history: PlanHistory) -> str:

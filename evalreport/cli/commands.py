@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from evalreport import output, pipeline
 from evalreport.cli.console import ask_yes_or_no, progress, say
-from evalreport.errors import AuditError, ConfigError, Problem
+from evalreport.errors import AuditError, ConfigError, DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
 from evalreport.support.phrases import count
@@ -59,8 +59,12 @@ def run(arguments: Namespace) -> int:
 
 def check(arguments: Namespace) -> int:
     config = pipeline.open_config(arguments.config)
-    with progress() as step:
-        datasets = pipeline.check(config, arguments.dataset, step)
+    try:
+        with progress() as step:
+            datasets = pipeline.check(config, arguments.dataset, step)
+    except DataError:
+        _say_if_audit_stops(config, arguments.dataset, [], "The")
+        raise
     for cases in datasets:
         excluded = f", {cases.excluded:,} excluded" if cases.excluded else ""
         say(f"{cases.dataset}: {count(len(cases.sample), 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
@@ -74,14 +78,15 @@ def check(arguments: Namespace) -> int:
     if config.plan.costs:
         _object_to_metric(config.plan, _median_outcome(config.plan, datasets))
     say("The config and the data are in order. No score was computed and nothing was recorded.")
-    from evalreport.audit.declarations import require_declared
-    from evalreport.audit.ledger import read_ledger
-
-    try:
-        require_declared(read_ledger(arguments.config), arguments.config, config.plan)
-    except AuditError as error:
-        say(f"But the audit would stop a run. {error}")
+    _say_if_audit_stops(config, arguments.dataset, datasets, "But the")
     return 0
+
+
+def _say_if_audit_stops(config: pipeline.Config, dataset: str | None, loaded: Sequence["Cases"], lead: str) -> None:
+    try:
+        pipeline.require_as_declared(config, dataset, loaded)
+    except AuditError as error:
+        say(f"{lead} audit would stop a run. {error}")
 
 
 def register(arguments: Namespace) -> int:
@@ -111,6 +116,16 @@ def _declare(arguments: Namespace, reason: str | None) -> int:
     say(f"{entry.kind.capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
     if declared.changes:
         say(f"Changes:{listed(declared.changes)}")
+    for change in declared.changed_cases:
+        say(f"The cases of {change.dataset} changed: {change.description}.")
+    for name in entry.plan.deciding:
+        if name not in declared.unread:
+            say(f"Pinned {count(entry.pinned[name].cases, 'outcome')} of {name}. No prediction was opened.")
+        elif name in entry.pinned:
+            say(f"The outcomes of {name} stay pinned as before, since they cannot be read now.")
+        else:
+            cause = declared.unread[name]
+            say(f"The outcomes of {name} are not pinned. {cause.where}: {cause.message}")
     say(f"Digest: {entry.digest}")
     if stamp := entry.timestamp:
         say(f"Timestamp: {stamp.time}, from {stamp.authority}")

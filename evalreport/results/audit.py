@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from evalreport.plan.canonical import PlanChange as PlanChange
 from evalreport.results.base import Record
@@ -47,6 +47,48 @@ class EarlierVerdict(Record):
     decision: VerdictSummary | None
 
 
+class OtherDecision(Record):
+    """What a run under another plan decided, as it was then scored."""
+
+    entry: str
+    config: str | None
+    datasets: list[str]
+    rule: dict[str, JsonValue]  # that plan's `decision`, less its prose
+    differences: list[PlanChange]  # from that plan to this one, in what can change a decision
+    decision: VerdictSummary
+
+
+class Review(Record):
+    """A later run under another config, on the same outcomes."""
+
+    entry: str
+    config: str | None
+    models: list[str]  # those that this plan lacks
+    leader: str
+
+
+class PinnedCases(Record):
+    dataset: str
+    cases: int
+    sha256: str
+    time: str  # since when
+
+
+class ChangedCases(Record):
+    """How an amendment found the outcomes, against those pinned before."""
+
+    dataset: str
+    part: Literal["cases", "outcomes", "weights"]
+    before: int
+    after: int
+
+    @property
+    def description(self) -> str:
+        if self.before != self.after:
+            return f"{self.after:,} have an outcome, where {self.before:,} had"
+        return "some have other ids" if self.part == "cases" else f"some have other {self.part}"
+
+
 class Registration(Record):
     status: RegistrationStatus
     digest: str | None
@@ -63,6 +105,11 @@ class Registration(Record):
     other_configs: list[str]
     earlier_datasets: list[str]
     earlier_verdicts: list[EarlierVerdict]
+    method: int | None = None  # that was current when the plan was registered
+    pinned: list[PinnedCases] = Field(default_factory=list)
+    rival_plans: list[OtherDecision] = Field(default_factory=list)
+    earlier_decisions: list[OtherDecision] = Field(default_factory=list)
+    reviews: list[Review] = Field(default_factory=list)
 
 
 class FileRead(Record):
@@ -99,6 +146,19 @@ class DeclarationEvent(Event):
     by: str | None
     reason: str | None
     timestamp: Timestamp | None
+    changed_cases: list[ChangedCases] = Field(default_factory=list)
+    harmless: bool = False  # an amendment that cannot change the decision
+
+
+class SignOff(Record):
+    """Someone's word that they accept or reject these results. Nothing proves who typed it."""
+
+    entry: str
+    time: str
+    by: str
+    role: str
+    decision: Literal["approve", "reject"]
+    conditions: str | None
 
 
 class Audit(Record):
@@ -110,3 +170,4 @@ class Audit(Record):
     is_look: bool
     inputs: dict[str, ScoredInputs]
     history: list[RunEvent | DeclarationEvent]
+    signatures: list[SignOff] = Field(default_factory=list)

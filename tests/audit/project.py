@@ -8,6 +8,9 @@ import sys
 
 import pandas as pd
 
+from evalreport.report.words.registration import day, fixed_in_advance
+from evalreport.results.evaluation import ResultsFile
+from evalreport.support.phrases import unmarked
 from tests.support import cli, run, write_config
 
 CONFIG = {
@@ -53,6 +56,13 @@ def changed(record, changes):
     return record.model_validate(edited(record.model_dump(), changes))
 
 
+def answer(results):
+    """Page one's, to whether the metric was fixed in advance."""
+    found = fixed_in_advance(ResultsFile(results).evaluation)
+    today = day(results["audit"]["time"]) if results["audit"]["time"] else "never"
+    return unmarked(f"{found.short} {found.text}").replace(today, "TODAY")
+
+
 class Project:
     def __init__(self, folder, name="config.yaml", settings=CONFIG):
         self.folder, self.name, self.settings = folder, name, settings
@@ -84,6 +94,12 @@ class Project:
         finished = self.cli(command, *options)
         assert finished.code == code, finished.out + finished.err
         return finished.err
+
+    def register_unpinned(self, name="orders.csv"):
+        """Before the outcomes exist."""
+        away = (self.folder / name).rename(self.folder / "away")
+        self.register()
+        away.rename(self.folder / name)
 
     def register(self, *options, seen="no"):
         return self.succeed("register", "--seen-results", seen, *options).split("Digest: ")[1].split()[0]

@@ -158,7 +158,7 @@ def test_swapping_two_models_files_is_a_replacement(project):
     [lambda table: table.assign(minutes=table.minutes + 1e-9), lambda table: table[1:], lambda _: orders(9)[:50]],
 )
 def test_changed_outcomes_are_not_blamed_on_the_models(project, ids, rewrite):
-    project.edit(ids).register()
+    project.edit(ids).register_unpinned()
     project.run()
     assert project.save(rewrite(orders())).status() == ("after_results", "outcomes_changed")
 
@@ -167,7 +167,7 @@ def test_changed_outcomes_are_not_blamed_on_the_models(project, ids, rewrite):
     ("key", "column"), [("weight", "value"), ("group", "city"), ("time", "value"), ("segments", "city")]
 )
 def test_changed_weights_groups_periods_or_segments_count(project, key, column):
-    project.edit({f"datasets.orders.{key}": column}).register()
+    project.edit({f"datasets.orders.{key}": column}).register_unpinned()
     project.run()
     project.save(orders().assign(**{column: sorted(orders()[column])}))
     assert project.status() == ("after_results", "columns_changed")
@@ -180,12 +180,11 @@ def test_tuning_under_another_config_and_name_after_registering_is_after_results
     assert registration["causes"] == ["predictions_replaced"]
 
 
-def test_scoring_other_models_on_the_same_outcomes_shows_in_the_next_run(project):
+def test_scoring_other_models_on_the_same_outcomes_beforehand_is_after_results(project):
     project.register()
-    project.run()
     project.copy("explore.yaml", {"models": ["spare"]}).run()
-    assert "now after_results (other models)" in project.succeed("verify")
-    assert project.run()["registration"]["other_models"] == ["spare"]
+    registration = project.run()["registration"]
+    assert (registration["causes"], "spare" in registration["other_models"]) == (["other_models"], True)
 
 
 @pytest.mark.parametrize("study", [{"datasets.orders.where": {"city": "York"}}, {"models": ["steady"]}, {}])
@@ -259,7 +258,7 @@ def test_a_second_plan_registered_for_the_same_outcomes_shows_the_first_ones_ver
     project.run()
     registration = other.run()["registration"]
     assert [earlier["config"] for earlier in registration["earlier_verdicts"]] == ["config.yaml"]
-    assert (registration["status"], registration["plan_changes"]) == ("registered", [])
+    assert (registration["status"], registration["causes"]) == ("after_results", ["several_plans"])
 
 
 @pytest.mark.parametrize(("seed", "status"), [(1, "registered"), (0, "after_results")])

@@ -10,7 +10,7 @@ import evalreport
 from evalreport.report.words import registration
 from evalreport.report.words.registration import day
 from evalreport.results.evaluation import ResultsFile
-from tests.audit.project import CONFIG, edited, orders
+from tests.audit.project import CONFIG, answer, edited, orders
 
 LEDGER = "The evidence is a local ledger, which cannot show that nobody looked."
 STAMP = {"time": "2026-03-01T09:00:00Z", "authority": "tsa.example"}
@@ -22,12 +22,6 @@ def fixed_in_advance(results):
 
 def trail(results):
     return registration.trail(ResultsFile(results).evaluation)
-
-
-def answer(results):
-    found = fixed_in_advance(results)
-    today = day(results["audit"]["time"]) if results["audit"]["time"] else "never"
-    return f"{found.short} {found.text}".replace(today, "TODAY")
 
 
 @pytest.fixture
@@ -63,6 +57,7 @@ def test_unregistered_says_what_changed_and_the_earlier_verdict(project, name, w
 )
 def test_registered_counts_its_amendments_and_names_its_evidence(project, count, words):
     project.register()
+    words += " (the target)" if count else ""
     for number in range(count):
         project.amend({"decision.target": number})
     assert answer(project.run()) == (
@@ -104,7 +99,7 @@ def test_a_late_change_of_metric_is_no_and_of_anything_else_partly(looked):
     looked.amend({"decision.primary_metric": "rmse"})
     assert answer(looked.run()).startswith(
         "No. The plan was amended after results were seen. Changed since then: the metric, the baseline "
-        "and the margin. Under the earlier metric, MAE, erratic leads, too narrowly to call; the baseline stays."
+        "and the margin. Under the earlier metric, MAE, the baseline would not be replaced."
     )
 
 
@@ -117,7 +112,7 @@ def test_a_late_change_of_metric_is_no_and_of_anything_else_partly(looked):
     ],
 )
 def test_changed_inputs_are_named(project, columns, words):
-    project.edit({"datasets.orders.weight": "value"}).register()
+    project.edit({"datasets.orders.weight": "value"}).register_unpinned()
     project.run()
     results = project.save(orders().assign(**columns)).run()
     assert answer(results).startswith(
@@ -127,29 +122,26 @@ def test_changed_inputs_are_named(project, columns, words):
     assert "inputs changed" in trail(results).heading
 
 
-def test_other_models_an_earlier_hold_out_and_an_unknown_order_are_told(looked):
-    looked.copy("explore.yaml", {"models": ["spare"]}).run()
-    assert "Another config scored a different set of models (spare)." in answer(looked.run())
-    merged = edited(looked.run(), {"registration.causes": ["order_unknown"]})
+def test_other_models_and_an_unknown_order_are_told(project):
+    project.register()
+    project.copy("explore.yaml", {"models": ["steady", "erratic", "spare"]}).run()
+    assert "Another config scored a different set of models (spare)." in answer(project.run())
+    merged = edited(project.run(), {"registration.causes": ["order_unknown"]})
     assert answer(merged).startswith("Not shown. The deciding data was scored on another branch")
     assert "cannot show" in trail(merged).heading
-    looked.save(orders(seed=1), "spring.csv").amend(
-        {"datasets": {"spring": {"path": "spring.csv", "actual": "minutes"}}}
-    )
-    assert "An earlier run was decided on orders." in answer(looked.run())
 
 
 @pytest.mark.parametrize(
     ("change", "words"),
     [
         ({"decision.status": "clear"}, "MAE, erratic clearly leads."),
-        ({"decision.action": "adopt", "decision.qualified": ["erratic"]}, "; it qualifies."),
+        ({"decision.action": "adopt", "decision.qualified": ["erratic"]}, "MAE, erratic would be chosen."),
         ({"decision.status": "too_few", "decision.action": "keep"}, "MAE, erratic leads, on too little data."),
         ({"decision.status": "single_model"}, "MAE, erratic has no rival."),
         ({"decision.tied": ["steady"]}, "MAE, erratic ties for the lead."),
-        ({"decision.action": "adopt", "decision.qualified": ["steady"]}, "; steady qualifies."),
-        ({"decision.action": "keep", "decision.qualified": []}, "; the baseline stays."),
-        ({"decision.target": {"erratic": "missed"}, "decision.qualified": []}, "; no model qualifies."),
+        ({"decision.action": "adopt", "decision.qualified": ["steady"]}, "MAE, steady would be chosen."),
+        ({"decision.action": "keep", "decision.qualified": []}, "MAE, the baseline would not be replaced."),
+        ({"decision.target": {"erratic": "missed"}, "decision.qualified": []}, "MAE, no model would qualify."),
         ({"config": "other.yaml"}, "Under another config’s metric, MAE, erratic"),
         ({"recomputed": False}, "MAE, as then scored, erratic"),
         ({"primary_metric": "rmse"}, "RMSE with another setting, erratic"),
@@ -194,7 +186,7 @@ def test_everything_at_once_fits_on_page_one_and_the_trail_stays_short(project):
 def test_the_report_shows_the_trail_as_text_and_its_command_works(project):
     odd = project.copy("-it's $(here) <b>.yaml")
     odd.name = f"./{odd.name}"
-    digest = odd.register("--by", "<i>Team</i>")
+    odd.register("--by", "<i>Team</i>")
     odd.edit({"decision.primary_metric": "rmse"})
     odd.succeed("amend", "--reason", "<script>{{ 7 * 7 }}</script>", "--seen-results", "no")
     odd.succeed("run", "--format", "html", "--out", ".")
@@ -207,5 +199,5 @@ def test_the_report_shows_the_trail_as_text_and_its_command_works(project):
     command = html.unescape(re.search("<pre>(evalreport verify.*?)</pre>", page, re.DOTALL)[1])
     _, verb, name, *options = shlex.split(command.replace("\\\n", ""))
     assert name == odd.name
-    assert digest not in options  # the amended plan's digest is the one to expect
-    assert "as expected" in odd.succeed(verb, *options)
+    assert "--expect" not in options
+    assert "Verified." in odd.succeed(verb, *options)

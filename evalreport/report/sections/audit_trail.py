@@ -9,7 +9,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.canonical import describe_change
 from evalreport.results.audit import Audit, DeclarationEvent, RunEvent
 from evalreport.results.evaluation import Evaluation
-from evalreport.support.phrases import shorten
+from evalreport.support.phrases import count, shorten
 
 _MOST_EVENTS, _MOST_CHANGES, _MOST_HASHES, _MOST_LETTERS = 20, 6, 14, 600
 _KINDS = {"registered": "Registered", "amended": "Amended", "look": "Look", "development": "Development run"}
@@ -33,7 +33,7 @@ class Trail:
     heading: str
     findings: list[str]
     digest: str
-    plan: list[tuple[str, str]]
+    signatures: list[str]
     events: list[TrailRow]
     more_events: int
     values: list[Hash]
@@ -44,7 +44,7 @@ class Trail:
     command: str | None
 
 
-def build_trail(results: Evaluation, findings: list[str]) -> Trail:
+def build_trail(results: Evaluation, findings: list[str], signatures: list[str]) -> Trail:
     audit = results.audit
     events, more_events = _events(audit)
     inputs = sorted(audit.inputs.items(), key=lambda item: item[0] not in results.deciding)
@@ -58,7 +58,7 @@ def build_trail(results: Evaluation, findings: list[str]) -> Trail:
         heading=_heading(results),
         findings=findings,
         digest=audit.plan_digest,
-        plan=_plan(results),
+        signatures=signatures,
         events=events,
         more_events=more_events,
         values=values[:_MOST_HASHES],
@@ -79,23 +79,11 @@ def _heading(results: Evaluation) -> str:
         return "The plan was registered before any recorded look at the results"
     if causes & {"registered_after_look", "amended_after_look", "results_seen"}:
         return "The plan was settled after results were seen"
+    if "several_plans" in causes:
+        return "More than one plan was registered and run on these outcomes"
     if "order_unknown" in causes:
         return "The ledger cannot show that the plan came first"
     return "The plan was registered, but the inputs changed between runs"
-
-
-def _plan(results: Evaluation) -> list[tuple[str, str]]:
-    decision = results.declared.decision
-    rows = {
-        "Primary metric": METRICS[decision.primary_metric].label,
-        "Deciding dataset": decision.dataset or results.deciding[0],
-        "Baseline": decision.baseline,
-        "Margin": decision.margin if decision.baseline else None,
-        "Target": None if decision.target is None else repr(decision.target).removesuffix(".0"),
-        "Candidate": decision.candidate,
-        "Confidence": f"{100 * decision.confidence:g}%",
-    }
-    return [(name, str(value)) for name, value in rows.items() if value is not None]
 
 
 def _events(audit: Audit) -> tuple[list[TrailRow], int]:
@@ -132,6 +120,8 @@ def _event(group: list[RunEvent | DeclarationEvent], config: str | None) -> Trai
         sentences = [
             f"Reason: “{reason}”" if reason else f"Primary metric: {metric}.",
             f"By {shorten(event.by, 100)}." if event.by else "",
+            *(f"The cases of {one.dataset} changed: {one.description}." for one in event.changed_cases),
+            "It cannot change the decision." if event.harmless else "",
             seen[event.seen_results],
             f"Timestamp from {stamp.authority}: {_moment(stamp.time)}." if stamp else "",
         ]
@@ -156,8 +146,7 @@ def _evidence(results: Evaluation) -> list[str]:
         stamp = registration.timestamp
         which = "this plan" if stamp and stamp.covers_plan else "an earlier version of the plan, but not this one,"
         evidence += [
-            "If a reviewer was handed the digest beforehand, comparing it with the one above shows that the plan is "
-            "the same. The ledger does not know whether anyone was.",
+            _pinning(results),
             f"An RFC 3161 token from {stamp.authority}, once checked against that authority’s certificate, shows "
             f"that {which} existed by {_moment(stamp.time)} UTC."
             if stamp
@@ -167,12 +156,19 @@ def _evidence(results: Evaluation) -> list[str]:
     return evidence
 
 
+def _pinning(results: Evaluation) -> str:
+    pinned = results.registration.pinned
+    if set(results.deciding) - {one.dataset for one in pinned}:
+        return "The cases were not pinned in advance, so nothing shows that the file holds all of them."
+    outcomes = count(sum(one.cases for one in pinned), "outcome")
+    return f"The {outcomes} in the file are those pinned on {max(one.time for one in pinned)[:10]}."
+
+
 def _command(results: Evaluation) -> str | None:
     registration, config = results.registration, results.audit.config
     if config is None:
         return None
     path = f"./{config}" if config.startswith("-") else config
     lines = [f"evalreport verify {shlex.quote(path)} --results results.json"]
-    lines += [f"--expect {registration.digest}"] if registration.digest else []
     lines += ["--tsa-cert authority.pem"] if registration.timestamp else []
     return " \\\n  ".join(lines)
