@@ -71,7 +71,7 @@ def test_another_format_order_or_folder_is_no_change(project, settings, shape):
     assert "the same as the one on record" in project.refuse("amend", "--reason", "None.", code=2)
 
 
-@pytest.mark.parametrize("ids", [{}, NO_IDS])
+@pytest.mark.parametrize("ids", [{}, NO_IDS | {"datasets.orders.match": "position"}])
 def test_a_long_table_is_pinned_by_its_cases(project, ids):
     project.save(long(orders())).edit(LONG | ids).register()
     assert "57 have an outcome, where 60 had" in project.save(long(without_the_worst(orders()))).refuse("run")

@@ -141,7 +141,7 @@ def test_verifying_a_development_run_leaves_the_hold_out_closed(project):
 
 
 def test_verify_finds_an_older_run_whose_inputs_have_come_back(project, results):
-    project.save(orders(seed=1)).edit({"title": "Second"}).run()
+    project.save(orders().assign(steady=orders().spare)).edit({"title": "Second"}).run()
     assert "now after_results" in project.save(orders()).succeed("verify")
 
 
