@@ -187,3 +187,15 @@ def test_forecasts_that_are_not_yet_due_are_no_sign_of_misspelt_ids():
     newcomer = {"m": (pd.DataFrame({"week": WEEKS[10:], "m": 90}), {})}
     results = f.evaluated(TRUTH[TRUTH.place == "01"], newcomer, "mae", id="week", time="week", missing="common")
     assert results.data["datasets"]["data"]["cases"] == 2
+
+
+@pytest.mark.parametrize("group", ["place", "name"])
+def test_a_naive_model_knows_the_outcomes_that_nobody_forecast(group):
+    names = pd.DataFrame({"place": ["01", "02", "03"], "name": list("abc")})
+    ahead = JOINED[JOINED.made.isin(WEEKS[[5, 9]]) & (JOINED.week > JOINED.made)]
+    frames = {"past.csv": TRUTH[TRUTH.week < WEEKS[3]].merge(names), "names.csv": names}
+    dataset = BACKTEST | {"group": group, "history": {"path": "past.csv"}, "attributes": {"path": "names.csv"}}
+    models = {"m": (ahead, {}), "last": (None, {"naive": "last"})}
+    table = f.evaluated(TRUTH[TRUTH.week >= WEEKS[3]], models, "mae", frames=frames, **dataset).table()
+    at_origin = ahead.merge(TRUTH.rename(columns={"week": "made", "y": "known"}))
+    assert table.mae["last"] == approx((at_origin.y - at_origin.known).abs().mean())

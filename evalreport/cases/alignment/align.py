@@ -151,7 +151,7 @@ class _Aligner:
         if table is None or (self.requests.attributes and more is None):
             return None
         with collecting(problems):
-            table = self._with_origins(table)
+            stored, table = table, self._with_origins(table)
             if more is not None:
                 self.attributes = Attributes(self.dataset, self.requests, more, table)
                 table = self.attributes.added_to(table)
@@ -161,7 +161,9 @@ class _Aligner:
             bins = bins_of(self.plan, self.name, table, outcomes, problems)
             history = None
             with collecting(problems):
-                history = None if past is None else read_history(self.dataset, self.requests, past, outcomes, table)
+                if past is not None:
+                    known = self._all_outcomes(stored, table, more)
+                    history = read_history(self.dataset, self.requests, past, outcomes, known)
             predictions = np.empty((len(self.plan.models), len(outcomes)))
             return Aligned(self.name, self.requests.outcomes.path, outcomes, history, predictions, self.by_model, bins)
         return None
@@ -179,6 +181,15 @@ class _Aligner:
             for model, request in self.requests.models.items()
         ]
         return with_origins(table, models, self.findings.notices)
+
+    def _all_outcomes(self, stored: Table, joined: Table, attributes: Table | None) -> Table:
+        """Naive models must also know the outcomes that nobody forecast, which joining the origins drops."""
+        origin, group = self.dataset.origin, self.dataset.group
+        if not origin or stored.has(origin):
+            return joined
+        if attributes is None or not group or stored.has(group):
+            return stored
+        return Attributes(self.dataset, self.requests, attributes, stored).added_to(stored)
 
     def _holes(self, outcomes: Outcomes) -> list[tuple[ModelTable, Holes]]:
         """Looks ahead at every model's ids. A problem with them comes up again when the model is placed."""

@@ -129,7 +129,7 @@ def _with_attributes(plan: Plan, name: str, requests: DatasetRequests) -> Datase
     dataset, own = plan.datasets[name], requests.outcomes
     if dataset.attributes is None:
         return requests
-    fixed = _given(*dataset.id, dataset.time, dataset.origin)
+    fixed = [column for column in own.textual if column in (*dataset.id, dataset.time, dataset.origin)]
     labels = tuple(column for column in own.textual if column not in fixed)
     amounts = tuple(column for column in own.numeric if column != dataset.actual)
     outcomes = replace(
