@@ -99,7 +99,7 @@ def test_items_with_a_flat_history_stop_mase_until_they_are_excluded(tmp_path):
 
 @pytest.mark.parametrize(
     ("extra_noise", "code", "words"),
-    [(0.004, 0, "small qualifies"), (0.01, 1, "not shown to be within 1%"), (0.05, 1, "is shown to be worse")],
+    [(0.004, 0, "small qualifies"), (0.01, 1, "may exceed the 1% loss"), (0.05, 1, "beyond the 1% loss")],
 )
 def test_the_gate_tells_good_enough_from_not_shown_from_worse(tmp_path, extra_noise, code, words):
     job_files.houses(tmp_path, extra_noise=extra_noise)

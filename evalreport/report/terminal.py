@@ -9,7 +9,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Metric
 from evalreport.plan.rules import nearest
 from evalreport.report.view import Report
-from evalreport.report.words import verdict
+from evalreport.report.words import requirement as gate
 from evalreport.report.words.front import Front
 from evalreport.report.words.leaderboard import Leaderboard
 from evalreport.results.evaluation import ResultsFile
@@ -22,20 +22,24 @@ _NEVER_WRAPS = 1000
 def summary(results: ResultsFile) -> str:
     report = Report(results.evaluation)
     front, standings = Front.of(report), Leaderboard(report, 10)
-    rows = [("", standings.score_heading, standings.gap_label if len(standings.shown) > 1 else "", "")]
-    rows += [(report.name(model), standings.score(model), *standings.gap(model)) for model in standings.shown]
+    rows = [("", standings.score_heading, standings.gap_label if len(standings.shown) > 1 else "", "", "")]
+    rows += [
+        (standings.title(model), standings.score(model), *standings.gap(model), standings.remark(model))
+        for model in standings.shown
+    ]
     paragraphs = [
         _wrap(front.question),
         "\n".join(map(_wrap, (front.headline, *front.paragraphs))),
-        "\n".join(filter(None, [_table(rows), standings.note])),
-        *(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
-        *(_wrap(f"Caution: {caution}") for caution in front.cautions),
+        *(_wrap(f"{catch.lead} {catch.text}") for catch in front.catches),
+        "\n".join(filter(None, [_table(rows), _wrap(sentences(standings.key, standings.note))])),
+        "\n".join(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
+        _wrap(front.pointer),
     ]
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def requirement(results: ResultsFile, model: str) -> str:
-    return _plain(verdict.requirement(Report(results.evaluation), model))
+    return _plain(gate.requirement(Report(results.evaluation), model))
 
 
 def metric_help(name: str | None) -> str:
@@ -77,7 +81,7 @@ def _table(rows: Sequence[tuple[str, ...]]) -> str:
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table.grid(Column(), Column(justify="right"), Column(justify="right"), Column(), padding=(0, 2))
+    table = Table.grid(Column(), Column(justify="right"), Column(justify="right"), Column(), Column(), padding=(0, 2))
     for row in rows:
         table.add_row(*(Text(with_names(cell, isolated, without_controls)) for cell in row))
     output = io.StringIO()

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.of_points import MAE
+from evalreport.metrics.of_points import BIAS_PERCENT, MAE
 from evalreport.metrics.record import Metric
 from evalreport.plan.model import Costs, Decision
 from evalreport.report.words.digits import Digits, exact, level
@@ -18,7 +18,7 @@ from evalreport.results.evaluation import AcrossDatasets, Evaluation, Notice
 from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import PointSensitivity
 from evalreport.results.verdict import BaselineTest, TargetTest
-from evalreport.support.phrases import count, listing, marked, plural_of_column, short_names, shorten
+from evalreport.support.phrases import count, isolated, listing, marked, plural_of_column, short_names, shorten
 
 # Okabe and Ito's colour-blind-safe set, with a darker yellow, and indigo from Paul Tol's.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
@@ -89,6 +89,9 @@ class Report:
         """Whether a test's level was raised because several models were tried."""
         return not math.isclose(test.level, self.declared.confidence)
 
+    def breaks_guardrail(self, model: str) -> bool:
+        return any(model in guardrail.failed for guardrail in self.verdict.guardrails)
+
     def role(self, model: str) -> str:
         if model == self.baseline:
             return "naive baseline" if self.baseline_is_naive else "baseline"
@@ -136,7 +139,7 @@ class DatasetView:
         self.metric = self.metrics[self.sums.metric if self.sums else report.results.primary_metric]
         self.featured = list(result.misses.models) if result.misses and not self.sums else self.ranking[:_FEATURED]
         self.outcome = result.outcome.name or "the outcome"
-        self.outcome_unit = shorten(result.outcome.unit or "", 30)
+        self.outcome_unit = isolated(shorten(result.outcome.unit or "", 30))
         self.groups = plural_of_column(self._group_column)
         self._digits: dict[str, Digits] = {}
 
@@ -156,7 +159,7 @@ class DatasetView:
         over = {None: "", "horizon": "over all lead times"}.get(self.sums.over, f"over each {self.sums.over}")
         if self.sums.over and self.sums.by == [self.result.declared.group]:
             return f"added up {over}"
-        by = f"by {listing(shorten(column, 30) for column in self.sums.by)}" if self.sums.by else "to one total"
+        by = f"by {listing(map(column_name, self.sums.by))}" if self.sums.by else "to one total"
         return f"added up {by} and {over}" if over else f"added up {by}"
 
     @property
@@ -209,11 +212,30 @@ class DatasetView:
         if metric.is_signed and metric.unit == "outcome":
             return self.outcome_digits
         if metric.key not in self._digits:
-            values = [self.entry(model, metric).value for model in self.ranking]
-            if metric == self.metric and self.verdict.target_test:
-                values.append(self.verdict.target_test.target)
-            self._digits[metric.key] = Digits.for_values(values, size=metric.usual_size)
+            # Scores of a like size get the same decimals in every dataset.
+            own = self._own_digits(metric)
+            others = [
+                other._own_digits(metric) for other in self.report.datasets.values() if metric.key in other.metrics
+            ]
+            alike = [one for one in others if one.scientific == own.scientific and one.decimals == own.decimals + 1]
+            self._digits[metric.key] = alike[0] if alike and not self.sums else own
         return self._digits[metric.key]
+
+    def _own_digits(self, metric: Metric) -> Digits:
+        values = [self.entry(model, metric).value for model in self.ranking]
+        if metric.is_share:  # it is 100 less something, which leaves a trace where it is 0
+            values = [value and round(value, 10) for value in values]
+        if metric == self.metric and self.verdict.target_test:
+            values.append(self.verdict.target_test.target)
+        return Digits.for_values(values, size=metric.usual_size)
+
+    def error(self, score: float) -> float:
+        """The part of a score that a percentage can be taken of. For R² it is the squared error."""
+        return self.metric.limits[1] - score if self.metric.higher_is_better else score
+
+    def bias(self, model: str) -> Score | None:
+        """In percent of the outcomes' total, which has no meaning where they differ in sign."""
+        return self.scoring.scores[model].get(BIAS_PERCENT.key) if self.scoring.actuals.p01 >= 0 else None
 
     @cached_property
     def outcome_digits(self) -> Digits:
@@ -227,7 +249,7 @@ class DatasetView:
             "outcome": outcome,
             "squared": outcome and (f"{outcome}²" if outcome.isalpha() else f"({outcome})²"),
             "percent": "percentage points" if gap else "%",
-            "currency": shorten(self.report.costs.currency or "", 30),
+            "currency": isolated(shorten(self.report.costs.currency or "", 30)),
             "none": "",
         }[(metric or self.metric).unit]
 
@@ -286,6 +308,10 @@ class DatasetView:
         return _titled(text, self.outcome_unit)
 
 
+def column_name(column: str) -> str:
+    return isolated(shorten(column, 30))
+
+
 def segment_value(value: str) -> str:
     """For a table whose heading gives the column."""
     return marked(shorten(value, 40) or "(blank)")
@@ -293,7 +319,7 @@ def segment_value(value: str) -> str:
 
 def segment_phrase(column: str, value: str) -> str:
     """Such as "region is North", to follow "where"."""
-    return f"{shorten(column, 30)} is {segment_value(value)}"
+    return f"{column_name(column)} is {segment_value(value)}"
 
 
 def _names_of(results: Evaluation) -> dict[str, str]:

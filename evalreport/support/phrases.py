@@ -73,10 +73,11 @@ def count(number: float, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"
 
 
-def out_of(part: int, whole: int, noun: str) -> str:
+def out_of(part: int, whole: int, noun: str, plural: str = "") -> str:
+    plural = plural or f"{noun}s"
     if part == whole:
-        return f"the only {noun}" if whole == 1 else f"both {noun}s" if whole == 2 else f"all {whole:,} {noun}s"
-    return f"{part:,} of {count(whole, noun)}" if part else f"none of the {count(whole, noun)}"
+        return {1: f"the only {noun}", 2: f"both {plural}"}.get(whole, f"all {whole:,} {plural}")
+    return f"{part:,} of {count(whole, noun, plural)}" if part else f"none of the {count(whole, noun, plural)}"
 
 
 def agree(things: Sequence[object] | int, singular: str, plural: str) -> str:

@@ -72,7 +72,7 @@ def test_the_old_results_render_and_are_written_back_unchanged(results, tmp_path
     pages.append(PdfReader(tmp_path / "report.pdf").pages[0].extract_text())
     for page in pages:
         text = " ".join(re.sub("(?s)<style.*?</style>|<[^>]*>", "", page).split())
-        assert "There is no clear winner" in text
+        assert "Undecided" in text
         assert f"{results['datasets']['orders']['scores']['steady']['rmse']['value']:.2f}" in text
 
 

@@ -57,7 +57,7 @@ def results(folder):
 def test_page_one_stands_alone_on_one_page(output, name):
     first, second, *_ = pages(output(name))
     assert "Was the metric fixed in advance?" in first
-    assert re.search(r"Was the comparison fair\?|Was every case scored\?", first)
+    assert re.search(r"Were all models scored on the same cases\?|Was every case scored\?", first)
     assert re.match(r"Contents|1\W*(Why this metric|Overview)", second)
 
 
@@ -182,7 +182,7 @@ def test_markup_in_names_stays_text_in_the_pdf(output):
 def test_markup_in_names_stays_text_in_the_summary(output):
     tokens = MarkdownIt().enable("table").parse((output("hostile") / "summary.md").read_text(encoding="utf-8"))
     inline = [child for token in tokens for child in token.children or ()]
-    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close", "em_open", "em_close"}
     text = "".join(child.content for child in inline)
     assert all(name in text for name in HOSTILE[:-1])
     assert "@team" not in text

@@ -46,7 +46,7 @@ def requirement(content, model):
 def page(results, folder):
     results.write(folder, "html")
     text = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    return " ".join(re.sub("<[^>]+>", " ", text.replace("</code>", "")).replace("&#39;", "'").split())
+    return " ".join(re.sub("<[^>]+>", " ", re.sub("</code>|</?bdi>", "", text)).replace("&#39;", "'").split())
 
 
 CLEAR = {"old": misses(10, 1), "new": misses(8, -1)}
@@ -58,68 +58,83 @@ PAGE_ONE = {
         CLOSE,
         {},
         [
-            "There is no clear winner.",
-            "old (10.00 kg) is too close to new to call",
-            "more cases would give an 80% chance",
+            "Undecided: new is ahead, but by too little to call.",
+            "old is too close to new to call. At worst, old is 0.62 kg better",
+            "Settling it would take",
         ],
     ),
-    "adopt": (CLEAR, {"baseline": "old", "margin": "5%"}, ["Replace old with new.", "least 17% better", "5% was req"]),
-    "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["at least 1.7 kg better", "1 kg was required"]),
+    "adopt": (
+        CLEAR,
+        {"baseline": "old", "margin": "5%"},
+        ["Replace old with new.", "17% to 23% better", "than the 5% gain"],
+    ),
+    "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["1.7 to 2.3 kg better", "the 1 kg gain required"]),
     "short of the margin": (
         CLEAR,
         {"baseline": "old", "margin": "30%"},
         [
             "Keep old: new does not beat it by 30%.",
-            "shown to fall short of the 30% gain required: it is at most 23% better",
-            "a margin of 17%",
+            "17% to 23% better than old, short of the 30% gain required",
         ],
     ),
-    "margin not shown": (CLOSE, {"baseline": "old", "margin": "2%"}, ["not shown to be better than old by the 2%"]),
+    "margin not shown": (CLOSE, {"baseline": "old", "margin": "2%"}, ["so the 2% gain required is not shown"]),
     "gain not shown": (
         CLOSE,
         {"baseline": "old"},
-        ["Keep old: new is not shown to beat it.", "nor shown to be worse", "6.6% worse to 16% better"],
+        [
+            "Undecided: new is ahead of old, but not shown to beat it.",
+            "at worst 6.6% worse than old, and at best 16% better",
+            "old stays by default",
+        ],
     ),
     "worse": (
         CLEAR,
         {"baseline": "new"},
-        ["Keep new: old does not beat it.", "old is shown to be worse than new, by at least 21%"],
+        ["Keep new: old does not beat it.", "old is 21% to 30% worse than new."],
     ),
-    "no worse than": (CLEAR, {"baseline": "new", "margin": "-40%"}, ["old can stand in for new.", "at most 30% worse"]),
+    "no worse than": (
+        CLEAR,
+        {"baseline": "new", "margin": "-40%"},
+        ["old can stand in for new.", "within the 40% loss allowed"],
+    ),
     "too much worse": (
         CLEAR,
         {"baseline": "new", "margin": "-1%"},
-        ["old does not come within 1% of it.", "shown to be worse", "only 1% was allowed"],
+        ["old does not come within 1% of it.", "beyond the 1% loss allowed"],
     ),
-    "allowance not shown": (CLOSE, {"baseline": "new", "margin": "-1%"}, ["not shown to be within 1% of new"]),
+    "allowance not shown": (
+        CLOSE,
+        {"baseline": "new", "margin": "-1%"},
+        ["Keep new: old is not shown to come within 1% of it."],
+    ),
     "target met": (CLEAR, {"target": 9}, ["Use new: it meets the target of 9 kg.", "old misses it."]),
-    "target missed": (CLEAR, {"target": 5}, ["No model meets the target of 5 kg."]),
+    "target missed": (CLEAR, {"target": 5}, ["No model meets the target of 5 kg; new comes closest."]),
     "target not shown": (
         CLEAR,
         {"target": 8},
-        ["No model is shown to meet the target", "by too little to rule out chance"],
+        ["Undecided: new is not shown to meet the target", "by too little to rule out chance"],
     ),
     "better but off target": (
         CLEAR,
         {"baseline": "old", "target": 5},
-        ["Keep old: new does not meet the target of 5 kg.", "new misses the target"],
+        ["No model meets the target of 5 kg; new comes closest.", "new misses the target"],
     ),
     "candidate loses": (CLEAR, {"candidate": "old"}, ["old is not the best model.", "not the declared candidate"]),
-    "candidate undecided": (CLOSE, {"candidate": "new"}, ["new is not shown to be the best model."]),
+    "candidate undecided": (CLOSE, {"candidate": "new"}, ["Undecided: new is ahead, but by too little to call."]),
     "two qualify": (CLOSE | {"base": misses(30)}, {"baseline": "base"}, ["Replace base with new.", "old also passes"]),
     "erratic leader": (
         {"base": misses(10), "erratic": misses(9, 9), "steady": misses(9.5, 0.1)},
         {"baseline": "base"},
         ["Replace base with steady.", "erratic has the best score (9.00 kg), but"],
     ),
-    "tie": ({"a": misses(5, 2), "b": misses(5, -2)}, {}, ["no clear winner", "the same as b", "a and b tie."]),
+    "tie": ({"a": misses(5, 2), "b": misses(5, -2)}, {}, ["Undecided: a and b tie.", "the same as b"]),
     "identical": ({"a": misses(5, 2), "b": misses(5, 2)}, {}, ["a and b tie.", "the same prediction on every case"]),
-    "perfect": ({"a": ACTUAL, "b": misses(5, 2)}, {}, ["Use a.", "100% less", "Caution: a equals the outcome"]),
+    "perfect": ({"a": ACTUAL, "b": misses(5, 2)}, {}, ["Use a.", "100% less", "be true. a equals the outcome"]),
     "far worse": ({"a": misses(2, 1), "b": misses(9, 1)}, {"candidate": "b"}, ["4.5 times as much"]),
     "alone": (
         {"a": misses(5, 2)},
         {},
-        ["a misses by 5.00 kg on average.", "interval of 4.72 to 5.30 kg", "only model"],
+        ["a misses by 5.00 kg on average.", "could be 4.72 to 5.30 kg", "only model"],
     ),
     "alone on target": ({"a": misses(5, 2)}, {"target": 6}, ["a meets the target of 6 kg."]),
     "alone off target": ({"a": misses(5, 2)}, {"target": 4}, ["a misses the target of 4 kg."]),
@@ -127,9 +142,9 @@ PAGE_ONE = {
     "metrics disagree": (
         {"spiky": misses(5, 5), "steady": misses(6)},
         {},
-        ["differently? Yes. If large misses count extra (RMSE), steady leads, with 6.00 kg against 7.07 kg for spiky."],
+        ["differently? Yes. If large misses count extra (RMSE), steady would be chosen."],
     ),
-    "metrics agree": (CLEAR, {}, ["differently? No. new leads under all 10 metrics"]),
+    "metrics agree": (CLEAR, {}, ["differently? No."]),
     "identical to the baseline": (
         {"old": misses(5, 2), "copy": misses(5, 2)},
         {"baseline": "old"},
@@ -143,20 +158,20 @@ PAGE_ONE = {
     "clear, yet not at the stricter level": (
         {"old": misses(10), "new": misses(9.4, 4), "poor": misses(20)},
         {"baseline": "old"},
-        ["Keep old", "allowing for chance and for trying 2 models", "the test against old needs 97.5%"],
+        ["Undecided: new is ahead of old", "Intervals are at 97.5%, not 95%, as 2 models were tried."],
     ),
     "ties under most metrics": (
         {"a": ACTUAL + 5, "b": ACTUAL - 5},
         {"primary_metric": "rmsle"},
-        ["2 of the 10 metrics"],
+        ["Use a.", "there would be no clear winner"],
     ),
     "none of several": (CLEAR | {"third": misses(12, 1)}, {"baseline": "new"}, ["Keep new: no other model beats it."]),
     "one test each": (
         {"base": misses(10, 9), "steady": misses(9.5), "twin": misses(9.4, 9)},
         {"baseline": "base", "target": 9.6},
-        ["Keep base: no other model is shown to pass both the margin and the target."],
+        ["Undecided: twin is not shown to meet the target of 9.6 kg."],
     ),
-    "worse than the mean": ({"a": misses(700), "b": misses(800)}, {}, ["Caution: By squared error, a is worse than"]),
+    "worse than the mean": ({"a": misses(700), "b": misses(800)}, {}, ["are poor. By squared error, a is worse than"]),
 }
 
 
@@ -178,7 +193,7 @@ def test_a_higher_is_better_metric_is_not_told_as_a_percentage_less():
     ("options", "expected"),
     [
         ({"cases": 1}, "the data has 1 case, where 20 are needed"),
-        ({"cases": 19, "decision": {"baseline": "old"}}, "Keep old for now: there is too little data for a verdict."),
+        ({"cases": 19, "decision": {"baseline": "old"}}, "Undecided: new is ahead, but there is too little data"),
         ({"columns": {"w": [1000] + [1] * 199}, "dataset": {"weight": "w"}}, "cases count as only 1.4, where 5 are"),
         ({"columns": {"clinic": np.arange(200) % 4}, "dataset": {"group": "clinic"}}, "has 4 clinics, where 5 are"),
         ({"columns": {"g": np.arange(200).clip(0, 9)}, "dataset": {"group": "g"}}, "10 groups so unequal"),
@@ -210,11 +225,11 @@ def test_page_one_says_whom_the_verdict_is_for(dataset, expected):
 @pytest.mark.parametrize(
     ("predictions", "decision", "expected"),
     [
-        (misses(10), {}, "model beats the naive forecast."),
+        (misses(10), {}, "Use model: it beats the naive forecast."),
         (misses(550, 100), {}, "model does not beat the naive forecast."),
-        (misses(495, 100), {}, "model is not shown to beat the naive forecast."),
+        (misses(495, 100), {}, "model is ahead of the naive forecast, but not shown to beat it."),
         (misses(495, 100), {"margin": "-20%"}, "model is within the allowed margin of the naive forecast."),
-        (misses(10), {"target": 5}, "model does not meet the target of 5."),
+        (misses(10), {"target": 5}, "No model meets the target of 5; model comes closest."),
     ],
 )
 def test_a_naive_baseline_is_beaten_and_never_replaced_or_kept(predictions, decision, expected):
@@ -231,19 +246,19 @@ def test_a_naive_baseline_is_beaten_and_never_replaced_or_kept(predictions, deci
 
 def test_a_metric_against_the_declared_costs_is_a_caution_that_names_the_other_winner():
     said = words(scored({"low": ACTUAL - 4, "high": ACTUAL + 5}, costs={"under": 3, "over": 1}))
-    assert "Caution: The primary metric, MAE, does not match the declared costs." in said
+    assert "The primary metric, MAE, does not match the declared costs." in said
     assert "Judged by cost, high would lead instead. The declared metric still decides." in said
 
 
 def test_the_saving_is_given_per_year_with_its_interval():
     costs = {"under": 2, "over": 2, "currency": "EUR", "cases_per_year": 1000}
     said = words(scored(CLEAR, decision={"baseline": "old"}, costs=costs))
-    assert "cost 4,000 EUR a year less than those of old (95% interval: 3,440 to 4,560)" in said
+    assert "new saves about 4,000 EUR a year (95% interval: 3,400 to 4,600)" in said
 
 
 def test_an_excluded_case_that_was_the_hardest_is_on_page_one():
     results = evaluate_columns([0, 0, 0], {"A": [1, 1, 10], "B": [2, 2, None]}, dataset={"missing": "common"})
-    assert "fair? Only on the cases kept." in words(results)
+    assert "Yes, on those kept. On 2 cases. 1 other was left out (a missing prediction from B)." in words(results)
     assert "The excluded case was the hardest for A" in words(results)
 
 
@@ -256,7 +271,7 @@ def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
     north = np.arange(CASES) < 40
     options = {"columns": {"region": np.where(north, "north", "south")}, "dataset": {"segments": "region"}}
     real = scored({"a": np.where(north, misses(9, 1), misses(5)), "b": misses(7)}, **options)
-    assert "Where region is north, b is shown to beat a: 7.00 against 9.00 kg." in words(real)
+    assert "Where region is north, b is shown to beat a: MAE 7.00 against 9.00 kg." in words(real)
     assert "Without south, b would lead overall." in page(real, tmp_path)
     chance = scored({"a": np.where(north, misses(7.1, 3), misses(5)), "b": misses(7)}, **options)
     assert "shown to beat" not in words(chance)
@@ -274,13 +289,13 @@ def test_page_one_names_the_segments_that_miss_a_target_met_overall():
 
 def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
     said = words(scored(CLEAR, columns={"week": np.arange(CASES) // 40}, dataset={"time": "week", "horizon": 2}))
-    assert "On these cases new has the best score, and it leads in all 5 weeks." in said
+    assert "It was ahead in all 5 weeks." in said
 
 
 def test_with_one_period_page_one_says_what_the_groups_alone_show():
     columns = {"week": np.zeros(CASES, int), "store": np.arange(CASES) // 5}
     said = words(scored(CLEAR, columns=columns, dataset={"time": "week", "group": "store"}))
-    assert "For this period only, the lead of new across the stores is clear." in said
+    assert "For this period only, judged across the stores, the lead of new is clear." in said
 
 
 def test_a_score_with_no_upper_bound_is_not_said_to_meet_a_target():
@@ -304,7 +319,7 @@ def test_a_late_change_of_metric_that_changes_the_choice_is_a_caution(tmp_path):
         }
         said = words(evaluate(write_config(tmp_path, config)))
     assert "Replace old with new." in said
-    assert "Caution: Judged as it was earlier, by RMSE, no model would have been chosen over the baseline." in said
+    assert "Judged as it was earlier, by RMSE, no model would have been chosen over the baseline." in said
 
 
 def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
@@ -315,7 +330,7 @@ def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
 
 
 def test_a_hair_of_a_gap_gets_no_estimate_of_cases():
-    assert "over 20 times as much data" in words(scored({"a": misses(10, 4), "b": misses(9.95, -4)}))
+    assert "times as much data, or perhaps far more" in words(scored({"a": misses(10, 4), "b": misses(9.95, -4)}))
 
 
 def test_a_run_that_leaves_the_deciding_data_unopened_recommends_nothing():
@@ -323,7 +338,7 @@ def test_a_run_that_leaves_the_deciding_data_unopened_recommends_nothing():
     decision = {"primary_metric": "mae", "baseline": "old", "dataset": "holdout"}
     config = {"decision": decision, "datasets": datasets, "models": list(CLEAR)}
     said = words(evaluate(config, {"data.csv": pd.DataFrame({"y": ACTUAL, **CLEAR})}, dataset="validation"))
-    assert "On validation, new leads. This is no decision: that needs holdout." in said
+    assert "On validation, new is ahead. This is no decision: that needs holdout." in said
     assert "Replace" not in said
 
 
@@ -340,7 +355,7 @@ def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declare
 
 def test_a_tie_is_broken_and_never_told_as_a_lead_that_changes(tmp_path):
     text = page(evaluate_columns([20, 25, 30, 40], {"spiky": [21, 24, 31, 33], "steady": [22, 23, 32, 36]}), tmp_path)
-    assert "The tie is also broken under MSE" in text
+    assert "The tie is also broken under RMSLE" in text
     assert "Removing 1 case breaks the tie" in text
     assert "The weight on large misses breaks the tie on MAE" in text
     assert not re.search("lead (also )?changes|changes the lead", text)

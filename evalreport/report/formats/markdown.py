@@ -15,7 +15,7 @@ def summary(report: Report) -> str:
     front, standings = Front.of(report), Leaderboard(report, 10)
     rows = [
         (
-            sentences(report.name(m), report.role(m) and f"({report.role(m)})"),
+            sentences(standings.title(m), standings.remark(m) and f"– {standings.remark(m)}"),
             standings.score(m),
             sentences(*standings.gap(m)),
         )
@@ -26,15 +26,15 @@ def summary(report: Report) -> str:
         headers.append(standings.gap_label)
     alignments = ["--:" for _ in headers[1:]]
     table = [_row(headers), f"|:--|{'|'.join(alignments)}|", *(_row(row[: len(headers)]) for row in rows)]
-    intervals = f"Brackets are {report.confidence} intervals." if any("(" in row[2] for row in rows) else ""
     paragraphs = [
         f"## {_text(front.question)}",
         f"**{_text(front.headline)}**",
         *map(_text, front.paragraphs),
+        *(f"**{_text(catch.lead)}** {_text(catch.text)}" for catch in front.catches),
         "\n".join(table),
-        _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", intervals, standings.note)),
+        _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", standings.key, standings.note)),
         *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in front.questions),
-        "\n".join(f"- {_text(caution)}" for caution in front.cautions),
+        _text(front.pointer),
         f"Made by evalreport {report.version}.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -7,7 +7,7 @@ from evalreport.report.layout.blocks import Cell, Chapter, Header, NumberHeader,
 from evalreport.report.sections.parts import estimate_cell, model_cell
 from evalreport.report.view import DatasetView, known
 from evalreport.report.words.digits import Digits, exact, money, percent
-from evalreport.report.words.questions import saving_of
+from evalreport.report.words.size import saving_of
 from evalreport.results.base import Estimate
 from evalreport.results.diagnostics import CostOfErrors
 from evalreport.support.phrases import agree, sentences

@@ -1,34 +1,99 @@
 """Sentences on how sure the ranking is, whom it holds for, and what more data would do."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from evalreport.analysis.inference.blocks import LEAST_BLOCKS
 from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.words.dates import dates_covered
 from evalreport.report.words.digits import exact, rough
-from evalreport.results.sensitivity import Segment, Stretch
 from evalreport.results.verdict import Shortfall, Verdict
-from evalreport.support.phrases import agree, count, listing, out_of, sentences
+from evalreport.support.phrases import agree, count, listing, sentences
 
-_OUT_OF_REACH = 20
+_OUT_OF_REACH = 20  # times today's data
+_ACROSS = {
+    None: "The verdict is for these datasets, and allows for their sharing cases.",
+    "independent": "The verdict is for these datasets, which are declared to be independent.",
+    "sampled": "The verdict is for tasks like these, of which the datasets are declared to be a sample.",
+}
 
 
-def certainty(report: Report, verdict: Verdict, dataset: DatasetView | None) -> str:
-    leader, status = report.name(verdict.leader), verdict.status
-    if status == "clear":
-        if indirect := [model for model, gap in verdict.gaps.items() if gap.low is None or gap.low <= 0]:
-            return (
-                f"Every model but {leader} is beaten by more than chance would explain, at {report.confidence} "
-                f"confidence, though {report.names(indirect)} only by another model."
-            )
-        rivals = report.names(verdict.ranking[1:]) if len(verdict.ranking) == 2 else "every other model"
-        return (
-            f"The lead of {leader} over {rivals} is more than chance would explain, at {report.confidence} confidence."
+def lead(report: Report, verdict: Verdict, dataset: DatasetView | None, rivals: list[str], with_bound: bool) -> str:
+    """The leader against some of its rivals. `with_bound` adds the most that choosing it could cost."""
+    leader = report.name(verdict.leader)
+    tied = [model for model in rivals if model in verdict.tied]
+    close = [model for model in rivals if model in verdict.too_close_to_call and model not in tied]
+    if tied or close:
+        return sentences(
+            f"{report.names([verdict.leader, *tied])} tie." if tied else "",
+            f"{report.names(close)} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
+            _at_worst(report, verdict, dataset, close) if close and with_bound else "",
         )
-    tie = f"{report.names([verdict.leader, *verdict.tied])} tie." if verdict.tied else ""
-    if status == "too_close":
-        return sentences(tie, _too_close(report, verdict, dataset))
-    return sentences(tie, too_few(report, verdict, dataset))
+    if not rivals:
+        return ""
+    if indirect := [model for model in rivals if (verdict.gaps[model].low or 0) <= 0]:
+        return f"{report.names(indirect)} {agree(indirect, 'is', 'are')} clearly beaten, though not by {leader} itself."
+    behind = report.names(rivals) if len(rivals) <= 2 else "every other model"
+    if len(rivals) > 2 and len(rivals) < len(verdict.ranking) - 1:
+        behind = f"{len(rivals)} other models"
+    return f"The lead of {leader} over {behind} is more than chance would explain, at {report.confidence} confidence."
+
+
+def _at_worst(report: Report, verdict: Verdict, dataset: DatasetView | None, close: list[str]) -> str:
+    lows = {model: verdict.gaps[model].low for model in close}
+    if unbounded := [model for model, low in lows.items() if low is None]:
+        return f"No bound can be given on the gap to {report.names(unbounded)}."
+    rival = min(lows, key=lambda model: known(lows[model]))
+    if not (low := lows[rival]):
+        return ""
+    size, name, leader = rough(-low, toward=1), report.name(rival), report.name(verdict.leader)
+    amount = dataset.with_unit(size, gap=True) if dataset else f"{size}%"
+    return f"At worst, {name} is {amount} better, which is the most that choosing {leader} could cost."
+
+
+def lead_among_allowed(report: Report, verdict: Verdict, model: str, ruled_out: Collection[str]) -> str:
+    name = report.name(model)
+    if model in ruled_out:
+        return ""
+    if len(verdict.ranking) - len(ruled_out) == 1:
+        return f"Only {name} passes every guardrail."
+    found = "has a lead that is more than chance would explain" if verdict.qualified else "has no clear lead"
+    return f"Among the models that pass the guardrails, {name} {found}."
+
+
+def more_data(report: Report, verdict: Verdict, model: str) -> str:
+    """What it would take to settle the question that keeps this model from qualifying."""
+    factor, span = verdict.data_needed, verdict.data_needed_range
+    if factor is None or (verdict.data_needed_for or verdict.leader) != model or verdict.target:
+        return ""
+    if report.baseline and not verdict.data_needed_for:
+        return ""
+    least = span.low if span else factor
+    if least > _OUT_OF_REACH:
+        return f"Settling it would take over {_OUT_OF_REACH} times as much data."
+    if span is None:
+        return f"An even chance of settling it would take about {rough(max(factor, 1.1), toward=1)} times as much data."
+    start = rough(max(least, 1.1))
+    if span.high is None or span.high > _OUT_OF_REACH:
+        return f"Settling it would take {start} times as much data, or perhaps far more."
+    end = rough(max(span.high, 1.1), toward=1)
+    return f"Settling it would take {'about' if start == end else f'{start} to'} {end} times as much data."
+
+
+def reach(report: Report, dataset: DatasetView | None) -> str:
+    """What the verdict is a claim about."""
+    if dataset is None:
+        over_time = any("time" in one.scoring.design.dependence for one in report.deciding)
+        conditions = "It holds for conditions like those tested." if over_time else ""
+        return sentences(_ACROSS[report.declared.across], conditions)
+    if "time" not in dataset.scoring.design.dependence or not (dates := dates_covered(dataset)):
+        return sentences(scope(dataset), tested(dataset))
+    return sentences(f"This holds for conditions like those tested: {dates}.", scope(dataset))
+
+
+def tested(dataset: DatasetView | None) -> str:
+    dates = dates_covered(dataset) if dataset else ""
+    return f"The test covers {dates}." if dates else ""
 
 
 def too_few(report: Report, verdict: Verdict, dataset: DatasetView | None) -> str:
@@ -55,32 +120,22 @@ def too_few(report: Report, verdict: Verdict, dataset: DatasetView | None) -> st
 
 
 def _on_these_periods(verdict: Verdict, dataset: DatasetView) -> str:
-    these = f"this {dataset.period}" if dataset.result.design.periods == 1 else f"these {dataset.period}s"
-    found = {"clear": "is clear", "too_close": "is too close to call"}.get(verdict.status)
-    leader = dataset.report.name(verdict.leader)
-    return f"For {these} only, the lead of {leader} across the {dataset.groups} {found}." if found else ""
-
-
-def record(dataset: DatasetView) -> str:
-    """With no verdict to give, how steadily the leader led is the next best thing."""
-    report, timeline = dataset.report, dataset.result.timeline
-    tallies: list[tuple[Sequence[Stretch | Segment], str]] = []
-    if timeline and 1 < timeline.periods == len(timeline.stretches):
-        tallies.append((timeline.stretches, dataset.period))
-    if dataset.period == "origin" and len(leads := dataset.result.segments.get("lead time", {})) > 1:
-        tallies.append((list(leads.values()), "lead time"))
-    led = [out_of(sum(dataset.leader in part.leaders for part in parts), len(parts), noun) for parts, noun in tallies]
-    if dataset.verdict.tied or not (led or report.baseline or report.candidate):
+    report = dataset.report
+    these = f"this {dataset.period}" if dataset.scoring.design.periods == 1 else f"these {dataset.period}s"
+    leader, test = report.name(verdict.leader), verdict.baseline_test
+    if test and verdict.leader != test.baseline:
+        shown = (test.models[verdict.leader].low or 0) > 0
+        found = f"over {report.name(test.baseline)} is {'clear' if shown else 'too close to call'}"
+    elif verdict.status in ("clear", "too_close"):
+        found = "is clear" if verdict.status == "clear" else "is too close to call"
+    else:
         return ""
-    ties = any(len(part.leaders) > 1 for parts, _ in tallies for part in parts)
-    leads_or_ties = "leads or ties" if ties else "leads"
-    steadiness = f", and it {leads_or_ties} in {' and in '.join(led)}" if led else ""
-    return f"On these cases {report.name(dataset.leader)} has the best score{steadiness}."
+    return f"For {these} only, judged across the {dataset.groups}, the lead of {leader} {found}."
 
 
 def scope(dataset: DatasetView) -> str:
     """Says so where the intervals do not reach to other groups or other periods."""
-    design = dataset.result.design
+    design = dataset.scoring.design
     if dataset.verdict.shortfalls:
         return ""
     allowed = design.dependence
@@ -99,7 +154,7 @@ def scope(dataset: DatasetView) -> str:
 
 
 def _shortfall(limit: Shortfall, dataset: DatasetView) -> str:
-    have, need, design = limit.have, f"where {limit.need:,} are needed", dataset.result.design
+    have, need, design = limit.have, f"where {limit.need:,} are needed", dataset.scoring.design
     if limit.of == "periods":
         reach = count(design.horizon or 1, dataset.period)
         because = (
@@ -118,41 +173,3 @@ def _shortfall(limit: Shortfall, dataset: DatasetView) -> str:
     return (
         f"{groups}, {need}" if have == design.groups else f"{groups} so unequal that they count as {effective}, {need}"
     )
-
-
-def _too_close(report: Report, verdict: Verdict, dataset: DatasetView | None) -> str:
-    leader = report.name(verdict.leader)
-    close = [model for model in verdict.too_close_to_call if model not in verdict.tied]
-    unjudged = [model for model in close if verdict.gaps[model].low is None]
-    close = [model for model in close if model not in unjudged]
-    standing = [model for model in verdict.contenders[1:] if model not in verdict.too_close_to_call]
-    named = f"{report.names(close)} ({dataset.score(close[0])})" if dataset and len(close) == 1 else report.names(close)
-    return sentences(
-        f"{named} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
-        _more_data(verdict, dataset),
-        f"One case or group weighs so much that the gap to {report.names(unjudged)} has no interval."
-        if unjudged
-        else "",
-        f"With so many comparisons, {report.names(standing)} cannot be ruled out either." if standing else "",
-    )
-
-
-def _more_data(verdict: Verdict, dataset: DatasetView | None) -> str:
-    factor = verdict.data_needed
-    if factor is None or dataset is None:
-        return ""
-    design, gaps = dataset.result.design, agree(verdict.too_close_to_call, "the gap", "the gaps")
-    aim = "telling which is better"
-    if challenger := verdict.data_needed_for:
-        gaps, aim = "the gap", f"{dataset.report.name(challenger)} passing against the baseline"
-    if factor > _OUT_OF_REACH:
-        return f"Even if {gaps} held, a good chance of {aim} would take over {_OUT_OF_REACH} times as much data."
-    units = {"time": (design.periods, f"{dataset.period}s"), "group": (design.groups, dataset.groups)}
-    used = [units[axis] for axis in design.dependence] or [(dataset.cases, "cases")]
-    more = " and ".join(
-        f"{rough(math.ceil(max(known(have) * (factor - 1), 2)), toward=1).split('.')[0]} more {noun}"
-        for have, noun in used
-    )
-    most = verdict.data_needed_range.high if verdict.data_needed_range else None
-    doubt = "far more" if most is None or most > _OUT_OF_REACH else f"{rough(most, toward=1)} times today's data"
-    return f"If {gaps} held, about {more} would give an 80% chance of {aim}; it could take {doubt}."

@@ -73,6 +73,14 @@ def rough(value: float, significant: int = 2, toward: int = 0) -> str:
     return Digits(max(-place, 0))(rounded)
 
 
+def rough_beside(value: float, limit: float, toward: int = 0) -> str:
+    """Two digits, or as many more as keep the value on its own side of a limit."""
+    if value == limit:
+        return exact(value)
+    digits = next((n for n in range(2, 8) if abs(value - limit) > abs(value) * 10.0 ** (1 - n)), 8)
+    return rough(value, digits, toward)
+
+
 def money(value: float, significant: int = 3, toward: int = 0) -> str:
     for size, word in ((1e9, "billion"), (1e6, "million")):
         if size <= abs(value) < 1000 * size:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report.view import DatasetView, Report
-from evalreport.report.words.digits import Digits
 from evalreport.results.verdict import Verdict
-from evalreport.support.phrases import agree, count, listing, shorten
+from evalreport.support.phrases import agree, listing, shorten
 
 
 def dissenting(leaders: Mapping[str, list[str]], primary: str) -> list[str]:
@@ -42,30 +41,6 @@ def flip(dataset: DatasetView, opening: str = "Removing") -> str:
     return (
         f"{opening} {which}, out of {dataset.cases:,}, that most {agree(cases, 'favours', 'favour')} "
         f"{dataset.report.name(dataset.leader)} would put {rival} ahead."
-    )
-
-
-def reversed_segments(dataset: DatasetView) -> list[tuple[str, str, list[str]]]:
-    """The column, the segment, and the rivals shown to beat the overall leader there."""
-    return [
-        (column, name, segment.beat_leader)
-        for column, segments in dataset.result.segments.items()
-        for name, segment in segments.items()
-        if segment.beat_leader
-    ]
-
-
-def segment_reversal(dataset: DatasetView) -> str:
-    if not (found := reversed_segments(dataset)):
-        return ""
-    (column, name, rivals), report = found[0], dataset.report
-    leader, scores = report.name(dataset.leader), dataset.result.segments[column][name].scores
-    values = [scores[model].value for model in (rivals[0], dataset.leader)]
-    better, worse = map(Digits.for_values(values), values)
-    more = f" {leader} is also beaten in {count(len(found) - 1, 'other segment')}." if len(found) > 1 else ""
-    return (
-        f"Where {shorten(column, 30)} is {segment_name(name)}, {report.name(rivals[0])} is shown to beat {leader}: "
-        f"{better} against {dataset.with_unit(worse)}.{more}"
     )
 
 

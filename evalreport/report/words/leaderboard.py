@@ -1,46 +1,94 @@
-"""The leading models with their scores and gaps, as text for page one, the terminal and the summary."""
+"""The leading models with their scores, and their gains over the baseline or else their gaps to the leader."""
 
 from evalreport.report.view import Report, known
-from evalreport.report.words.digits import Digits
+from evalreport.report.words.digits import Digits, level, rough
+from evalreport.report.words.thresholds import HOPELESS
+from evalreport.report.words.verdict import VerdictWords
+from evalreport.results.base import Estimate
 from evalreport.support.phrases import listing, sentences
 
 
 class Leaderboard:
     def __init__(self, report: Report, most: int) -> None:
         self.report, dataset, ranking = report, report.main, report.verdict.ranking
-        named = {ranking[0], report.baseline, report.candidate, report.verdict.choice} - {None}
+        decision = VerdictWords(report, report.verdict, dataset)
+        named = {ranking[0], decision.subject, decision.rival} - {None}
         by_interest = sorted(ranking, key=lambda model: model not in report.verdict.contenders)
         others = [model for model in by_interest if model not in named][: most - len(named)]
         self.shown: list[str] = [model for model in ranking if model in named or model in others]
-        hidden = len(ranking) - len(self.shown)
-        self.note = sentences(
-            *_seasons(report),
-            f"{len(self.shown)} of the {len(ranking)} models are shown." if hidden else "",
-            "Long names are shortened." if any(report.is_shortened(model) for model in self.shown) else "",
-        )
         if dataset:
             self.values = {model: dataset.value(model) for model in ranking}
             self._digits, self.score_label, self.score_unit = dataset.digits(), report.metric.label, dataset.unit()
-            self.gap_label = "Gap (points)" if dataset.unit() == "%" else "Gap"
+            unit = "points" if dataset.unit() == "%" else ""
         else:
             self.values = {model: 100 * known(ratio) for model, ratio in report.across.relative.items()}
             self._digits = Digits.for_values([99.9, *self.values.values()])
-            self.score_label, self.score_unit, self.gap_label = "Error", "best = 100", "Gap (%)"
+            self.score_label, self.score_unit, unit = "Error", "best = 100", "%"
+
+        self.margin = margin = decision.margin
+        self.estimates: dict[str, Estimate] = dict(report.verdict.gaps)
+        self.level = report.confidence
+        if margin:
+            self.estimates = {model: margin.gain(model) for model in margin.test.models}
+            self.level, unit = level(margin.test.level), "%" if margin.in_percent else unit
+        self.gap_label = sentences("Gain" if margin else "Gap", unit and f"({unit})")
+        self.has_intervals = any(gap.low is not None or gap.high is not None for gap in self.estimates.values())
 
     @property
     def score_heading(self) -> str:
         return sentences(self.score_label, self.score_unit and f"({self.score_unit})")
 
+    @property
+    def note(self) -> str:
+        report, margin, models = self.report, self.margin, len(self.values)
+        wider = margin and margin.is_stricter and self.has_intervals
+        return sentences(
+            f"Intervals are at {self.level}, not {report.confidence}, as {models - 1} models were tried."
+            if wider
+            else "",
+            *_seasons(report),
+            f"{len(self.shown)} of the {models} models are shown." if len(self.shown) < models else "",
+            "Long names are shortened." if any(map(report.is_shortened, self.shown)) else "",
+        )
+
+    @property
+    def key(self) -> str:
+        """For the formats that have no chart."""
+        intervals = f"Brackets are {self.level} intervals." if self.has_intervals else ""
+        if self.margin is None:
+            return intervals
+        if self.margin.is_stricter and intervals:
+            intervals = ""
+        return sentences(f"Gains are over {self.margin.baseline}.", intervals)
+
     def score(self, model: str) -> str:
         return self._digits(self.values[model])
 
+    def title(self, model: str) -> str:
+        role = self.report.role(model)
+        return sentences(self.report.name(model), role and f"({role})")
+
+    def remark(self, model: str) -> str:
+        return "breaks a guardrail" if self.report.breaks_guardrail(model) else ""
+
     def gap(self, model: str) -> tuple[str, str]:
-        """The gap to the leader, and its interval in brackets."""
-        gap = self.report.verdict.gaps.get(model)
+        """Its size, and its interval in brackets."""
+        gap = self.estimates.get(model)
         if gap is None:
-            return "ties" if self.report.verdict.tied else "leads" if len(self.values) > 1 else "", ""
-        span = self._digits.span(gap.low, gap.high)
-        return self._digits.showing_sign(gap.value)(gap.value), span and f"({span})"
+            if self.margin or len(self.values) == 1:
+                return "", ""
+            return "ties" if self.report.verdict.tied else "leads", ""
+        if self.margin and self.margin.in_percent and known(gap.value) < HOPELESS:
+            return "far worse", ""
+        size = self._figure(gap.value, 0)
+        if gap.low is None and gap.high is None:
+            return size, ""
+        return size, f"({self._figure(gap.low, -1)} to {self._figure(gap.high, 1)})"
+
+    def _figure(self, value: float | None, toward: int) -> str:
+        if value is None:
+            return "no bound"
+        return self.margin.figure(value, toward) if self.margin else rough(value, toward=toward)
 
 
 def _seasons(report: Report) -> list[str]:

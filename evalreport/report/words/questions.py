@@ -1,49 +1,26 @@
-"""Page one's questions after the answer, and its cautions."""
+"""Page one's three checks: another metric, the registration, and the cases."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.of_points import COST
-from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words import findings
+from evalreport.report.view import DatasetView, Report, column_name, known
 from evalreport.report.words.answer import Answer
-from evalreport.report.words.certainty import scope
-from evalreport.report.words.digits import money, rough
+from evalreport.report.words.digits import rough
+from evalreport.report.words.other_metrics import another_metric
 from evalreport.report.words.registration import fixed_in_advance
-from evalreport.results.evaluation import Notice
-from evalreport.support.phrases import agree, count, sentences, shorten
+from evalreport.support.phrases import agree, count, listing, sentences
 
-_MOST_CAUTIONS = 4
-# These matter whichever model they concern; any other notice only if it concerns the leader or the choice.
-_ALWAYS_ON_PAGE_ONE = ("equals_outcomes", "mostly_zeros", "ids_differ", "looks_scaled")
-_NEVER_ON_PAGE_ONE = ("extra_ids",)
+_LEFT_OUT = {
+    "missing_outcome": "no outcome",
+    "absent_outcome": "no outcome",
+    "not_yet_due": "not yet due",
+    "missing_prediction": "a missing prediction",
+    "zero_weight": "a weight of 0",
+    "flat_history": "a flat or short history",
+}
+_LONGEST_ADJUSTMENT = 120
 
 
 def questions(report: Report) -> list[Answer]:
-    several = report.verdict.status != "single_model"
-    return [*([another_metric(report)] if several else []), fixed_in_advance(report.results), fairness(report)]
-
-
-def another_metric(report: Report) -> Answer:
-    dataset, primary = report.main, report.metric.key
-    leaders = report.leaders
-    dissent = findings.dissenting(leaders, primary)
-    if not dissent:
-        text = findings.agreement(report, leaders, " that can rank these models") + "."
-    else:
-        first, *others = dissent
-        metric, ahead = report.metrics[first], leaders[first]
-        across = f"If {metric.words.stance} ({metric.term}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
-        also = f"{findings.change(report.verdict, 'also ')} under {findings.labels(others, 3)}." if others else ""
-        text = sentences(findings.under_metric(dataset, first) if dataset else across, also)
-    rest = _narrow_lead(dataset) if dataset else without_a_dataset(report)
-    return Answer("Would another metric choose differently?", "Yes." if dissent else "No.", sentences(text, rest))
-
-
-def _narrow_lead(dataset: DatasetView) -> str:
-    """Equal models are about √n cases apart, so a far larger count would only alarm."""
-    cases = dataset.sensitivity.cases_to_flip
-    if cases is None or cases > 1.5 * dataset.cases**0.5 or dataset.verdict.tied:
-        return ""
-    return findings.flip(dataset, f"Under {dataset.report.metric.term} itself, removing")
+    return list(filter(None, [another_metric(report), fixed_in_advance(report.results), same_cases(report)]))
 
 
 def without_a_dataset(report: Report) -> str:
@@ -53,49 +30,70 @@ def without_a_dataset(report: Report) -> str:
         return f"{report.name(leader)} still leads with any one dataset left out."
     name, ahead = changes[0]
     more = f" Leaving out {count(len(changes) - 1, 'other dataset')} changes the lead too." if changes[1:] else ""
-    return (
-        f"The choice of datasets matters: without {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
-    )
+    return f"Without the dataset {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
 
 
-def fairness(report: Report) -> Answer:
-    datasets, models = report.deciding, len(report.verdict.ranking)
-    cases = sum(dataset.cases for dataset in datasets)
-    excluded = sum(dataset.result.excluded for dataset in datasets)
-    who = "The model was" if models == 1 else "Both models were" if models == 2 else f"All {models} models were"
-    same = "the same " if models > 1 else ""
-    which = (
-        (f"{same}{cases:,} cases" if cases > 1 else f"{same or 'one '}case")
-        if report.main
-        else f"{same}cases in each dataset, {cases:,} in all"
+def same_cases(report: Report) -> Answer:
+    datasets, is_alone = [dataset.at(None) for dataset in report.deciding], len(report.verdict.ranking) == 1
+    filtered = " that the declared filter keeps" if any(dataset.result.declared.where for dataset in datasets) else ""
+    cases, left_out, filled = sum(dataset.cases for dataset in datasets), _left_out(datasets), _filled(report)
+    every = "all " if cases > 2 and not left_out else "the "
+    text = sentences(
+        f"On {every}{count(cases, 'case')} in the data{filtered}." if not left_out else f"On {count(cases, 'case')}.",
+        left_out,
+        next(filter(None, map(difficulty, datasets)), ""),
+        filled,
+        _weighting(datasets[0]) if report.main else "",
+        _adjustments(report),
     )
-    adjusted = [note.message for dataset in datasets for note in dataset.result.adjustments if note.code != "naive"]
-    adjustments = (
-        adjusted[0] if len(adjusted) == 1 else adjusted and f"The config declares {len(adjusted)} adjustments."
+    if is_alone:
+        return Answer("Was every case scored?", "No." if left_out else "Yes.", text)
+    short = "Yes, on those kept." if left_out else "Yes, with gaps filled." if filled else "Yes."
+    return Answer("Were all models scored on the same cases?", short, text)
+
+
+def _left_out(datasets: list[DatasetView]) -> str:
+    if not (excluded := sum(dataset.result.excluded for dataset in datasets)):
+        return ""
+    notes = [note for dataset in datasets for note in dataset.result.exclusions]
+    causes = listing(dict.fromkeys(_LEFT_OUT.get(note.code, "another cause") for note in notes), last="or")
+    report = datasets[0].report
+    lacking = [
+        model for model in report.verdict.ranking if any(dataset.result.coverage[model].missing for dataset in datasets)
+    ]
+    culprits = (
+        f" from {report.names(lacking, 2, 'or')}" if lacking and causes == _LEFT_OUT["missing_prediction"] else ""
     )
-    weighting = _weighting(report.main) if report.main else ""
-    question = "Was the comparison fair?" if models > 1 else "Was every case scored?"
-    if not excluded:
-        filtered = any(dataset.result.declared.where for dataset in datasets)
-        beyond = ", beyond the declared filter," if filtered else ""
-        text = f"{who} scored on {which}, and{beyond} none was left out."
-        return Answer(question, "Yes.", sentences(text, weighting, adjustments or ""))
-    text = f"{who} scored on {which}."
-    # A note gives its count and cause, and after a colon some ids, for which page one has no room.
-    notes = [note.message.partition(": ")[0] for dataset in datasets for note in dataset.result.exclusions]
-    why = report.shortened(sentences(*(f"{note.rstrip('.')}." for note in notes)))
-    if report.main is None or not 0 < len(why) < 260:
-        why = f"{count(excluded, 'other case')} {agree(excluded, 'was', 'were')} left out."
-    harder = next(filter(None, map(difficulty, datasets)), "")
-    short = "Only on the cases kept." if models > 1 else "No."
-    return Answer(question, short, sentences(text, why, harder, weighting, adjustments or ""))
+    return f"{count(excluded, 'other')} {agree(excluded, 'was', 'were')} left out ({causes}{culprits})."
+
+
+def _filled(report: Report) -> str:
+    counts = {
+        model: sum(dataset.result.coverage[model].filled for dataset in report.deciding)
+        for model in report.verdict.ranking
+    }
+    if not (models := [model for model, number in counts.items() if number]):
+        return ""
+    first, *others = models
+    fallback = report.name(known(report.results.models[first].fallback))
+    also = f" So were some of {report.names(others, 2)}." if others else ""
+    filled = f"{count(counts[first], 'prediction')} of {report.name(first)} {agree(counts[first], 'was', 'were')}"
+    return f"{filled} filled in from {fallback}.{also}"
+
+
+def _adjustments(report: Report) -> str:
+    declared = [note for dataset in report.deciding for note in dataset.result.adjustments]
+    notes = [note.message for note in declared if note.code not in ("naive", "fallback") and note.cases != 0]
+    if len(notes) == 1 and len(notes[0]) <= _LONGEST_ADJUSTMENT:
+        return report.shortened(notes[0])
+    return f"The config declares {count(len(notes), 'adjustment')}." if notes else ""
 
 
 def _weighting(dataset: DatasetView) -> str:
     declared, effective = dataset.result.declared, dataset.result.design.effective_cases
-    weights = [f"cases are weighted by {shorten(declared.weight, 30)}"] if declared.weight else []
+    weights = [f"cases are weighted by {column_name(declared.weight)}"] if declared.weight else []
     if declared.average == "per_group":
-        weights.append(f"each of the {dataset.groups} counts the same")
+        weights.append(f"all {dataset.groups} count alike")
     uneven = f", so the data counts as about {rough(effective)} cases" if effective < dataset.cases / 2 else ""
     return f"In every average, {' and '.join(weights)}{uneven}." if weights else ""
 
@@ -118,61 +116,6 @@ def difficulty(dataset: DatasetView) -> str:
     )
 
 
-def saving(report: Report, model: str) -> str:
-    """What a model would save over the baseline, if it is chosen or if a year's money is what decides."""
-    dataset = report.main
-    if dataset is None or not dataset.result.costs or model not in dataset.result.costs.savings:
-        return ""
-    at_stake = "prices" in report.metric.needs and report.costs.cases_per_year
-    return saving_of(dataset, model) if at_stake or report.verdict.action == "adopt" else ""
-
-
-def saving_of(dataset: DatasetView, model: str) -> str:
-    report, saved = dataset.report, known(dataset.result.costs).savings[model]
-    amounts, per = (saved.per_year, "a year") if saved.per_year else (saved.per_case, "per case")
-    name, baseline, value = report.name(model), report.name(known(report.baseline)), known(amounts.value)
-    opening = f"At the declared prices, the errors of {name} cost"
-    if value == 0:
-        return f"{opening} the same as those of {baseline}."
-    size = dataset.with_unit(money(abs(value)), COST)
-    if amounts.low is None or amounts.high is None:
-        doubt = "on these cases, with no interval"
-    else:
-        low, high = (amounts.low, amounts.high) if value > 0 else (-amounts.high, -amounts.low)
-        doubt = f"{report.confidence} interval: {money(low, toward=-1)} to {money(high, toward=1)}"
-    direction = "less" if value > 0 else "more"
-    return f"{opening} {size} {per} {direction} than those of {baseline} ({doubt})."
-
-
-def cautions(report: Report) -> list[str]:
-    """Whatever else should change a reader's mind."""
-    found = [objection(report)] if report.results.metric_choice.objection else []
-    found += _other_choice(report)
-    found += filter(None, [findings.perfect_scores(report)])
-    found += filter(None, [findings.segment_reversal(report.main)] if report.main else [])
-    for dataset in report.deciding:
-        said = [notice.message for notice in dataset.notices if _concerns_the_verdict(report, notice)]
-        said += [limit.message for limit in dataset.result.limits]
-        if report.main is None:
-            said = [f"In {dataset.name}: {text}" for text in (*said, scope(dataset)) if text]
-        found += map(report.shortened, said)
-    if len(found) > _MOST_CAUTIONS:
-        rest = count(len(found) - _MOST_CAUTIONS + 1, "more caution")
-        return [*found[: _MOST_CAUTIONS - 1], f"The sections on the cases and on the limits give {rest}."]
-    return found
-
-
-def _other_choice(report: Report) -> list[str]:
-    """Where the metric was changed after results were seen, and that changed the choice."""
-    for earlier in report.results.registration.earlier_verdicts:
-        if (before := earlier.decision) and before.qualified[:1] != report.verdict.qualified[:1]:
-            chosen = [report.shortened(model) for model in before.qualified[:1]]
-            outcome = f"{chosen[0] if chosen else 'no model'} would have been chosen"
-            outcome += " over the baseline" if before.action else ""
-            return [f"Judged as it was earlier, by {METRICS[earlier.primary_metric].term}, {outcome}."]
-    return []
-
-
 def objection(report: Report) -> str:
     choice = report.results.metric_choice
     label, ahead = METRICS[choice.suggested[0]].term, sorted(choice.would_lead or [])
@@ -185,10 +128,3 @@ def objection(report: Report) -> str:
     else:
         outcome = f"Judged by {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
     return sentences(choice.objection, outcome, "The declared metric still decides.")
-
-
-def _concerns_the_verdict(report: Report, notice: Notice) -> bool:
-    decisive = (None, report.verdict.leader, report.verdict.choice, *report.verdict.tied)
-    if notice.code == "worse_than_mean" and notice.model == report.baseline != report.verdict.leader:
-        return report.verdict.action == "keep" and not report.baseline_is_naive
-    return notice.code in _ALWAYS_ON_PAGE_ONE or (notice.model in decisive and notice.code not in _NEVER_ON_PAGE_ONE)

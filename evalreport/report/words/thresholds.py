@@ -1,12 +1,12 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
-from math import inf
-
-from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.digits import exact, rough
-from evalreport.report.words.findings import segment_name
+from evalreport.report.view import DatasetView, Report, known, segment_phrase
+from evalreport.report.words.digits import exact, rough_beside
+from evalreport.results.base import Estimate
 from evalreport.results.verdict import BaselineTest
-from evalreport.support.phrases import agree, count, shorten
+from evalreport.support.phrases import agree, count
+
+HOPELESS = -1000  # a gain in percent below this is against a score of about 0, and its size says nothing
 
 
 class Margin:
@@ -15,93 +15,105 @@ class Margin:
     def __init__(self, report: Report, test: BaselineTest, dataset: DatasetView | None) -> None:
         self.report, self.dataset, self.test = report, dataset, test
         self.is_stricter = report.is_stricter(self.test)
-        declared = report.declared.margin if self.test.margin != 0 else "0"
-        self.amount = float(declared.removesuffix("%"))
-        by_default = self.amount == 0 and not report.metric.higher_is_better
-        has_ratio = all(test.percent.value is not None for test in self.test.models.values())
-        self.in_percent = dataset is None or (has_ratio and (declared.endswith("%") or by_default))
+        self.amount = report.declared.margin_amount if test.margin != 0 else 0
+        self._declared_in_percent = report.declared.margin_is_percent or self.amount == 0
+        gains = [gain.percent.value for gain in test.models.values()]
+        has_ratio = None not in gains and max(map(known, gains), default=0) > HOPELESS
+        # A score for which higher is better can be 0 or negative.
+        has_ratio = has_ratio and not report.metric.higher_is_better
+        self.in_percent = dataset is None or (has_ratio and self._declared_in_percent)
+        # The margin in the unit of the gains as they are shown.
+        self.threshold = self.amount if self.in_percent else test.margin or 0
         self.baseline = "the naive forecast" if report.baseline_is_naive else report.name(self.test.baseline)
 
     def outcome(self, model: str) -> str:
         return self.test.models[model].outcome
 
+    def gain(self, model: str) -> Estimate:
+        test = self.test.models[model]
+        return test.percent if self.in_percent else test
+
+    def is_ahead(self, model: str) -> bool:
+        return (self.test.models[model].value or 0) > 0
+
     def is_better(self, model: str) -> bool:
-        return (self.test.models[model].low or 0) > 0
+        return (self.gain(model).low or 0) > 0
+
+    def may_pass(self, model: str) -> bool:
+        return self.is_ahead(model) and self.outcome(model) != "falls_short"
 
     @property
     def declared(self) -> str:
-        return self._with_unit(exact(abs(self.amount)))
+        size = exact(abs(self.amount))
+        return f"{size}%" if self._declared_in_percent else self._with_unit(size)
 
-    def is_negotiable(self, model: str) -> bool:
-        """Whether a margin of the same kind as the declared one, a gain or an allowance, would have passed."""
-        return self.amount < 0 or self.is_better(model)
+    def aim(self, rival: str) -> tuple[str, str]:
+        """The verb and the rest of what a model must do, as in "beat it by 2%"."""
+        if self.amount < 0:
+            return "come", f"within {self.declared} of {rival}"
+        return "beat", f"{rival} by {self.declared}" if self.amount else rival
 
-    def bounds(self, model: str) -> list[float | None]:
-        test = self.test.models[model]
-        gap = test.percent if self.in_percent else test
-        return [gap.low, gap.high]
+    def figure(self, gain: float, toward: int) -> str:
+        """As the chart and the sentences both print it."""
+        return rough_beside(gain, self.threshold, toward)
 
     def supported(self, model: str) -> str:
-        """The margin at which a model that failed would pass."""
-        low = self.bounds(model)[0]
-        if low is None or self.outcome(model) == "passed" or (self.in_percent and low <= -100):
+        """The margin of the declared kind, a gain or an allowance, at which a model that failed would pass."""
+        low = self.gain(model).low
+        if not low or self.outcome(model) == "passed" or (self.in_percent and low <= -100):
             return ""
-        size = self._size(low, -1)
-        # A bound of exactly 0 is not above a margin of 0.
-        if low == 0:
-            return "It would pass only with a negative margin."
         if low > 0:
-            return f"It would pass with a margin of {size}."
+            return f"It would pass with a margin of {self._size(low, -1)}."
+        size = self._size(low, -1)
         return f"It would pass only if up to {size} worse were allowed (a margin of −{size})."
 
     def sentence(self, model: str) -> str:
-        name, test, (low, high) = self.report.name(model), self.test.models[model], self.bounds(model)
-        chance = f"chance and for trying {len(self.test.models)} models" if self.is_stricter else "chance"
-        if low is None and high is None:
+        name, gain = self.report.name(model), self.gain(model)
+        if gain.low is None and gain.high is None:
             return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
-        low, high = -inf if low is None else low, inf if high is None else high
-        if low == high == 0:
+        if gain.low == gain.high == 0:
             return f"{name} does exactly as well as {self.baseline}."
-        if test.outcome == "passed":
-            shown = f"at least {self._gain(low, -1)}" if low > 0 else f"at most {self._gain(low, -1)}"
-            needed = f", and {self.declared} was required" if self.amount > 0 else ""
-            allowed = f", and up to {self.declared} worse was allowed" if self.amount < 0 else ""
-            return f"Allowing for {chance}, {name} is {shown} than {self.baseline}{needed}{allowed}."
-        if test.outcome == "not_shown":
-            return f"{name} is not shown to be {self._aim()}: {self._range(low, high, chance)}."
-        if high >= 0:
-            at_best = self._gain(high, 1)
-            return f"{name} is shown to fall short of the {self.declared} gain required: it is at most {at_best}."
-        allowed = f", and only {self.declared} was allowed" if self.amount < 0 else ""
-        return f"{name} is shown to be worse than {self.baseline}, by at least {self._size(high, 1)}{allowed}."
+        return f"Allowing for chance, {name} is {self._range(gain)}{self._against_margin(self.outcome(model))}."
 
-    def _aim(self) -> str:
+    def _range(self, gain: Estimate) -> str:
+        low, high = gain.low, gain.high
+        if self.in_percent and high is not None and high < HOPELESS:
+            return f"far worse than {self.baseline}"
+        if low is None or (self.in_percent and low < HOPELESS):
+            best = "not shown to be better" if high is None else f"at best {self._gain(high, 1)}"
+            return f"{best} than {self.baseline}, with no bound on how much worse it could be"
+        if high is None:
+            return f"at {'least' if low > 0 else 'worst'} {self._gain(low, -1)} than {self.baseline}"
+        if low > 0:
+            return f"{self._between(low, -1, high)} better than {self.baseline}"
+        if high < 0:
+            return f"{self._between(high, 1, low)} worse than {self.baseline}"
+        return f"at worst {self._gain(low, -1)} than {self.baseline}, and at best {self._gain(high, 1)}"
+
+    def _between(self, near: float, toward: int, far: float) -> str:
+        start, end = self.figure(near, toward).lstrip("−"), self.figure(far, -toward).lstrip("−")
+        if start == end:
+            return self._with_unit(end)
+        return f"{start}{'%' if self.in_percent else ''} to {self._with_unit(end)}"
+
+    def _against_margin(self, outcome: str) -> str:
         if self.amount > 0:
-            return f"better than {self.baseline} by the {self.declared} required"
-        if self.amount < 0:
-            return f"within {self.declared} of {self.baseline}, nor shown to be outside it"
-        return f"better than {self.baseline}, nor shown to be worse"
-
-    def _range(self, low: float, high: float, chance: str) -> str:
-        # No error falls by more than all of it, so such a bound says nothing.
-        has_best = high < (100 if self.in_percent and not self.report.metric.higher_is_better else inf)
-        if has_best and low > -inf:
-            return f"allowing for {chance}, it could be from {self._gain(low, -1)} to {self._gain(high, 1)}"
-        if has_best:
-            return (
-                f"allowing for {chance}, it is at best {self._gain(high, 1)}, and no bound can be given the other way"
+            gain = f"the {self.declared} gain required"
+            return {"passed": f", more than {gain}", "falls_short": f", short of {gain}"}.get(
+                outcome, f", so {gain} is not shown"
             )
-        if low <= (-100 if self.in_percent else -inf):
-            return "the data is too little, or too uneven, to bound the difference"
-        return f"allowing for {chance}, it could be as {'little' if low > 0 else 'much'} as {self._gain(low, -1)}"
+        if self.amount < 0:
+            loss = f"the {self.declared} loss allowed"
+            return {"passed": f", within {loss}", "falls_short": f", beyond {loss}"}.get(
+                outcome, f", so it may exceed {loss}"
+            )
+        return ""
 
     def _gain(self, value: float, toward: int) -> str:
-        return f"{self._size(value, toward)} {'better' if value > 0 else 'worse'}"
+        return f"{self._size(value, toward)} {'better' if value > 0 else 'worse'}" if value else "no different"
 
     def _size(self, value: float, toward: int) -> str:
-        # Two digits, unless they would round the bound to the wrong side of the margin.
-        digits = next((n for n in range(2, 8) if abs(value - self.amount) > abs(value) * 10.0 ** (1 - n)), 8)
-        return self._with_unit(rough(value, digits, toward).lstrip("−"))
+        return self._with_unit(self.figure(value, toward).lstrip("−"))
 
     def _with_unit(self, number: str) -> str:
         return f"{number}%" if self.in_percent or self.dataset is None else self.dataset.with_unit(number, gap=True)
@@ -115,6 +127,8 @@ def target_sentence(dataset: DatasetView, model: str) -> str:
     test, name = known(dataset.verdict.target_test).models[model], dataset.report.name(model)
     target = f"the target of {target_amount(dataset)}"
     if test.low is None or test.high is None:
+        if test.outcome == "met":
+            return f"{name} meets {target} even allowing for chance."
         if test.outcome == "missed":
             return f"{name} misses {target} even allowing for chance."
         if test.low is not None or test.high is not None:
@@ -135,7 +149,7 @@ def segments_off_target(dataset: DatasetView, model: str) -> str:
     if not dataset.verdict.target or _is_off_target(dataset, dataset.value(model)):
         return ""
     off = [
-        f"{shorten(column, 30)} is {segment_name(name)} ({dataset.with_unit(dataset.digits()(value))})"
+        f"{segment_phrase(column, name)} ({dataset.with_unit(dataset.digits()(value))})"
         for column, segments in dataset.result.segments.items()
         for name, segment in segments.items()
         if (value := segment.scores[model].value) is not None and _is_off_target(dataset, value)

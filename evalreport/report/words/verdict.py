@@ -1,150 +1,150 @@
-"""The sentences that explain a verdict."""
+"""What a verdict comes to, and the sentences that explain it."""
 
-from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.certainty import certainty, record, scope, too_few
-from evalreport.report.words.digits import level, percent, rough
-from evalreport.report.words.thresholds import Margin, others_against_target, segments_off_target, target_sentence
-from evalreport.results.verdict import Verdict
-from evalreport.support.phrases import agree, count, sentences
+from functools import cached_property
 
-_MANY_TIMES = 3
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.words import certainty, size
+from evalreport.report.words.thresholds import Margin, others_against_target, target_sentence
+from evalreport.results.guardrails import GuardedVerdict
+from evalreport.support.phrases import agree, sentences
 
 
 class VerdictWords:
     """The words for one verdict: a dataset's, or with no dataset the one across them."""
 
-    def __init__(self, report: Report, verdict: Verdict, dataset: DatasetView | None) -> None:
+    def __init__(self, report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) -> None:
         self.report, self.verdict, self.dataset = report, verdict, dataset
         self.status = verdict.status
         self.qualified: list[str] = verdict.qualified
+        self.best = [verdict.leader, *verdict.tied]
         self.margin = Margin(report, verdict.baseline_test, dataset) if verdict.baseline_test else None
         challengers = [model for model in verdict.ranking if model != report.baseline] or verdict.ranking
         self.on_trial = [report.candidate] if report.candidate else challengers
+        self.ruled_out = {model for guardrail in verdict.guardrails for model in guardrail.failed}
         # The model that the words are about: the chosen one, or else the one that came nearest.
-        self.subject: str = (self.qualified or self.on_trial)[0]
+        self.subject: str = (self.qualified or self._still_open() or verdict.stopped or self.on_trial)[0]
+        others = [model for model in verdict.ranking if model != self.subject]
+        allowed = [model for model in others if model not in self.ruled_out]
+        # The model that the subject is measured against.
+        self.rival = report.baseline if report.baseline in others else next(iter(allowed or others), None)
+
+    def _still_open(self) -> list[str]:
+        """The models that pass the guardrails, and that more data might show to qualify."""
+        allowed = [model for model in self.on_trial if model not in self.ruled_out]
+        if not self.ruled_out or self.margin is None:
+            return allowed
+        return [model for model in allowed if self.margin.may_pass(model)]
+
+    @cached_property
+    def keeps_baseline(self) -> bool:
+        """Whether the evidence favours the baseline, and it does not merely stay for want of a successor."""
+        margin, baseline, target = self.margin, self.report.baseline, self.verdict.target
+        if self.qualified or margin is None or baseline is None or self.status == "too_few":
+            return False
+        if baseline in self.ruled_out or (target and target[baseline] == "missed"):
+            return False
+        allowed = [model for model in self.on_trial if model not in self.ruled_out]
+        return all(not margin.is_ahead(model) or margin.outcome(model) == "falls_short" for model in allowed)
+
+    @property
+    def favoured(self) -> str:
+        """The model that a reader would come away with, whose catches therefore matter."""
+        baseline = self.report.baseline
+        if self.qualified or baseline is None or self.margin is None:
+            return self.subject
+        stays = self.keeps_baseline or self.subject in self.ruled_out or not self.margin.is_ahead(self.subject)
+        return baseline if stays else self.subject
 
     def explanation(self) -> list[str]:
-        """The result, and then how sure it is."""
-        report, verdict, dataset = self.report, self.verdict, self.dataset
-        reach = sentences(segments_off_target(dataset, self.subject), scope(dataset)) if dataset else ""
-        if self.status == "single_model":
-            return [sentences(*self._alone_explained()), sentences(too_few(report, verdict, dataset), reach)]
+        """How large the difference is, and then how sure."""
+        report, dataset = self.report, self.dataset
+        if self.rival is None:
+            return self._alone()
+        result = sentences(self._size(self.rival), self._saving(), self._leader_passed_over())
         if self.status == "too_few":
-            result = sentences(self._scores(), record(dataset) if dataset else self._others())
-        else:
-            tests = self.tests(self.subject, with_margin=bool(self.margin and self.margin.is_negotiable(self.subject)))
-            result = sentences(self._scores(), tests, self._others())
-        overlap = "The ranges allow for datasets that share cases, so more datasets do not narrow them."
-        reach = overlap if dataset is None and self.status == "too_close" else reach
-        return [result, sentences(certainty(report, verdict, dataset), self._beside_a_clear_lead(), reach)]
+            too_few = certainty.too_few(report, self.verdict, dataset)
+            return [result, sentences(too_few, certainty.tested(dataset), self._by_default())]
+        sureness = sentences(
+            self.tests(self.subject),
+            others_against_target(dataset, self.subject) if dataset and self.verdict.target else "",
+            self.rivals(),
+            self._also_passing(),
+            "" if self.qualified else certainty.more_data(report, self.verdict, self.subject),
+            certainty.reach(report, dataset),
+            self._by_default(),
+        )
+        return [result, sureness]
 
-    def _beside_a_clear_lead(self) -> str:
-        """A clear lead and the test against the baseline can seem to disagree."""
-        report, margin, leader = self.report, self.margin, self.verdict.leader
-        if margin is None or self.status != "clear":
-            return ""
-        if self.qualified and leader == report.baseline:
-            return f"Against {report.name(self.subject)}, that lead is within the margin."
-        if leader == self.subject and margin.is_stricter and not margin.is_better(leader):
-            needed = level(margin.test.level)
-            return f"But with several models tried, the test against {margin.baseline} needs {needed}."
-        return ""
+    def _size(self, rival: str) -> str:
+        if self.dataset is None:
+            return size.scores_across(self.report, self.subject, rival)
+        is_runner_up = len(self.on_trial) > 1 and self.verdict.ranking[:2] == [self.report.baseline, self.subject]
+        scores = size.scores(self.dataset, self.subject, rival, "the best of the others" if is_runner_up else "")
+        is_tie = self.subject in self.best and rival in self.best
+        return sentences(scores, "" if is_tie else size.steadiness(self.dataset, self.subject, rival))
 
-    def tests(self, model: str, with_margin: bool = True) -> str:
-        """How a model did in each declared test, and at what margin it would have passed."""
-        against_baseline = ""
-        if self.margin and model != self.report.baseline:
-            against_baseline = sentences(
-                self.margin.sentence(model), self.margin.supported(model) if with_margin else ""
-            )
+    def tests(self, model: str) -> str:
+        """How a model did in each declared test."""
+        against_baseline = self.margin.sentence(model) if self.margin and model != self.report.baseline else ""
         against_target = target_sentence(self.dataset, model) if self.dataset and self.verdict.target else ""
         return sentences(against_baseline, against_target)
 
-    def _alone_explained(self) -> list[str]:
+    def rivals(self) -> str:
+        """The baseline is left to its own test, so that no comparison is judged twice."""
+        report, verdict = self.report, self.verdict
+        if verdict.leader in self.ruled_out and self.subject != verdict.leader:
+            if self.margin or verdict.target:
+                return ""
+            return certainty.lead_among_allowed(report, verdict, self.subject, self.ruled_out)
+        if self.margin and (verdict.leader == report.baseline or self.subject in self.ruled_out):
+            return ""
+        aside = {report.baseline, *self.ruled_out}
+        rivals = [model for model in verdict.ranking[1:] if model not in aside]
+        return certainty.lead(report, verdict, self.dataset, rivals, with_bound=self.margin is None)
+
+    def _also_passing(self) -> str:
+        also = [model for model in self.qualified[1:] if model not in self.best]
+        if not also or self.verdict.target:
+            return ""
+        return f"{self.report.names(also)} also {agree(also, 'passes', 'pass')}."
+
+    def _leader_passed_over(self) -> str:
+        report, leader = self.report, self.verdict.leader
+        if self.subject in self.best or leader == report.baseline:
+            return ""
+        if leader in self.ruled_out:
+            why = ", but breaks a guardrail"
+        elif report.candidate:
+            why = ", but is not the declared candidate"
+        else:
+            why = ", but its results vary too much to be shown to pass"
+        score = f" ({self.dataset.score(leader)})" if self.dataset and leader != self.rival else ""
+        return f"{report.name(leader)} has the best score{score}{why}."
+
+    def _by_default(self) -> str:
+        report = self.report
+        if self.qualified or self.keeps_baseline or report.baseline is None or report.baseline_is_naive:
+            return ""
+        return f"By the declared rule, {report.name(report.baseline)} stays by default."
+
+    def _saving(self) -> str:
         dataset = self.dataset
+        costs = dataset.result.costs if dataset and not dataset.sums else None
+        if dataset and costs and self.qualified and self.subject in costs.savings:
+            return size.saving_of(dataset, self.subject)
+        return ""
+
+    def _alone(self) -> list[str]:
+        report, dataset = self.report, self.dataset
+        too_few = certainty.too_few(report, self.verdict, dataset)
         if dataset is None:
-            return [f"Its scores on the {len(self.report.deciding)} datasets follow."]
-        alone, own = "It is the only model, so nothing is ranked.", dataset.entry(self.subject)
-        if self.verdict.target:
-            return [self._scores(), "" if self.verdict.shortfalls else self.tests(self.subject), alone]
+            return [f"Its scores on the {len(report.deciding)} datasets follow.", too_few]
+        own, result = dataset.entry(self.subject), "It is the only model, so nothing is ranked."
+        if self.verdict.target or self.ruled_out:  # else the headline gives the score
+            result = sentences(size.scores(dataset, self.subject, None), result)
+        if too_few:
+            return [result, sentences(too_few, certainty.tested(dataset))]
         span = dataset.digits().span(own.low, own.high)
-        interval = span and f", with a {self.report.confidence} interval of {dataset.with_unit(span)}"
-        return [f"That is on {count(dataset.cases, 'case')}{interval}.", alone]
-
-    def _scores(self) -> str:
-        report, dataset, name = self.report, self.dataset, self.report.name(self.subject)
-        other = report.baseline or next((model for model in self.verdict.ranking if model != self.subject), None)
-        if dataset is None:
-            return self._scores_across(other or self.subject)
-        cases = count(dataset.cases, "case")
-        if len(report.datasets) > 1:
-            cases += f" of {dataset.name},"
-        opening = f"On {cases} {name} {dataset.reading(self.subject)}"
-        if other is None or other == self.subject:
-            return f"{opening}."
-        own, theirs = dataset.value(self.subject), dataset.value(other)
-        named = (
-            f"the naive forecast ({report.name(other)})"
-            if report.role(other) == "naive baseline"
-            else report.name(other)
-        )
-        if dataset.figure(self.subject) == dataset.figure(other):
-            return f"{opening}, the same as {named}."
-        change = "" if report.metric.higher_is_better or not theirs else f": {_change(own / theirs)}"
-        return f"{opening}, against {dataset.score(other)} for {named}{change}."
-
-    def _scores_across(self, other: str) -> str:
-        report, relative = self.report, self.report.across.relative
-        measure = report.metric.words.loss_name or f"error ({report.metric.term})"
-        ratio = known(relative[self.subject]) / known(relative[other])
-        compared = (
-            "the same as" if abs(ratio - 1) <= 1e-9 else _change(ratio) + (" as" if ratio >= _MANY_TIMES else " than")
-        )
-        return (
-            f"Averaged over {len(report.deciding)} datasets, the {measure} of {report.name(self.subject)} is "
-            f"{compared} that of {report.name(other)}."
-        )
-
-    def _others(self) -> str:
-        """The models that a reader would otherwise wonder about."""
-        report, leader, dataset = self.report, self.verdict.leader, self.dataset
-        also, parts = self.qualified[1:], []
-        if leader not in (self.subject, report.baseline) and self.subject not in self.verdict.tied:
-            best = f"{report.name(leader)} has the best score" + (f" ({dataset.score(leader)})" if dataset else "")
-            why = (
-                "it is not the declared candidate"
-                if report.candidate
-                else "its results vary too much to be shown to pass"
-            )
-            parts.append(f"{best}." if self.status == "too_few" else f"{best}, but {why}.")
-        if also and self.margin:
-            parts.append(f"{report.names(also)} also {agree(also, 'passes', 'pass')}.")
-        elif dataset and self.verdict.target:
-            parts.append(others_against_target(dataset, self.subject))
-        return sentences(*parts)
-
-
-def _change(ratio: float) -> str:
-    if ratio >= _MANY_TIMES:
-        return f"{rough(ratio)} times as much"
-    return f"{percent(abs(1 - ratio))} {'less' if ratio < 1 else 'more'}"
-
-
-def requirement(report: Report, model: str) -> str:
-    """Why `--require` passed or failed."""
-    decision, name = VerdictWords(report, report.verdict, report.main), report.name(model)
-    verdict = report.verdict
-    if model in verdict.qualified:
-        return sentences(f"{name} qualifies.", decision.tests(model) or certainty(report, verdict, report.main))
-    if verdict.shortfalls:
-        why = too_few(report, verdict, report.main)
-    elif model == report.baseline:
-        why = "It is the baseline, which the other models are tested against."
-    elif report.candidate not in (None, model):
-        why = f"Only the candidate, {report.name(decision.subject)}, was on trial."
-    elif verdict.status == "single_model" and not verdict.target:
-        why = "It is the only model and there is no target, so it has no test to pass."
-    else:
-        only_leader = "With no baseline and no target, only a clear leader qualifies."
-        why = decision.tests(model) or sentences(only_leader, certainty(report, verdict, report.main))
-    return f"{name} does not qualify. {why}"
+        interval = f"At {report.confidence} confidence, its score could be {dataset.with_unit(span)}."
+        sureness = self.tests(self.subject) or (interval if span else "No bound can be given on its score.")
+        return [result, sentences(sureness, certainty.reach(report, dataset))]

@@ -1,0 +1,82 @@
+"""What is amiss with the comparison itself: its metric, its inputs, its datasets and its intervals."""
+
+from collections.abc import Iterator
+
+from evalreport.metrics.catalogue import METRICS
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.words.catch import Bearing, Catch
+from evalreport.report.words.certainty import scope
+from evalreport.report.words.findings import perfect_scores
+from evalreport.report.words.questions import objection, without_a_dataset
+from evalreport.report.words.verdict import VerdictWords
+from evalreport.results.evaluation import Notice
+
+_LIMITS = {
+    "few_periods": ("The test is short.", "It can hardly tell a lasting gap from a passing one."),
+    "drift": ("The errors drift over time.", "The intervals may be too narrow as a guide to other periods."),
+    "large_misses": ("A few large misses dominate.", "The intervals are only a rough guide."),
+    "best_of_many": ("Luck plays a part.", "It probably flatters the best of several close models."),
+}
+# These matter whichever model they concern.
+_GRAVE = {
+    "equals_outcomes": "Too good to be true.",
+    "mostly_zeros": "Most outcomes are 0.",
+    "ids_differ": "Check the inputs.",
+    "looks_scaled": "Check the units.",
+}
+
+
+def cautions(decision: VerdictWords) -> Iterator[Catch]:
+    report = decision.report
+    yield from _earlier_choice(report)
+    if report.results.metric_choice.objection:
+        differs = report.results.metric_choice.would_lead not in (None, [report.verdict.leader])
+        bearing = Bearing.REVERSES if differs else Bearing.QUALIFIES
+        yield Catch("metric", bearing, "The metric does not fit the costs.", objection(report))
+    if report.main is None and decision.rival:
+        if any(report.verdict.leader not in rest.leaders for rest in report.across.without.values()):
+            yield Catch("datasets", Bearing.REVERSES, "The choice of datasets matters.", without_a_dataset(report))
+        if perfect := perfect_scores(report):
+            yield Catch("perfect_score", Bearing.WEIGHS, "A score is perfect.", perfect)
+
+
+def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[Catch]:
+    for notice in dataset.notices:
+        if notice.code in _GRAVE:
+            yield Catch(notice.code, Bearing.DECIDES, _GRAVE[notice.code], _said(decision.report, notice))
+        elif notice.code == "worse_than_mean" and notice.model == decision.favoured:
+            if not (notice.model == decision.report.baseline and decision.report.baseline_is_naive):
+                yield Catch(notice.code, Bearing.WEIGHS, "The predictions are poor.", _said(decision.report, notice))
+        elif notice.code not in ("extra_ids", "not_yet_due") and notice.model in (
+            None,
+            decision.subject,
+            *decision.best,
+        ):
+            yield Catch(notice.code, Bearing.QUALIFIES, "Check the inputs.", _said(decision.report, notice))
+    for limit in dataset.scoring.limits:
+        yield Catch(limit.code, Bearing.QUALIFIES, *_LIMITS.get(limit.code, ("Take care.", limit.message)))
+    if decision.dataset is None and (reach := scope(dataset)):
+        yield Catch("scope", Bearing.QUALIFIES, "The verdict is narrow.", reach)
+
+
+def _said(report: Report, notice: Notice) -> str:
+    """The results' own sentences know no labels."""
+    if notice.model and notice.code == "equals_outcomes":
+        return f"{report.name(notice.model)} equals the outcome on every case. Check that the outcomes did not leak."
+    if notice.model and notice.code == "worse_than_mean":
+        return f"By squared error, {report.name(notice.model)} is worse than always predicting the average outcome."
+    if notice.model and notice.code == "constant_predictions":
+        return f"{report.name(notice.model)} predicts the same value for every case."
+    return report.shortened(notice.message)
+
+
+def _earlier_choice(report: Report) -> Iterator[Catch]:
+    """Where the metric was changed after results were seen, and that changed the choice."""
+    for earlier in report.results.registration.earlier_verdicts:
+        if (before := earlier.decision) and before.qualified[:1] != report.verdict.qualified[:1]:
+            chosen = report.name(before.qualified[0]) if before.qualified else "no model"
+            over = " over the baseline" if before.action else ""
+            metric = METRICS[earlier.primary_metric].term
+            text = f"Judged as it was earlier, by {metric}, {chosen} would have been chosen{over}."
+            yield Catch("earlier_choice", Bearing.DECIDES, "The rule changed the choice.", text)
+            return

@@ -1,0 +1,42 @@
+"""The time that a test covers, as people write it."""
+
+from datetime import date
+
+from evalreport.report.view import DatasetView
+from evalreport.support.phrases import shorten
+
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def when(dataset: DatasetView, first: str, last: str) -> str:
+    """From one period's label to another's."""
+    start, end = _period(dataset, first), _period(dataset, last)
+    return start if start == end else f"{start} to {end}"
+
+
+def dates_covered(dataset: DatasetView) -> str:
+    """Of the outcomes, or where the results do not give those, of the origins."""
+    result = dataset.result
+    if result.timeline is None:
+        return ""
+    stretches = result.timeline.stretches
+    if not result.declared.origin:
+        return when(dataset, stretches[0].start, stretches[-1].to)
+    if result.traces and result.traces[0].periods_per_point == 1:
+        return when(dataset, result.traces[0].starts[0], result.traces[0].starts[-1])
+    return f"forecasts made {when(dataset, stretches[0].start, stretches[-1].to)}"
+
+
+def _period(dataset: DatasetView, label: str) -> str:
+    if label.removeprefix("-").replace(".", "", 1).isdigit():
+        return f"{dataset.step} {label}"
+    try:
+        start = date.fromisoformat(label[:10])
+    except ValueError:
+        return shorten(label, 30)
+    month = f"{_MONTHS.split()[start.month - 1]} {start.year}"
+    return {
+        "year": str(start.year),
+        "quarter": f"Q{(start.month + 2) // 3} {start.year}",
+        "month": month,
+    }.get(dataset.step, f"{start.day} {month}")

@@ -1,0 +1,101 @@
+"""Sentences on the guardrails that a model breaks."""
+
+from collections.abc import Iterator
+
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.of_points import BIAS_PERCENT
+from evalreport.plan.guardrails import Guardrail
+from evalreport.report.view import DatasetView, Report, column_name, known, segment_phrase
+from evalreport.report.words.catch import Bearing, Catch
+from evalreport.report.words.digits import exact, rough_beside
+from evalreport.report.words.size import too_high_or_low
+from evalreport.report.words.verdict import VerdictWords
+from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
+from evalreport.support.phrases import agree, capital, count, out_of, sentences
+
+
+def guardrail_catches(decision: VerdictWords) -> Iterator[Catch]:
+    report, verdict, baseline = decision.report, decision.verdict, decision.report.baseline
+    if verdict.stopped:
+        first, *others = verdict.stopped
+        also = f"{report.names(others)} {agree(others, 'is', 'are')} ruled out too." if others else ""
+        changed = not verdict.qualified or verdict.ranking.index(first) < verdict.ranking.index(verdict.qualified[0])
+        lead = "A guardrail changed the choice." if changed else "A guardrail rules out a runner-up."
+        bearing = Bearing.DECIDES if changed else Bearing.QUALIFIES
+        yield Catch("guardrail", bearing, lead, sentences(breaches(report, first), also))
+    for model in dict.fromkeys([decision.subject, verdict.leader]):
+        if model in decision.ruled_out and model not in (*verdict.stopped, baseline):
+            yield Catch("guardrail", Bearing.REVERSES, "A guardrail is broken.", breaches(report, model))
+    if baseline and baseline in decision.ruled_out and baseline not in verdict.stopped:
+        bearing = Bearing.BACKGROUND if verdict.qualified else Bearing.DECIDES
+        yield Catch("baseline_guardrail", bearing, "The baseline breaks a guardrail.", breaches(report, baseline))
+
+
+def breaches(report: Report, model: str, most: int = 1) -> str:
+    broken = [result for result in report.verdict.guardrails if model in result.failed]
+    more = f"It breaks {count(len(broken) - most, 'other guardrail')} too." if broken[most:] else ""
+    return sentences(*(_breach(report, result, model) for result in broken[:most]), more)
+
+
+def _breach(report: Report, result: GuardrailResult, model: str) -> str:
+    guardrail, check, name = result.guardrail, result.checks[model], report.name(model)
+    dataset = report.datasets[check.dataset or report.results.deciding[0]].at(guardrail.level)
+    what = METRICS[guardrail.metric].term if guardrail.metric else column_name(known(guardrail.fact))
+    place = _place(dataset, guardrail, check)
+    if check.value is None:
+        why = report.shortened(known(check.reason))
+        return capital(f"{place}the {what} of {name} cannot be checked: {why}.")
+    least, most = guardrail.allowed
+    size = rough_beside(check.value, least if check.value < least else most)
+    if guardrail.allowance:
+        amount = _amount(dataset, guardrail, size.lstrip("−"))
+        compared = f"{amount} {'worse' if check.value > 0 else 'better'} than" if check.value else "the same as"
+        found = f"the {what} of {name} is {compared} that of {report.name(known(report.baseline))}"
+    elif guardrail.fact:
+        found = f"the declared {what} of {name} is {exact(check.value)}"
+    elif guardrail.metric == BIAS_PERCENT.key:
+        found = f"{name} runs {too_high_or_low(check.value, size)} in total"
+    else:
+        found = f"the {what} of {name} is {_amount(dataset, guardrail, size)}"
+    limit = _limit(dataset, guardrail)
+    unproven = (
+        ", which chance leaves in doubt" if guardrail.evidence == "shown" and least <= check.value <= most else ""
+    )
+    spread = (
+        f"It fails in {out_of(check.failing_segments, result.segments, 'segment')}."
+        if guardrail.by and check.failing_segments > 1
+        else ""
+    )
+    return sentences(capital(f"{place}{found}; {limit}{unproven}."), spread)
+
+
+def _place(dataset: DatasetView, guardrail: Guardrail, check: GuardrailCheck) -> str:
+    parts = [f"in {dataset.name}" if check.dataset else "", dataset.added_up]
+    if guardrail.by and check.segment is not None:
+        parts.append(f"where {segment_phrase(guardrail.by, check.segment)}")
+    elif guardrail.by:
+        parts.append(f"for one value of {column_name(guardrail.by)}")
+    return "".join(f"{part}, " for part in parts if part)
+
+
+def _limit(dataset: DatasetView, guardrail: Guardrail) -> str:
+    def amount(value: float) -> str:
+        return _amount(dataset, guardrail, exact(value))
+
+    least, most = guardrail.allowed
+    if guardrail.allowance and most == 0:
+        return "it must be no worse"
+    if guardrail.allowance:
+        return f"it must be at most {amount(most)} worse" if most > 0 else f"it must be at least {amount(-most)} better"
+    if guardrail.between:
+        return f"the limits are {amount(least)} and {amount(most)}"
+    return (
+        f"it must be at most {amount(most)}" if guardrail.at_least is None else f"it must be at least {amount(least)}"
+    )
+
+
+def _amount(dataset: DatasetView, guardrail: Guardrail, number: str) -> str:
+    allowance = guardrail.allowance
+    if allowance and allowance.is_percent:
+        return f"{number}%"
+    return dataset.with_unit(number, METRICS[guardrail.metric], gap=bool(allowance)) if guardrail.metric else number

@@ -1,0 +1,72 @@
+"""Whether another metric would decide otherwise. Metrics that rank alike count as one."""
+
+from evalreport.report.view import Report
+from evalreport.report.words.answer import Answer
+from evalreport.results.sensitivity import Choice
+from evalreport.support.phrases import agree, count, listing, sentences
+
+
+def another_metric(report: Report) -> Answer | None:
+    families: dict[str, str] = {}
+    for key in report.leaders:
+        families.setdefault(report.metrics[key].family, key)
+    others = [key for family, key in families.items() if family != report.metric.family]
+    if report.verdict.status == "single_model" or not others:
+        return None
+    leading = {report.verdict.leader, *report.verdict.tied}
+    overtaken = [key for key in others if not leading <= set(report.leaders[key])]
+    choices = report.main.sensitivity.choices if report.main else {}
+    if choices and _rule_carries_over(report):
+        return _by_decision(report, choices, overtaken)
+    question = "Would another metric put another model ahead?"
+    if not overtaken:
+        return Answer(question, "No.", f"{_tried(len(others))} tried.")
+    first, *more = overtaken
+    ahead = report.leaders[first]
+    text = f"{_if(report, first)}, {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
+    changes = "The tie is also broken" if report.verdict.tied else "The lead also changes"
+    return Answer(question, "Yes.", sentences(text, f"{changes} under {_terms(report, more)}." if more else ""))
+
+
+def _rule_carries_over(report: Report) -> bool:
+    """A target and a margin in units belong to one metric. A model that fails without them would fail with them."""
+    declared = report.declared
+    margin_in_units = 0 if declared.margin_is_percent else declared.margin_amount
+    if report.verdict.status == "too_few":
+        return False
+    if declared.target is None and not margin_in_units:
+        return True
+    return bool(report.baseline and report.verdict.qualified and margin_in_units >= 0)
+
+
+def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str]) -> Answer:
+    question, verdict = "Would another metric choose differently?", report.verdict
+    differing = [key for key, other in choices.items() if other.choice != verdict.choice]
+    if not differing:
+        text = f"{_tried(len(choices))} tried"
+        if overtaken:
+            text += f", though {_terms(report, overtaken[:1])} puts {report.names(report.leaders[overtaken[0]])} ahead"
+        return Answer(question, "No.", f"{text}.")
+    first, *more = differing
+    if qualified := choices[first].qualified:
+        outcome = f"{report.name(qualified[0])} would be chosen"
+    elif report.baseline:
+        outcome = f"no model would pass against {report.name(report.baseline)}"
+    else:
+        outcome = "there would be no clear winner"
+    also = f"The choice also changes under {_terms(report, more)}." if more else ""
+    return Answer(question, "Yes.", sentences(f"{_if(report, first)}, {outcome}.", also))
+
+
+def _if(report: Report, key: str) -> str:
+    metric = report.metrics[key]
+    return f"If {metric.words.stance} ({report.main.term(metric) if report.main else metric.term})"
+
+
+def _terms(report: Report, keys: list[str]) -> str:
+    terms = [report.metrics[key].term for key in keys]
+    return listing((f"the {term}" if " " in term else term for term in terms), 3)
+
+
+def _tried(number: int) -> str:
+    return f"{count(number, 'other')} {agree(number, 'was', 'were')}"
