@@ -9,7 +9,7 @@ from scipy import stats
 
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.parts import Parts
-from evalreport.metrics.catalogue import MAE, RMSE
+from evalreport.metrics.of_points import MAE, RMSE
 from evalreport.metrics.record import Metric, Settings
 from evalreport.sample import Floats, Ints, Labels, Sample
 

@@ -123,14 +123,18 @@ def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weigh
 
 @pytest.mark.parametrize("metric", ["bias", "bias_percent"])
 @pytest.mark.parametrize("sign", [-1, 1])
-def test_a_signed_score_has_the_plain_interval_widened_toward_its_skew(metric, sign):
+def test_a_signed_score_has_a_wider_interval_the_more_it_skews(metric, sign):
     y, _, w = random_case(0)
     p = y + sign * np.random.default_rng(0).lognormal(size=60)
 
     def statistic(kept):
         return score(metric, y[kept], p[kept], w[kept])
 
-    expected = statistic(slice(None)) + reference.half_widths(statistic, np.arange(60), w) * [-1, 1]
+    error, skew, freedom = reference.view(statistic, np.arange(60), w)
+    expected = statistic(slice(None)) + reference.widest([(error, skew, max(1 / (1 / freedom + 8 * skew**2), 4))]) * [
+        -1,
+        1,
+    ]
     assert bounds(analysis(y, {"A": p}, weight=w)["scores"]["A"][metric]) == approx(expected)
 
 

@@ -1,7 +1,7 @@
 """Bounds for a model's own mean. A sample tends to lack its worst units, so they allow for one that was not seen."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isqrt
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from evalreport.sample import Floats
 _LONGEST_TAIL = 50
 _FEW_UNITS = 6
 _FEW_GROUPS = 20
+_TAIL_PER_SKEW = 8
+_LEAST_FREEDOM = 4
 
 
 class _Influence(NamedTuple):
@@ -116,6 +118,12 @@ def loss_factors(views: OwnViews, level: float, over_time: bool) -> Bounds:
     """The bounds of a mean loss as multiples of it, from views of shifts that are shares of it."""
     below, reach = widest(views.plain, level)[0], _reach(views.cautious, level)
     return np.exp(-below) if over_time else np.maximum(1 - below, 0), np.exp(reach + reach**2 / 2)
+
+
+def with_heavier_tails(view: Spread) -> Spread:
+    """For a signed mean, which has no one bad side. A sample that lacks its tail shows it only by a little skew."""
+    freedom = 1 / (1 / view.freedom + _TAIL_PER_SKEW * view.skew**2)
+    return replace(view, freedom=np.maximum(freedom, np.minimum(view.freedom, _LEAST_FREEDOM)))
 
 
 class Shares:

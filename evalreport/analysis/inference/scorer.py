@@ -7,7 +7,15 @@ import numpy as np
 from evalreport.analysis.inference.design import Design
 from evalreport.analysis.inference.gaps import Pairs
 from evalreport.analysis.inference.intervals import Estimates, unbounded
-from evalreport.analysis.inference.own import FROM_THE_TAIL, LIKE_THE_LARGEST, OwnViews, Shares, loss_factors, own_views
+from evalreport.analysis.inference.own import (
+    FROM_THE_TAIL,
+    LIKE_THE_LARGEST,
+    OwnViews,
+    Shares,
+    loss_factors,
+    own_views,
+    with_heavier_tails,
+)
 from evalreport.analysis.inference.percent import PercentGaps
 from evalreport.analysis.inference.quantile_bounds import QuantileBounds
 from evalreport.analysis.inference.quantiles import Quantile, cases_for_quantile, quantile_of
@@ -101,7 +109,8 @@ class Scorer:
             self._shares = self._shares or Shares(self.units)
             return self.score_of(np.array(self._shares.bounds(level)))
         if metric.is_signed:
-            return Estimates(self.values, self.own_views().plain, lambda steps: steps * self._sizes).bounds(level)
+            views = [with_heavier_tails(view) for view in self.own_views().plain]
+            return Estimates(self.values, views, lambda steps: steps * self._sizes).bounds(level)
         low, high = loss_factors(self.own_views(), level, over_time=bool(self.design.periods))
         high[high > _FARTHEST_BOUND ** max(metric.degree, 1)] = np.inf
         return self.score_of(self.losses * np.array([low, high]))
