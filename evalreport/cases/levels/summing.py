@@ -170,7 +170,8 @@ class Summer:
         excluded = series.of_case[self._excluded] * width + spans.of_slot[self._slots.of_case[self._excluded]]
         keys = cells.first * width + cells.second
         lacks = np.isin(keys[sums.kept], excluded)
-        yield from notes.lacking_parts(self._cases.exclusions, lacks, len(np.setdiff1d(excluded, keys)))
+        emptied = np.unique(excluded[~np.isin(excluded, keys)])
+        yield from notes.lacking_parts(self._cases.exclusions, lacks, len(emptied))
         sizes = cells.sizes[sums.kept]
         if series.of_group is not None and self._has_one_case_in_a_slot and self._has_regular_times:
             members = np.bincount(series.of_group[self._is_group_scored], minlength=series.count)
