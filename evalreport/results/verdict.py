@@ -23,7 +23,7 @@ class Shortfall(Record):
 class GapOverBaseline(Estimate):
     """By how much a model beats the baseline."""
 
-    percent: Estimate
+    percent: Estimate  # of the baseline's error: for R² its squared error, for `within` its share outside
     outcome: BaselineOutcome
 
 

@@ -55,6 +55,15 @@ def test_harm_in_one_segment_is_named_with_its_figure(evidence, allowance):
     assert check["value"] == approx(100 * (new / old - 1) if allowance == "2%" else new - old)
 
 
+@pytest.mark.parametrize("evidence", ["observed", "shown", "not_refuted"])
+def test_worse_by_a_percentage_of_r2_is_of_the_squared_error(evidence):
+    squared = houses().eval("old = (old - y) ** 2\nnew = (new - y) ** 2").query("region == 'coast'")
+    verdict = decide([{"metric": "r2", "by": "region", "worse_by_at_most": "20%", "evidence": evidence}])
+    check = verdict["guardrails"][0]["checks"]["new"]
+    assert (check["passed"], check["value"]) == (False, approx(100 * (squared.new.sum() / squared.old.sum() - 1)))
+    assert evidence == "observed" or check["low"] < check["value"] < check["high"]
+
+
 def test_the_three_kinds_of_evidence_ask_for_more_and_less():
     worst = mae_by_region(houses(), "new").max()
 

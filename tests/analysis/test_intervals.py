@@ -138,11 +138,27 @@ def test_a_signed_score_has_a_wider_interval_the_more_it_skews(metric, sign):
     assert bounds(analysis(y, {"A": p}, weight=w)["scores"]["A"][metric]) == approx(expected)
 
 
-def test_metrics_that_rank_alike_get_one_percentage_over_time():
+@pytest.mark.parametrize("alike", [("mae", "wape"), ("mse", "r2")])
+def test_metrics_that_rank_alike_get_one_percentage_over_time(alike):
     y, models, _, group, time = panel(0)
     options = {"group": group, "time": time, "decision": {"baseline": "m1"}}
-    mae, wape = (analysis(y, models, key, **options)["verdict"]["baseline_test"]["models"] for key in ("mae", "wape"))
-    assert wape["m0"]["percent"] == approx(mae["m0"]["percent"])
+    first, second = (analysis(y, models, key, **options)["verdict"]["baseline_test"]["models"] for key in alike)
+    assert second["m0"]["percent"] == approx(first["m0"]["percent"])
+
+
+@pytest.mark.parametrize("layout", [{}, {"time": np.arange(200) // 10}, {"group": np.arange(200) % 25}])
+@pytest.mark.parametrize(("metric", "worst"), [("r2", 1), ("within", 100)])
+def test_against_a_baseline_that_scores_zero_a_percentage_is_of_its_loss(metric, worst, layout):
+    rng = np.random.default_rng(0)
+    y = rng.permutation(mirrored(rng.uniform(3, 9, 100)))
+    models = {"mean": 0 * y, "new": y + rng.normal(0, 1.5, 200)}
+    decision = {"baseline": "mean", "margin": "2%"}
+    found = analysis(y, models, metric, metrics=SETTINGS, decision=decision, **layout)["verdict"]
+    old, new = (LOSSES[metric](y - p).mean() for p in models.values())
+    percent = found["baseline_test"]["models"]["new"]["percent"]
+    assert (found["action"], found["baseline_test"]["margin"]) == ("adopt", approx(0.02 * worst))
+    assert percent["value"] == approx(100 * (1 - new / old))
+    assert 50 < percent["low"] < percent["value"] < percent["high"] <= 100
 
 
 @pytest.mark.parametrize("metric", ["mae", "rmse", "r2", "wape", "within"])
@@ -156,7 +172,8 @@ def test_a_percentage_bound_is_the_margin_that_is_just_rejected(metric, grouped)
 
         def excess(kept, share=bound / 100):
             new, old = (score(metric, y[kept], p[kept], w[kept]) for p in models.values())
-            return (new - old if metric in ("r2", "within") else old - new) - share * abs(old)
+            perfect = {"r2": 1, "within": 100}.get(metric, 0)
+            return (1 - share) * abs(old - perfect) - abs(new - perfect)
 
         assert abs(excess(slice(None))) == approx(reference.half_widths(excess, units, w)[side])
 
@@ -241,8 +258,8 @@ def test_a_score_that_rests_on_one_miss_has_no_upper_bound_and_meets_no_target()
     assert found["verdict"]["target"] == {"A": "not_shown"}
 
 
-def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one_percent_worse():
-    options = {"metrics": SETTINGS, "decision": {"baseline": "A", "margin": "-1%"}}
+def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one_point_worse():
+    options = {"metrics": SETTINGS, "decision": {"baseline": "A", "margin": -1}}
     for cases, action in ((20, "keep"), (400, "adopt")):
         assert (
             of_errors({"A": np.ones(cases), "B": np.full(cases, 1.5)}, "within", **options)["verdict"]["action"]

@@ -16,7 +16,7 @@ class OverBaseline(NamedTuple):
     """By how much each challenger beats the baseline."""
 
     gaps: Interval
-    percent: Interval  # of the baseline's score
+    percent: Interval  # of the baseline's error
     margin: float  # as declared, in the unit of the gaps
     excess: Interval | None = None  # of the gaps over the margin, where more data can be reckoned for it
 
@@ -66,7 +66,7 @@ class OneDataset:
         percent, amount = self.scorer.percent_gaps(challengers, baseline), decision.margin_amount
         if not decision.margin_is_percent:
             return OverBaseline(percent.in_units, percent, amount, less(percent.in_units, amount))
-        margin = amount * abs(float(self.scorer.values[baseline])) / 100
+        margin = amount * percent.baseline_error / 100
         return OverBaseline(percent.in_units, percent, margin, percent.beyond(amount))
 
     def target_bounds(self, level: float) -> tuple[Floats, Floats, bool]:

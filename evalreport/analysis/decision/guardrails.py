@@ -7,6 +7,7 @@ import numpy as np
 
 from evalreport.analysis.inference.design import groups_of
 from evalreport.analysis.inference.intervals import level_for
+from evalreport.analysis.inference.percent import error_in
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.ranking import TIE, tied
 from evalreport.analysis.scores import undefined_scores
@@ -14,6 +15,7 @@ from evalreport.analysis.sensitivity.segments import may_be_named, segments_of
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import LabelsOf, totals_by
 from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.record import Metric
 from evalreport.plan.guardrails import Guardrail
 from evalreport.plan.model import Plan
 from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
@@ -98,7 +100,7 @@ def _declared(guardrail: Guardrail, fact: str, plan: Plan) -> _Measured:
     values = np.array([[model.fact(fact)] for model in plan.models.values()])
     reasons = [None if fact in model.facts else f"{name} declares no {fact}" for name, model in plan.models.items()]
     if guardrail.allowance:
-        values = _worse_by(guardrail, plan, values, higher_is_better=False)
+        values = _worse_by(guardrail, plan, values)
         reasons = _with_the_baselines(reasons, plan)
     return _Measured(values, values * np.nan, values * np.nan, [(None, None)], reasons)
 
@@ -108,12 +110,13 @@ def _with_the_baselines(reasons: list[str | None], plan: Plan) -> list[str | Non
 
 
 @np.errstate(all="ignore")
-def _worse_by(guardrail: Guardrail, plan: Plan, scores: Floats, higher_is_better: bool) -> Floats:
+def _worse_by(guardrail: Guardrail, plan: Plan, scores: Floats, metric: Metric | None = None) -> Floats:
+    """Without a metric the scores are facts, of which more is worse."""
     assert guardrail.allowance is not None
     baseline = scores[list(plan.models).index(str(plan.decision.baseline))]
-    worse = baseline - scores if higher_is_better else scores - baseline
+    worse = baseline - scores if metric and metric.higher_is_better else scores - baseline
     if guardrail.allowance.is_percent:
-        worse = 100 * worse / np.abs(baseline)
+        worse = 100 * worse / (error_in(baseline, metric) if metric else np.abs(baseline))
     return np.where(tied(scores, baseline), 0, worse)
 
 
@@ -155,10 +158,7 @@ def _measure(guardrail: Guardrail, plan: Plan, study: Study, level: float | None
                 lows[:, label], highs[:, label] = _bounds(guardrail, plan, scorer, level)
     scores = np.where(np.isfinite(scores) & np.array([[reason is None] for reason in reasons]), scores, np.nan)
     if guardrail.allowance:
-        scores, reasons = (
-            _worse_by(guardrail, plan, scores, metric.higher_is_better),
-            _with_the_baselines(reasons, plan),
-        )
+        scores, reasons = _worse_by(guardrail, plan, scores, metric), _with_the_baselines(reasons, plan)
     return _Measured(scores, lows, highs, [(dataset, name) for name in names], reasons)
 
 

@@ -1,7 +1,7 @@
-"""By how much each challenger beats the baseline, as a percentage of the baseline's score.
+"""By how much each challenger beats the baseline, as a percentage of the baseline's error.
 
-That score is itself an estimate. A ratio over time allows for it already. Elsewhere the interval is Fieller's: the
-shares s at which a test of (gap − s · baseline's score) does not reject 0.
+That error is itself an estimate. A ratio over time allows for it already. Elsewhere the interval is Fieller's: the
+shares s at which a test of (gap − s · baseline's error) does not reject 0.
 """
 
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from evalreport.analysis.inference.gaps import Pairs, less
 from evalreport.analysis.inference.intervals import Estimates, unbounded
 from evalreport.analysis.inference.spreads import Bounds, Spread, all_views, moments_of, widest
 from evalreport.analysis.summaries.sums import Sums
+from evalreport.metrics.record import Metric
 from evalreport.sample import Flags, Floats
 
 # Each round of the search narrows a bound to one step of this grid.
@@ -20,59 +21,58 @@ _GRID = np.linspace(0, 1, 65)[:, None, None]
 _ROUNDS = 6
 
 
+def error_in(scores: Floats, metric: Metric) -> Floats:
+    """How far the scores are from perfect. A percentage is of this, since R² or a share inside can be 0 or less."""
+    return np.abs(metric.limits[1] - scores if metric.higher_is_better else scores)
+
+
 class PercentGaps:
-    """Every pair's loser is the baseline. Against a score of 0 the percentages are NaN."""
+    """Every pair's loser is the baseline. Against a perfect one the percentages are NaN."""
 
     def __init__(self, pairs: Pairs, baseline: int) -> None:
         scorer, units = pairs.scorer, pairs.units
         self._pairs, self._baseline = pairs, baseline
-        self._score = abs(float(scorer.values[baseline]))
+        self.baseline_error = float(error_in(scorer.values, scorer.metric)[baseline])
         self.value = self._as_percent(pairs.value)
         self.in_units = Estimates(pairs.value, [])
         if not pairs.has_interval:
             return
-        # The baseline's shifts are shares of its score; this takes them to each pair's own scale.
-        self._scale = np.where(pairs.by_ratio, 0, self._score / pairs.sizes)
+        # The baseline's shifts are shares of its error; this takes them to each pair's own scale.
+        self._scale = np.where(pairs.by_ratio, 0, self.baseline_error / pairs.sizes)
         self._moments = units.across(self._joint_moments, len(pairs.value))
         self._over_time = (*self._shifts(units.blocks), pairs.views_over_time()) if scorer.design.periods else None
         self.in_units = pairs.estimates(self._views(np.zeros_like(pairs.value)))
 
     def beyond(self, percent: float) -> Estimates:
-        """By how much each gap, in the metric's unit, exceeds this percentage of the baseline's score."""
-        excess = less(self.in_units, percent / 100 * self._score)
+        """By how much each gap, in the metric's unit, exceeds this percentage of the baseline's error."""
+        excess = less(self.in_units, percent / 100 * self.baseline_error)
         if not excess.spreads:
             return excess
         return replace(excess, spreads=self._views(np.full_like(self.value, percent / 100)))
 
     @np.errstate(all="ignore")
     def bounds(self, level: float) -> Bounds:
-        if not self.in_units.spreads or not self._score:
+        if not self.in_units.spreads or not self.baseline_error:
             return unbounded(self.value)
         plain = np.array(self.in_units.bounds(level))
         low, high = plain
         if not self._pairs.by_ratio.all():
-            fieller = replace(self.in_units, largest=np.inf).corrected(*self._fieller(level) * self._score, level=level)
+            in_units = self._fieller(level) * self.baseline_error
+            fieller = replace(self.in_units, largest=np.inf).corrected(*in_units, level=level)
             low, high = np.where(self._pairs.by_ratio | np.isnan(plain), plain, fieller)
-        least, most = self._possible()
-        return self._as_percent(low).clip(least, most), self._as_percent(high).clip(least, most)
-
-    def _possible(self) -> tuple[float, float]:
-        """A score that cannot be negative cannot fall by more than all of it."""
-        metric = self._pairs.scorer.metric
-        if not metric.higher_is_better:
-            return -np.inf, 100
-        return -100 if metric.limits[0] == 0 else -np.inf, np.inf
+        # An error cannot fall by more than all of it.
+        return self._as_percent(low).clip(max=100), self._as_percent(high).clip(max=100)
 
     def _as_percent(self, gaps: Floats) -> Floats:
-        return 100 * gaps / self._score if self._score else np.full_like(gaps, np.nan)
+        return 100 * gaps / self.baseline_error if self.baseline_error else np.full_like(gaps, np.nan)
 
     def _shifts(self, units: Sums) -> tuple[Floats, Floats]:
-        """Of the gaps, and of the size of the baseline's score as a share of itself."""
+        """Of the gaps, and of the baseline's error as a share of itself."""
         scorer, baseline = self._pairs.scorer, self._baseline
         if self._pairs.by_ratio.all():
             return self._pairs.shifts(units), np.zeros(len(units.weight))
         shifts = scorer.shifts(units)
-        own = shifts[baseline] * (scorer.direction[baseline] / (scorer.values[baseline] or np.inf))
+        own = shifts[baseline] / (self.baseline_error or np.inf)
         return self._pairs.shifts(units, shifts), own
 
     def _joint_moments(self, chunks: Iterable[Sums]) -> Floats:
@@ -88,7 +88,7 @@ class PercentGaps:
         return sums
 
     def _views(self, shares: Floats) -> list[Spread]:
-        """Of gap − share · baseline's score. The last axis of `shares` is the pairs'."""
+        """Of gap − share · baseline's error. The last axis of `shares` is the pairs'."""
         units, mix = self._pairs.units, -shares * self._scale
         over_time, across = [], None
         if self._over_time:
@@ -109,7 +109,7 @@ class PercentGaps:
             shares = np.tan(angles)
             below, above = widest(self._views(shares), level)
             reach = np.where(sides < 0, below, above) * pairs.sizes
-            return sides * (shares * self._score - pairs.value) > reach
+            return sides * (shares * self.baseline_error - pairs.value) > reach
 
         inner = np.tile(np.arctan(self.value / 100), (2, 1))
         outer = np.broadcast_to(sides * np.pi / 2, inner.shape)
