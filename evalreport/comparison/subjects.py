@@ -15,9 +15,10 @@ from evalreport.cases.model import Cases
 from evalreport.errors import DataError, Problem
 from evalreport.metrics.of_points import MAE, WAPE
 from evalreport.metrics.restrictions import OVERFLOW
-from evalreport.plan.model import CostColumn, Plan
+from evalreport.plan.model import Axis, CostColumn, Plan
 from evalreport.results.guardrails import GuardrailResult
 from evalreport.sample import Sample
+from evalreport.support.phrases import sentences
 
 # Cuts a sample into the parts that are summarised apart. The results do not depend on it.
 Divide = Callable[[Sample], Sequence[Sample]]
@@ -67,8 +68,7 @@ def guardrail_results(plan: Plan, subjects: Mapping[str, DatasetSubjects]) -> li
 
 def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Subject:
     sample = cases.sample if level is None else cases.levels[level].sample
-    labels = {"time": sample.period, "group": sample.group}
-    axes = [axis for axis in plan.datasets[cases.dataset].axes if labels[axis]]
+    axes = _axes(plan.datasets[cases.dataset].axes, sample)
     settings, costs = plan.settings_of(cases.dataset), plan.costs
     if level and costs and CostColumn in (type(costs.over), type(costs.under)):  # a sum of cases has no one price
         settings = replace(settings, costs=None, available=settings.available - {"prices"})
@@ -76,7 +76,7 @@ def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Sub
 
     decides = level == plan.decision.level
     if level is None or decides:
-        primary = _primary(plan, study, f"dataset {cases.dataset!r}" + (f", level {level!r}" if level else ""))
+        primary = _primary(plan, study, cases, level)
     else:
         metrics = (metric for metric in (plan.metric, WAPE, MAE) if not any(undefined_scores(study, metric)))
         primary = study.scorer(next(metrics))
@@ -85,14 +85,28 @@ def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Sub
     return Subject(study, primary, decision, plan.models, plan.name_cases, decides, describe)
 
 
-def _primary(plan: Plan, study: Study, place: str) -> Scorer:
+def _axes(declared: Sequence[Axis], sample: Sample) -> list[Axis]:
+    """A total has no groups left. Its sums are no more independent for that, so time takes their place."""
+    labels = {"time": sample.period, "group": sample.group}
+    kept = [axis for axis in declared if labels[axis]]
+    return ["time"] if declared and not kept and sample.period else kept
+
+
+def _primary(plan: Plan, study: Study, cases: Cases, level: str | None) -> Scorer:
     metric, reasons = plan.metric, list(_why_undefined(plan, study))
     if not reasons:
         scorer = study.scorer(metric)
         if np.isfinite(scorer.values).all():
             return scorer
     messages = (f"the primary metric, {metric.term}, is undefined: {reason}" for reason in reasons or [OVERFLOW])
-    raise DataError(*(Problem(message, place, metric.words.remedy) for message in messages))
+    place, remedy = f"dataset {cases.dataset!r}", metric.words.remedy
+    if level:
+        lacking = [note.message for note in cases.levels[level].notes]
+        place, remedy = (
+            f"{place}, level {level!r}",
+            sentences(*lacking, "Decide by another metric, or at another level."),
+        )
+    raise DataError(*(Problem(message, place, remedy) for message in messages))
 
 
 def _why_undefined(plan: Plan, study: Study) -> Iterator[str]:

@@ -87,3 +87,11 @@ def test_the_choice_under_another_metric_is_what_a_run_under_it_decides(decision
     for metric, found in choices.items():
         verdict = analyse(frame, metric=metric, **decision)["verdict"]
         assert found == {key: verdict[key] for key in found}, metric
+
+
+def test_a_total_that_has_no_groups_left_is_judged_over_time_and_not_as_independent_sums():
+    dataset = {"path": "cv.csv", "actual": "y", "time": "time", "origin": "origin", "group": "series"}
+    dataset |= {"dependence": "group", "levels": {"total": {"by": []}}}
+    config = {"decision": {"primary_metric": "mae"}, "datasets": {"cv": dataset}, "models": ["naive", "smooth"]}
+    found = evaluate(config, {"cv.csv": backtest()}).data["datasets"]["cv"]
+    assert (found["design"]["dependence"], found["levels"]["total"]["design"]["dependence"]) == (["group"], ["time"])
