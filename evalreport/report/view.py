@@ -68,8 +68,8 @@ class Report:
         return self.main.leaders if self.main else _by_name(self.across.leaders)
 
     def name(self, model: str) -> str:
-        """The model's label, marked as a name."""
-        return marked(self._names[model])
+        """The model's label, marked as a name. The ledger may know models that this run lacks."""
+        return marked(self._names.get(model) or shorten(model, _LONGEST_NAME))
 
     def is_shortened(self, model: str) -> bool:
         return len(self.results.models[model].label or model) > _LONGEST_NAME
@@ -234,8 +234,9 @@ class DatasetView:
         return self.metric.limits[1] - score if self.metric.higher_is_better else score
 
     def bias(self, model: str) -> Score | None:
-        """In percent of the outcomes' total, which has no meaning where they differ in sign."""
-        return self.scoring.scores[model].get(BIAS_PERCENT.key) if self.scoring.actuals.p01 >= 0 else None
+        """In percent of the outcomes' total, which has no meaning where they largely cancel."""
+        actuals = self.scoring.actuals
+        return self.scoring.scores[model].get(BIAS_PERCENT.key) if actuals.p01 >= -actuals.mean / 2 else None
 
     @cached_property
     def outcome_digits(self) -> Digits:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from evalreport.report.view import Report
 from evalreport.report.words.front import Front
 from evalreport.report.words.leaderboard import Leaderboard
+from evalreport.report.words.registration import signatures
 from evalreport.support.phrases import isolated, sentences, with_names, without_controls
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&!{}]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
@@ -35,6 +36,7 @@ def summary(report: Report) -> str:
         _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", standings.key, standings.note)),
         *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in front.questions),
         _text(front.pointer),
+        *map(_text, signatures(report.results)),
         f"Made by evalreport {report.version}.",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

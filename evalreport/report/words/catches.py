@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalreport.metrics.of_points import BIAS, MAE
+from evalreport.metrics.of_points import BIAS, BIAS_PERCENT, MAE
 from evalreport.report.view import DatasetView, known, segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.dates import when
@@ -24,7 +24,7 @@ def model_catches(decision: VerdictWords, dataset: DatasetView) -> list[Catch]:
     model, as_given = decision.favoured, dataset.at(None)
     found = [
         _other_level(dataset, model),
-        _bias(as_given, model),
+        None if _fails_on_bias(decision, model) else _bias(as_given, model),
         _newest_period(dataset, model),
         _ranges(as_given, model),
         *_overrides(as_given),
@@ -36,11 +36,8 @@ def model_catches(decision: VerdictWords, dataset: DatasetView) -> list[Catch]:
 
 
 def single_cases(dataset: DatasetView) -> str:
-    return (
-        f"single {dataset.at(None).groups}"
-        if dataset.result.declared.origin and dataset.result.declared.group
-        else "single cases"
-    )
+    declared = dataset.result.declared
+    return f"single {dataset.at(None).groups}" if declared.time and declared.group else "single cases"
 
 
 def _other_level(dataset: DatasetView, model: str) -> Catch | None:
@@ -87,28 +84,49 @@ def _is_shown_better(dataset: DatasetView, model: str, rival: str) -> bool:
 
 def _bias_as_cause(dataset: DatasetView, model: str, rival: str) -> str:
     """Misses that lean one way add up, where others cancel. That is the cause if they are most of the error."""
-    own, theirs, scores = dataset.bias(model), dataset.bias(rival), dataset.scoring.scores[model]
+    own, theirs = dataset.bias(model), dataset.bias(rival)
     if not (dataset.sums and own and theirs and own.value and theirs.value is not None):
         return ""
-    is_most = abs(scores[BIAS.key].value or 0) > known(scores[MAE.key].value) / 2
-    return f", because it runs {too_high_or_low(own.value)}" if is_most and abs(own.value) > abs(theirs.value) else ""
+    is_cause = _is_mostly_bias(dataset, model) and abs(own.value) > abs(theirs.value)
+    return f", because it runs {too_high_or_low(own.value)}" if is_cause else ""
+
+
+def _fails_on_bias(decision: VerdictWords, model: str) -> bool:
+    """Then the guardrail's own catch gives the number."""
+    failed = [result.guardrail for result in decision.verdict.guardrails if model in result.failed]
+    return bool(failed) and failed[0].metric == BIAS_PERCENT.key and not failed[0].by
 
 
 def _bias(dataset: DatasetView, model: str) -> Catch | None:
-    bias, report = dataset.bias(model), dataset.report
-    if bias is None or bias.value is None or abs(bias.value) < _LARGE_BIAS:
+    scores = dataset.scoring.scores[model]
+    if BIAS.key not in scores or not (in_units := scores[BIAS.key].value):
         return None
-    shown = _excludes(bias, 0)
-    if not shown and abs(bias.value) < 2 * _LARGE_BIAS:
+    shown = _excludes(scores[BIAS.key], 0)
+    if (percent := dataset.bias(model)) and percent.value is not None:
+        if abs(percent.value) < (_LARGE_BIAS if shown else 2 * _LARGE_BIAS):
+            return None
+        found = f"In total, its predictions are {too_high_or_low(percent.value)}."
+        is_grave = shown or abs(percent.value) >= 4 * _LARGE_BIAS
+    elif shown and _is_mostly_bias(dataset, model):
+        found = (
+            f"On balance, its predictions are {dataset.amount(abs(in_units))} too {'high' if in_units > 0 else 'low'}."
+        )
+        is_grave = False
+    else:
         return None
     intended = dataset.metric.rewards in ("declared quantile", "cheapest")
     text = sentences(
-        f"In total, its predictions are {too_high_or_low(bias.value)}.",
+        found,
         "The metric may reward that, but they should not be added up." if intended else "",
         "" if shown else "That could be chance.",
     )
-    bearing = Bearing.WEIGHS if shown or abs(bias.value) >= 4 * _LARGE_BIAS else Bearing.QUALIFIES
-    return Catch("bias", bearing, f"{report.name(model)} runs {'high' if bias.value > 0 else 'low'}.", text)
+    lead = f"{dataset.report.name(model)} runs {'high' if in_units > 0 else 'low'}."
+    return Catch("bias", Bearing.WEIGHS if is_grave else Bearing.QUALIFIES, lead, text)
+
+
+def _is_mostly_bias(dataset: DatasetView, model: str) -> bool:
+    scores = dataset.scoring.scores[model]
+    return abs(scores[BIAS.key].value or 0) > known(scores[MAE.key].value) / 2
 
 
 def _excludes(score: Score, value: float) -> bool:

@@ -24,6 +24,11 @@ _GRAVE = {
     "ids_differ": "Check the inputs.",
     "looks_scaled": "Check the units.",
 }
+_OF_A_MODEL = {
+    "equals_outcomes": "{} equals the outcome on every case. Check that the outcomes did not leak into it.",
+    "worse_than_mean": "By squared error, {} is worse than always predicting the average outcome.",
+    "constant_predictions": "{} predicts the same value for every case.",
+}
 
 
 def cautions(decision: VerdictWords) -> Iterator[Catch]:
@@ -43,37 +48,40 @@ def cautions(decision: VerdictWords) -> Iterator[Catch]:
 def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[Catch]:
     for notice in dataset.notices:
         if notice.code in _GRAVE:
-            yield Catch(notice.code, Bearing.DECIDES, _GRAVE[notice.code], _said(decision.report, notice))
+            yield Catch(notice.code, Bearing.DECIDES, _GRAVE[notice.code], _said(dataset, notice))
         elif notice.code == "worse_than_mean" and notice.model == decision.favoured:
             if not (notice.model == decision.report.baseline and decision.report.baseline_is_naive):
-                yield Catch(notice.code, Bearing.WEIGHS, "The predictions are poor.", _said(decision.report, notice))
+                yield Catch(notice.code, Bearing.WEIGHS, "The predictions are poor.", _said(dataset, notice))
         elif notice.code not in ("extra_ids", "not_yet_due") and notice.model in (
             None,
             decision.subject,
             *decision.best,
         ):
-            yield Catch(notice.code, Bearing.QUALIFIES, "Check the inputs.", _said(decision.report, notice))
+            yield Catch(notice.code, Bearing.QUALIFIES, "Check the inputs.", _said(dataset, notice))
     for limit in dataset.scoring.limits:
         yield Catch(limit.code, Bearing.QUALIFIES, *_LIMITS.get(limit.code, ("Take care.", limit.message)))
     if decision.dataset is None and (reach := scope(dataset)):
         yield Catch("scope", Bearing.QUALIFIES, "The verdict is narrow.", reach)
 
 
-def _said(report: Report, notice: Notice) -> str:
-    """The results' own sentences know no labels."""
-    if notice.model and notice.code == "equals_outcomes":
-        return f"{report.name(notice.model)} equals the outcome on every case. Check that the outcomes did not leak."
-    if notice.model and notice.code == "worse_than_mean":
-        return f"By squared error, {report.name(notice.model)} is worse than always predicting the average outcome."
-    if notice.model and notice.code == "constant_predictions":
-        return f"{report.name(notice.model)} predicts the same value for every case."
+def _said(dataset: DatasetView, notice: Notice) -> str:
+    """The results' own sentences know no labels, and set no name apart."""
+    report, model = dataset.report, notice.model
+    if model and notice.code in _OF_A_MODEL:
+        return _OF_A_MODEL[notice.code].format(report.name(model))
+    if model and notice.code == "identical_predictions":
+        scores = dataset.result.scores
+        twins = [other for other in dataset.ranking if scores[other] == scores[model]]
+        if len(twins) > 1:
+            return f"{report.names(twins)} make the same prediction on every case."
     return report.shortened(notice.message)
 
 
 def _earlier_choice(report: Report) -> Iterator[Catch]:
     """Where the metric was changed after results were seen, and that changed the choice."""
     for earlier in report.results.registration.earlier_verdicts:
-        if (before := earlier.decision) and before.qualified[:1] != report.verdict.qualified[:1]:
+        before = earlier.decision if earlier.config == report.results.audit.config else None
+        if before and before.qualified[:1] != report.verdict.qualified[:1]:
             chosen = report.name(before.qualified[0]) if before.qualified else "no model"
             over = " over the baseline" if before.action else ""
             metric = METRICS[earlier.primary_metric].term

@@ -105,23 +105,27 @@ def too_few(report: Report, verdict: Verdict, dataset: DatasetView | None) -> st
         return f"A verdict on other tasks like these needs {limit.need} datasets, and there are {limit.have}."
     if dataset is None:
         small = list(dict.fromkeys(report.datasets[known(limit.dataset)].name for limit in shortfalls))
-        first = _shortfall(shortfalls[0], report.datasets[known(shortfalls[0].dataset)])
+        first = _shortfall(shortfalls[0], report.datasets[known(shortfalls[0].dataset)].at(report.declared.level))
         which = agree(small, "is too small: it has", "are too small: the first has")
-        return f"A verdict across datasets needs enough data in each, and {listing(small, 3)} {which} {first}."
+        return sentences(
+            f"A verdict across datasets needs enough data in each, and {listing(small, 3)} {which} {first}.",
+            _on_these_periods(report, verdict, "these periods", "groups"),
+        )
     missed = "; and ".join(_shortfall(limit, dataset) for limit in shortfalls)
     lift = ""
     if [limit.of for limit in shortfalls] == ["periods"]:
         more = count(shortfalls[0].need - shortfalls[0].have, f"more {dataset.period}")
         lift = f"With {more}, a verdict would be possible."
-    if groups_alone := verdict.on_these_periods:
+    if verdict.on_these_periods:
         later = f"Nothing can be said about later {dataset.period}s, since the data has {missed}."
-        return sentences(later, lift, _on_these_periods(groups_alone, dataset))
+        these = f"this {dataset.period}" if dataset.scoring.design.periods == 1 else f"these {dataset.period}s"
+        return sentences(later, lift, _on_these_periods(report, verdict, these, dataset.groups))
     return sentences(f"Nothing can be said beyond these cases, since the data has {missed}.", lift)
 
 
-def _on_these_periods(verdict: Verdict, dataset: DatasetView) -> str:
-    report = dataset.report
-    these = f"this {dataset.period}" if dataset.scoring.design.periods == 1 else f"these {dataset.period}s"
+def _on_these_periods(report: Report, whole: Verdict, these: str, groups: str) -> str:
+    if (verdict := whole.on_these_periods) is None:
+        return ""
     leader, test = report.name(verdict.leader), verdict.baseline_test
     if test and verdict.leader != test.baseline:
         shown = (test.models[verdict.leader].low or 0) > 0
@@ -130,7 +134,7 @@ def _on_these_periods(verdict: Verdict, dataset: DatasetView) -> str:
         found = "is clear" if verdict.status == "clear" else "is too close to call"
     else:
         return ""
-    return f"For {these} only, judged across the {dataset.groups}, the lead of {leader} {found}."
+    return f"For {these} only, judged across the {groups}, the lead of {leader} {found}."
 
 
 def scope(dataset: DatasetView) -> str:

@@ -62,7 +62,7 @@ def _in_datasets(decision: VerdictWords) -> Iterator[Catch]:
         name, catch = max(found, key=lambda pair: pair[1].bearing)
         others = len({dataset for dataset, _ in found}) - 1
         more = f" There is a like finding in {count(others, 'other dataset')}." if others else ""
-        yield replace(catch, text=f"In {name}: {catch.text}{more}")
+        yield replace(catch, text=f"Dataset {name}: {catch.text}{more}")
 
 
 def _use(report: Report, catches: list[Catch]) -> str:

@@ -25,15 +25,15 @@ def guardrail_catches(decision: VerdictWords) -> Iterator[Catch]:
         yield Catch("guardrail", bearing, lead, sentences(breaches(report, first), also))
     for model in dict.fromkeys([decision.subject, verdict.leader]):
         if model in decision.ruled_out and model not in (*verdict.stopped, baseline):
-            yield Catch("guardrail", Bearing.REVERSES, "A guardrail is broken.", breaches(report, model))
+            yield Catch("guardrail", Bearing.REVERSES, "A guardrail is not met.", breaches(report, model))
     if baseline and baseline in decision.ruled_out and baseline not in verdict.stopped:
         bearing = Bearing.BACKGROUND if verdict.qualified else Bearing.DECIDES
-        yield Catch("baseline_guardrail", bearing, "The baseline breaks a guardrail.", breaches(report, baseline))
+        yield Catch("baseline_guardrail", bearing, "The baseline fails a guardrail.", breaches(report, baseline))
 
 
 def breaches(report: Report, model: str, most: int = 1) -> str:
     broken = [result for result in report.verdict.guardrails if model in result.failed]
-    more = f"It breaks {count(len(broken) - most, 'other guardrail')} too." if broken[most:] else ""
+    more = f"It fails {count(len(broken) - most, 'other guardrail')} too." if broken[most:] else ""
     return sentences(*(_breach(report, result, model) for result in broken[:most]), more)
 
 
@@ -59,7 +59,7 @@ def _breach(report: Report, result: GuardrailResult, model: str) -> str:
         found = f"the {what} of {name} is {_amount(dataset, guardrail, size)}"
     limit = _limit(dataset, guardrail)
     unproven = (
-        ", which chance leaves in doubt" if guardrail.evidence == "shown" and least <= check.value <= most else ""
+        ", and that is not shown to hold" if guardrail.evidence == "shown" and least <= check.value <= most else ""
     )
     spread = (
         f"It fails in {out_of(check.failing_segments, result.segments, 'segment')}."
@@ -70,7 +70,7 @@ def _breach(report: Report, result: GuardrailResult, model: str) -> str:
 
 
 def _place(dataset: DatasetView, guardrail: Guardrail, check: GuardrailCheck) -> str:
-    parts = [f"in {dataset.name}" if check.dataset else "", dataset.added_up]
+    parts = [f"in the dataset {dataset.name}" if check.dataset else "", dataset.added_up]
     if guardrail.by and check.segment is not None:
         parts.append(f"where {segment_phrase(guardrail.by, check.segment)}")
     elif guardrail.by:

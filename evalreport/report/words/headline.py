@@ -49,7 +49,7 @@ def _interim(decision: VerdictWords, name: str) -> str:
 
 def _alone(decision: VerdictWords, name: str) -> str:
     if decision.ruled_out:
-        return f"{name} breaks a guardrail."
+        return f"{name} fails a guardrail."
     if decision.dataset is None:
         return f"{name} is the only model, so nothing is ranked."
     if outcomes := decision.verdict.target:
@@ -85,8 +85,9 @@ def _kept(decision: VerdictWords, margin: Margin, use: str) -> str:
 
 
 def _fails_baseline(decision: VerdictWords, margin: Margin, no: str, rival: str) -> str:
-    if stopped := decision.verdict.stopped:
-        return f"{decision.report.names(stopped, 2)} {agree(stopped, 'breaks', 'break')} a guardrail."
+    ahead = [model for model in decision.on_trial if model in decision.ruled_out and margin.may_pass(model)]
+    if stopped := decision.verdict.stopped or ahead:
+        return f"{decision.report.names(stopped, 2)} {agree(stopped, 'fails', 'fail')} a guardrail."
     outcomes = {margin.outcome(model) for model in decision.on_trial}
     if "passed" in outcomes and decision.dataset:  # within an allowance, so it is the target that fails
         return f"{no} model is shown to pass every test."
@@ -105,7 +106,7 @@ def _none_chosen(decision: VerdictWords, name: str) -> str:
     if decision.ruled_out >= set(verdict.ranking):
         return f"{'Neither' if len(verdict.ranking) == 2 else 'No'} model passes every guardrail."
     if subject in decision.ruled_out:
-        return f"No model qualifies: {name} breaks a guardrail."
+        return f"No model qualifies: {name} fails a guardrail."
     if decision.dataset and verdict.target:
         target = f"the target of {target_amount(decision.dataset)}"
         if set(verdict.target.values()) == {"missed"}:

@@ -69,7 +69,7 @@ class Leaderboard:
         return sentences(self.report.name(model), role and f"({role})")
 
     def remark(self, model: str) -> str:
-        return "breaks a guardrail" if self.report.breaks_guardrail(model) else ""
+        return "fails a guardrail" if self.report.breaks_guardrail(model) else ""
 
     def gap(self, model: str) -> tuple[str, str]:
         """Its size, and its interval in brackets."""

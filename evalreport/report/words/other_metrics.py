@@ -16,7 +16,7 @@ def another_metric(report: Report) -> Answer | None:
     leading = {report.verdict.leader, *report.verdict.tied}
     overtaken = [key for key in others if not leading <= set(report.leaders[key])]
     choices = report.main.sensitivity.choices if report.main else {}
-    if choices and _rule_carries_over(report):
+    if choices and rule_carries_over(report):
         return _by_decision(report, choices, overtaken)
     question = "Would another metric put another model ahead?"
     if not overtaken:
@@ -28,7 +28,7 @@ def another_metric(report: Report) -> Answer | None:
     return Answer(question, "Yes.", sentences(text, f"{changes} under {_terms(report, more)}." if more else ""))
 
 
-def _rule_carries_over(report: Report) -> bool:
+def rule_carries_over(report: Report) -> bool:
     """A target and a margin in units belong to one metric. A model that fails without them would fail with them."""
     declared = report.declared
     margin_in_units = 0 if declared.margin_is_percent else declared.margin_amount

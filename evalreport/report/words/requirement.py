@@ -16,7 +16,7 @@ def requirement(report: Report, model: str) -> str:
     if model in decision.qualified:
         guardrails = "It passes every guardrail." if report.verdict.guardrails else ""
         return sentences(f"{name} qualifies.", decision.tests(model) or decision.rivals(), guardrails)
-    broken = f"It breaks a guardrail. {breaches(report, model, _MOST_BREACHES)}" if model in decision.ruled_out else ""
+    broken = f"It fails a guardrail. {breaches(report, model, _MOST_BREACHES)}" if model in decision.ruled_out else ""
     return sentences(f"{name} does not qualify.", _failed_test(decision, model), broken)
 
 

@@ -12,7 +12,7 @@ _TIE = 1e-9
 
 def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "") -> str:
     report, name = dataset.report, dataset.report.name(model)
-    places = [f"in {dataset.name}" if len(report.datasets) > 1 else "", dataset.added_up]
+    places = [f"in the dataset {dataset.name}" if len(report.datasets) > 1 else "", dataset.added_up]
     place = "".join(f"{part}, " for part in places if part)
     opening = capital(f"{place}{name}{role and f', {role},'} {dataset.reading(model)}")
     if rival is None:

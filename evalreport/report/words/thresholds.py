@@ -73,7 +73,10 @@ class Margin:
             return f"With no interval, {name} cannot be shown to pass against {self.baseline}."
         if gain.low == gain.high == 0:
             return f"{name} does exactly as well as {self.baseline}."
-        return f"Allowing for chance, {name} is {self._range(gain)}{self._against_margin(self.outcome(model))}."
+        verdict = self._against_margin(self.outcome(model))
+        if self.outcome(model) == "not_shown" and gain.low is not None and gain.low > self.threshold:
+            verdict = f", but a margin of {self.declared} is not shown, as the score that it is a share of is unsure"
+        return f"Allowing for chance, {name} is {self._range(gain)}{verdict}."
 
     def _range(self, gain: Estimate) -> str:
         low, high = gain.low, gain.high

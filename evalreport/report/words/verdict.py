@@ -64,12 +64,13 @@ class VerdictWords:
         if self.status == "too_few":
             too_few = certainty.too_few(report, self.verdict, dataset)
             return [result, sentences(too_few, certainty.tested(dataset), self._by_default())]
+        is_open = not self.qualified and self.subject not in self.ruled_out
         sureness = sentences(
             self.tests(self.subject),
             others_against_target(dataset, self.subject) if dataset and self.verdict.target else "",
             self.rivals(),
             self._also_passing(),
-            "" if self.qualified else certainty.more_data(report, self.verdict, self.subject),
+            certainty.more_data(report, self.verdict, self.subject) if is_open else "",
             certainty.reach(report, dataset),
             self._by_default(),
         )
@@ -113,7 +114,7 @@ class VerdictWords:
         if self.subject in self.best or leader == report.baseline:
             return ""
         if leader in self.ruled_out:
-            why = ", but breaks a guardrail"
+            why = ", but fails a guardrail"
         elif report.candidate:
             why = ", but is not the declared candidate"
         else:
@@ -125,7 +126,9 @@ class VerdictWords:
         report = self.report
         if self.qualified or self.keeps_baseline or report.baseline is None or report.baseline_is_naive:
             return ""
-        return f"By the declared rule, {report.name(report.baseline)} stays by default."
+        return (
+            f"By the declared rule, {report.name(report.baseline)} stays by default." if report.results.is_final else ""
+        )
 
     def _saving(self) -> str:
         dataset = self.dataset
