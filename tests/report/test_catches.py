@@ -106,6 +106,7 @@ def test_no_percentage_is_taken_of_a_score_near_zero():
     models = {"mean": np.full(CASES, ACTUAL.mean() + 1), "new": misses(100, 5)}
     said = words(evaluate_columns(ACTUAL, models, "r2", decision={"baseline": "mean", "margin": "2%"}))
     assert "97% less squared error" in said
+    assert "better than mean (by squared error), more than the 2% gain required" in said
     assert ",000%" not in said
 
 

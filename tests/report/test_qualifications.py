@@ -28,7 +28,7 @@ def two_datasets(decision, second, outcome=None):
 
 
 def test_withheld_segments_are_counted_and_no_claim_covers_them(tmp_path):
-    columns = {"ward": ["tiny"] * 2 + ["north", "south"] * 99, "patient": np.arange(CASES)}
+    columns = {"ward": ["tiny"] * 2 + ["north", "south"] * 99, "patient": [f"p{row}" for row in range(CASES)]}
     options = {"columns": columns, "dataset": {"segments": list(columns)}}
     text = page(scored(CLEAR, **options), tmp_path)
     assert "new leads in both segments of 5 cases or more" in text

@@ -144,7 +144,7 @@ PAGE_ONE = {
         {},
         ["differently? Yes. If large misses count extra (RMSE), steady would be chosen."],
     ),
-    "metrics agree": (CLEAR, {}, ["differently? No."]),
+    "metrics agree": ({"old": misses(10, 1), "new": misses(5, 1)}, {}, ["differently? No. 6 others were tried."]),
     "identical to the baseline": (
         {"old": misses(5, 2), "copy": misses(5, 2)},
         {"baseline": "old"},

@@ -48,6 +48,8 @@ def _breach(report: Report, result: GuardrailResult, model: str) -> str:
     least, most = guardrail.allowed
     size = rough_beside(check.value, least if check.value < least else most)
     if guardrail.allowance:
+        if guardrail.metric and guardrail.allowance.is_percent:
+            what = METRICS[guardrail.metric].words.loss_name or what
         amount = _amount(dataset, guardrail, size.lstrip("−"))
         compared = f"{amount} {'worse' if check.value > 0 else 'better'} than" if check.value else "the same as"
         found = f"the {what} of {name} is {compared} that of {report.name(known(report.baseline))}"

@@ -19,11 +19,13 @@ class Margin:
         self._declared_in_percent = report.declared.margin_is_percent or self.amount == 0
         gains = [gain.percent.value for gain in test.models.values()]
         has_ratio = None not in gains and max(map(known, gains), default=0) > HOPELESS
-        # A score for which higher is better can be 0 or negative.
-        has_ratio = has_ratio and not report.metric.higher_is_better
+        if report.metric.higher_is_better:
+            # The first method took percentages of the score itself, which can be 0 or negative.
+            has_ratio = has_ratio and report.results.method > 1 and self.amount != 0
         self.in_percent = dataset is None or (has_ratio and self._declared_in_percent)
         # The margin in the unit of the gains as they are shown.
         self.threshold = self.amount if self.in_percent else test.margin or 0
+        self.percent_of = report.metric.words.loss_name if self.in_percent else ""
         self.baseline = "the naive forecast" if report.baseline_is_naive else report.name(self.test.baseline)
 
     def outcome(self, model: str) -> str:
@@ -76,7 +78,8 @@ class Margin:
         verdict = self._against_margin(self.outcome(model))
         if self.outcome(model) == "not_shown" and gain.low is not None and gain.low > self.threshold:
             verdict = f", but a margin of {self.declared} is not shown, as the score that it is a share of is unsure"
-        return f"Allowing for chance, {name} is {self._range(gain)}{verdict}."
+        measure = self.percent_of and f" (by {self.percent_of})"
+        return f"Allowing for chance, {name} is {self._range(gain)}{measure}{verdict}."
 
     def _range(self, gain: Estimate) -> str:
         low, high = gain.low, gain.high
