@@ -3,6 +3,7 @@
 import os
 import shlex
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -16,17 +17,14 @@ from evalreport.output.destination import require_outside_ledger
 from evalreport.plan.load import plan_from_mapping
 from evalreport.plan.model import Plan
 from evalreport.starter.config_text import config_text, inline
-from evalreport.starter.dialogue.asking import choose, undecided
+from evalreport.starter.dialogue.gaps import fill_gaps, require_model, score_only_common, settle_gaps
 from evalreport.starter.dialogue.interview import interview
-from evalreport.starter.draft import Draft
+from evalreport.starter.draft import AS_GIVEN, Draft
 from evalreport.starter.guessing.guess import guess
 from evalreport.starter.guessing.opening import open_files
-from evalreport.starter.guessing.roles import AS_GIVEN
 from evalreport.starter.options import Given
 from evalreport.support.phrases import count
-from evalreport.tables.wording import listing, quoted
-
-_ONLY_COMMON = f"{AS_GIVEN}: only the cases that the outcomes and every model have"
+from evalreport.tables.wording import listing
 
 
 def start(arguments: Namespace) -> None:
@@ -38,7 +36,7 @@ def start(arguments: Namespace) -> None:
     draft = guess(open_files(given), given)
     draft.set("absent", given.absent, AS_GIVEN)
     if given.missing == "common":
-        draft.set("missing", "common", _ONLY_COMMON)
+        score_only_common(draft)
     faults = _try_out(draft, given)
     _describe(draft)
     interview(draft)
@@ -56,6 +54,11 @@ def _try_out(draft: Draft, given: Given) -> EvalreportError | None:
     folder, plan = given.out.parent, _plan(draft)
     # The config's folder may not exist yet, and `..` cannot be followed out of a folder that does not.
     _make_folder(folder)
+    if given.fallback:
+        require_model(draft, given.fallback)
+        with suppress(ConfigError, DataError):  # the same faults come up below
+            fill_gaps(draft, _load(draft, _plan(draft, missing="common"), folder), given.fallback)
+        plan = _plan(draft)
     try:
         _load(draft, plan, folder)
     except ConfigError as faults:
@@ -67,7 +70,9 @@ def _try_out(draft: Draft, given: Given) -> EvalreportError | None:
             common = _load(draft, _plan(draft, missing="common"), folder)
         except (ConfigError, DataError):
             return faults
-        return _try_out(draft, replace(given, missing="error")) if _settle_gaps(draft, common, faults) else faults
+        if not settle_gaps(draft, common, faults):
+            return faults
+        return _try_out(draft, replace(given, missing="error", fallback=None))
     return None
 
 
@@ -81,7 +86,8 @@ def _load(draft: Draft, plan: Plan, folder: Path) -> Cases:
 def _plan(draft: Draft, **overrides: str) -> Plan:
     """The metric is only there to make the plan whole."""
     dataset = {key: setting.value for key, setting in draft.dataset.items()} | overrides
-    config = {"decision": {"primary_metric": "mae"}, "datasets": {draft.name: dataset}, "models": draft.models}
+    metric = "mae" if draft.has_points or not draft.has_distributions else "wis"
+    config = {"decision": {"primary_metric": metric}, "datasets": {draft.name: dataset}, "models": draft.models}
     try:
         return plan_from_mapping(config)
     except ConfigError as error:
@@ -90,39 +96,13 @@ def _plan(draft: Draft, **overrides: str) -> Plan:
         raise ConfigError(*refused) from None
 
 
-def _settle_gaps(draft: Draft, common: Cases, faults: DataError) -> bool:
-    """Leaving cases out changes the comparison, so it is never a guess. False if the files are to be mended."""
-    answers = {
-        "--missing common": "Score only the cases that all have",
-        "--missing error": "List the gaps and mend the files",
-    }
-    if holes := [problem for problem in faults.problems if "absent: zero" in problem.remedy]:
-        question = f"In {holes[0].where or 'the files'}, {holes[0].message}."
-        answers = {"--absent zero": "Count an outcome that has no row as 0", **answers}
-    else:
-        question = " ".join([f"{count(common.excluded, 'case')} cannot be scored for every model.", *_gaps(common)])
-    position = choose(question, list(answers.values()))
-    if position is None:
-        choices = [f"{option} to {answer[0].lower()}{answer[1:]}" for option, answer in answers.items()]
-        raise undecided(question, f"Give {', or '.join(choices)}.")
-    chosen = list(answers)[position]
-    if chosen == "--absent zero":
-        draft.set("absent", "zero", AS_GIVEN)
-    elif chosen == "--missing common":
-        draft.set("missing", "common", _ONLY_COMMON)
-    return chosen != "--missing error"
-
-
-def _gaps(cases: Cases) -> list[str]:
-    lacking = [f"{quoted(model)} lacks {own.missing:,}" for model, own in cases.coverage.items() if own.missing]
-    return [f"{listing(lacking, len(lacking))}."] if lacking else ["Their outcomes are blank."]
-
-
 def _describe(draft: Draft) -> None:
     say(f"Found {count(len(draft.models), 'model')}, as {draft.layout}.")
     say(f"  models: {listing(map(inline, draft.models), len(draft.models), 12)}")
     for key, (value, why) in draft.dataset.items():
         say(f"  {key}: {inline(value)}" + (f"  ({why})" if why else ""))
+    for key in draft.offers:
+        say(f"  {key}: offered in a comment")
     for remark in draft.remarks:
         say(remark)
 

@@ -19,11 +19,19 @@ COLUMNS = {
     "weight": [1, 2] * 6,
     "blank": [None] * 12,
     "note": ["NA"] * 12,
+    "quantile": [0.1, 0.5, None] * 4,
+    "sample_id": [1, 2] * 6,
+    "output_type": ["quantile", "pmf", "mean"] * 4,
+    "target": ["p", "q", "q"] * 4,
+    "q10": [1.5, 2] * 6,
+    "q90": [8.5, 9] * 6,
+    "other_sd": [1.5, 2] * 6,
     "": range(12),
 }
 TABLES = st.tuples(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=7), st.sampled_from([1, 6, 12]))
 OPTIONS = ["--actual=actual", "--id=id", "--time=none", "--group=team", "--model=other", "--model-column=model"]
 OPTIONS += ["--match=position", "--missing=common", "--outcomes=f0.csv", "--history=f0.csv", "--group=none"]
+OPTIONS += ["--where=target=q", "--where=horizon=2..", "--attributes=f1.csv", "--fallback=other", "--levels=yes"]
 
 
 @settings(max_examples=200)
@@ -37,6 +45,7 @@ def test_any_tables_give_a_config_that_passes_check_or_one_of_our_errors(tmp_pat
     assert options or "no config can say this" not in finished.err
     if finished.code == 0:
         config = folder / "config.yaml"
-        config.write_text(config.read_text().replace("  primary_metric:\n", "  primary_metric: mae\n"))
+        metric = "wis" if "#   wis " in config.read_text() else "mae"
+        config.write_text(config.read_text().replace("  primary_metric:\n", f"  primary_metric: {metric}\n"))
         checked = cli("check", config, cwd=folder)
         assert checked.code == 0, checked.err

@@ -9,38 +9,9 @@ from tests.starter.test_guesses import DAYS, IDS, A, B, Y, expected, init, maes,
 from tests.support import cli, run
 
 
-@pytest.mark.parametrize(
-    ("low", "centre", "high"),
-    [
-        ("0.1", "0.5", "0.9"),
-        ("0.1", "mean", "0.9"),
-        ("q10", "q50", "q90"),
-        ("P10", "P50", "P90"),
-        ("5%", "median", "95%"),
-        ("quantile_0.025", "prediction", "quantile_0.975"),
-        ("sales_0.05", "sales_0.5", "sales_0.95"),
-        ("forecast[0.1]", "forecast", "forecast[0.9]"),
-    ],
-)
-def test_quantiles_are_set_aside_and_never_rivals(tmp_path, low, centre, high):
-    save(tmp_path / "truth.csv", id=IDS, actual=Y)
-    for name, point in (("a", A), ("b", B)):
-        save(tmp_path / f"{name}.csv", id=IDS, **{low: point - 4, centre: point, high: point + 4})
-    init(tmp_path, "*.csv")
-    assert maes(tmp_path) == expected("a", "b")
-    assert "Set aside as quantiles" in (tmp_path / "config.yaml").read_text()
-
-
 def test_numbered_models_are_no_quantiles(tmp_path):
     save(tmp_path / "a.csv", y=Y, **{"ridge_0.1": A, "ridge_0.5": B, "p1": A + 1, "p2": A + 2})
     assert init(tmp_path, "a.csv")[1] == ["ridge_0.1", "ridge_0.5", "p1", "p2"]
-
-
-def test_quantiles_without_a_centre_or_in_rows_are_refused(tmp_path):
-    save(tmp_path / "a.csv", id=IDS, y=Y, q10=A, q90=A + 3)
-    assert "no median" in refusal(tmp_path, "a.csv")
-    save(tmp_path / "b.csv", id=IDS * 2, y=[*Y, *Y], quantile=[0.5] * 40 + [0.9] * 40, value=[*A, *B])
-    assert "a row for each quantile" in refusal(tmp_path, "b.csv")
 
 
 @pytest.mark.parametrize("pattern", ["yhat{}", "h{}", "t+{}", "pred_step_{}", "lgbm_{}_day_ahead"])

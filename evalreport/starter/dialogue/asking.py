@@ -16,7 +16,7 @@ def settle(question: str, choices: Sequence[str], option: str) -> str:
     """Where a guess would be a coin toss: asks, or else stops and names the option that answers."""
     position = choose(question, [quoted(choice) for choice in choices])
     if position is None:
-        raise undecided(question, f"Say which with {option}. The choices are {_listed(choices)}.")
+        raise undecided(question, f"Say which with {option}. The choices are {listed(choices)}.")
     return choices[position]
 
 
@@ -27,7 +27,7 @@ def settle_several(question: str, choices: Sequence[str], option: str) -> list[s
 
     chosen = ask(_menu(question, [quoted(choice) for choice in choices]), "Type their numbers, as in 1 2", read)
     if chosen is None:
-        raise undecided(question, f"Give {option} once for each. The choices are {_listed(choices)}.")
+        raise undecided(question, f"Give {option} once for each. The choices are {listed(choices)}.")
     return chosen
 
 
@@ -35,7 +35,7 @@ def undecided(question: str, remedy: str) -> ConfigError:
     return ConfigError(Problem(f"the files leave a question open, so nothing was written. {question}", "", remedy))
 
 
-def _listed(choices: Sequence[str]) -> str:
+def listed(choices: Sequence[str]) -> str:
     return listing(map(quoted, choices), len(choices), 30)
 
 

@@ -24,7 +24,7 @@ def interview(draft: Draft) -> None:
     if not costs:
         return
     draft.sections["costs"] = costs
-    suggestion = suggest(Costs(**costs), median_outcome=draft.median_outcome)
+    suggestion = suggest(Costs(**costs), median_outcome=draft.median_outcome, distributions=draft.has_distributions)
     quantile = round(costs["under"] / (costs["under"] + costs["over"]), 4) if "under" in costs else 0
     metrics = [key for key in suggestion.metrics if _is_possible(METRICS[key], draft, quantile)] if suggestion else []
     if not suggestion or not metrics:
@@ -39,6 +39,10 @@ def interview(draft: Draft) -> None:
 
 def _is_possible(metric: Metric, draft: Draft, quantile: float) -> bool:
     """The only parameter that follows from costs is a quantile."""
+    if metric.reads == "draws" and "quantiles" in draft.kinds:
+        return False
+    if metric.reads == "point" and not draft.has_points and metric.rewards not in ("cheapest", "declared quantile"):
+        return False
     if "history" in metric.needs and "history" not in draft.dataset:
         return False
     return metric.parameter is None or (metric.rewards == "declared quantile" and metric.parameter.allows(quantile))

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from evalreport.cases.distributions.quantile_levels import levels_by_code
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
-from evalreport.sample import Floats, Ints
+from evalreport.sample import Flags, Floats, Ints
 from evalreport.starter.guessing import names
 from evalreport.tables.arrays import from_strings
 from evalreport.tables.files import open_path
@@ -19,13 +21,33 @@ from evalreport.tables.formats.grid import HEAD_ROWS, positions_of
 from evalreport.tables.layouts.across import cells_as_rows
 from evalreport.tables.parsing.numbers import read_numbers
 from evalreport.tables.parsing.times import looks_like_dates
-from evalreport.tables.paths import without_packing
+from evalreport.tables.paths import format_name, without_packing
 from evalreport.tables.reading import ColumnRequest, read_table
 from evalreport.tables.table import Rows, Table, at_rows
 
 _LONG_RUN = 10
 _FEWEST_PERIODS_ACROSS = 3
 _CODED_PERIOD = re.compile(r"(19|20)\d{2,4}")
+
+Allowed: TypeAlias = list[str] | dict[Literal["from", "to"], str]  # values, or a range
+
+
+class RowLabel(NamedTuple):
+    """The column that tells apart the rows of one forecast. The arrays have an entry for each such row."""
+
+    column: str
+    levels: Floats | None  # None for draws
+    row_of: Ints  # the row that is kept for its forecast
+
+    @classmethod
+    def of(cls, table: Table, column: str, is_draw: bool, row_of: Ints) -> Self:
+        return cls(column, None if is_draw else levels_by_code(table, column)[table.categories(column).codes], row_of)
+
+    def levels_among(self, rows: Rows) -> frozenset[float]:
+        if self.levels is None:
+            return frozenset()
+        found = np.unique(self.levels if rows is None else self.levels[np.isin(self.row_of, rows)])
+        return frozenset(found[~np.isnan(found)].tolist())
 
 
 class File:
@@ -34,6 +56,8 @@ class File:
     def __init__(self, path: Path, written: Format) -> None:
         self.path, self.written = path, written
         self.stem = _stem(path)
+        self.where: dict[str, Allowed] = {}  # what its rows were narrowed to
+        self.row_label: RowLabel | None = None
         self.grid = open_path(str(path), written)
         self.across = "period" if _has_periods_across(self.grid.header) else None
         if self.across:
@@ -120,6 +144,29 @@ class File:
         values = self.numbers[name] if name in self.whole_numbers else np.zeros(0)
         return [name] if len(values) >= _LONG_RUN and (np.diff(values) == 1).all() else []
 
+    def keep(self, rows: Rows) -> None:
+        kept = np.zeros(len(self.table), bool)
+        kept[slice(None) if rows is None else rows] = True
+        self.table.keep_rows(kept)
+        self._see_anew({name: [] for name in self._first_cells} if kept.any() else {})
+
+    def hide(self, columns: Iterable[str]) -> None:
+        self._see_anew({name: self._first_cells[name] for name in without(self._first_cells, columns)})
+
+    def _see_anew(self, first_cells: dict[str, list[str]]) -> None:
+        self._first_cells = first_cells
+        for name, attribute in vars(File).items():
+            if isinstance(attribute, cached_property) and name != "table":
+                vars(self).pop(name, None)
+
+    def blank(self, column: str) -> Flags:
+        """R writes NA for no value. It is taken so where those rows also lack an amount."""
+        blank = self.table.categories(column).blank
+        rows = self.table.select([(column, ("NA",))])
+        if rows is not None and any(np.isnan(self.table.numbers(name).values[rows]).all() for name in self.amounts):
+            blank[rows] = True
+        return blank
+
     def find(self, name: str) -> str | None:
         """The column that a config would get by this name."""
         columns = list(self.cells)
@@ -130,8 +177,10 @@ class File:
             raise ConfigError(Problem(f"{self.path} has no column {name!r}", option, nearest(name, self.cells)))
         return found
 
-    def values(self, column: str) -> list[str]:
-        return [value for value in self.table.categories(column).names.to_pylist() if value]
+    def values(self, column: str, rows: Rows = None) -> list[str]:
+        found = self.table.categories(column)
+        among = found.names if rows is None else found.names.take(np.unique(found.codes[rows]))
+        return [value for value in among.to_pylist() if value]
 
     def variety(self, column: str) -> int:
         """How many different values the column has."""
@@ -167,6 +216,8 @@ class File:
 def _stem(path: Path) -> str:
     """A pattern goes by its last step without a `*`."""
     plain = [step for step in Path(os.path.abspath(path)).parts if "*" not in step]
+    if path.is_dir() and not format_name(path.name):
+        return plain[-1]
     return Path(without_packing(plain[-1])).stem or "data"
 
 

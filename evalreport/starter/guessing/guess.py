@@ -9,29 +9,39 @@ from pathlib import Path
 import numpy as np
 
 from evalreport.starter.dialogue.asking import choose, undecided
-from evalreport.starter.draft import Draft, Setting
-from evalreport.starter.guessing import families, names, roles, structure
-from evalreport.starter.guessing.columns import File, without
+from evalreport.starter.draft import AS_GIVEN, Draft, Setting
+from evalreport.starter.guessing import breakdowns, names, roles, structure
+from evalreport.starter.guessing.columns import Allowed, File, without
+from evalreport.starter.guessing.forecasts import forecasts_in, has_unsized_bounds
+from evalreport.starter.guessing.hubs import TARGET_DATA
 from evalreport.starter.guessing.names import named
-from evalreport.starter.guessing.sources import ModelSource, write_models
+from evalreport.starter.guessing.rows import narrow
+from evalreport.starter.guessing.sources import ModelSource, source_of, write_models, written_where
 from evalreport.starter.options import Given
 from evalreport.tables.wording import listing, quoted
 
+_SEGMENTS = "guessed: scores are also given for each value"
+
 
 def guess(opened: list[File], given: Given) -> Draft:
-    for file in opened:
-        families.refuse_quantile_rows(file)
     if len({file.across for file in opened}) > 1:
         wide = next(file for file in opened if file.across)
         question = f"{wide.path} has periods across its columns and other files do not, which `init` cannot set up."
         raise undecided(question, "Save them in one layout, or write the config by hand with `format.across`.")
-    return _Guess(roles.sort_files(opened, given), given).complete()
+    remarks: list[str] = []
+    files = narrow(roles.sort_files(opened, given, remarks), given, remarks)
+    return _Guess(files, given, Draft(_name(files.outcomes), remarks=without(remarks, []))).complete()
+
+
+def _name(outcomes: File) -> str:
+    folder = outcomes.path.resolve().parent
+    return folder.parent.name if folder.name == TARGET_DATA and folder.parent.name else outcomes.stem
 
 
 class _Guess:
-    def __init__(self, files: roles.Files, given: Given) -> None:
+    def __init__(self, files: roles.Files, given: Given, draft: Draft) -> None:
         self.files, self.own, self.given = files, files.outcomes, given
-        self.draft = Draft(self.own.stem)
+        self.draft = draft
         self.draft.set("path", self._path(self.own))
         self.outcome_rows = roles.outcome_rows(self.own, given)
         self.draft.dataset["actual"] = (
@@ -39,11 +49,25 @@ class _Guess:
         )
         self.actual: str = self.draft.dataset["actual"].value
         self.when = structure.clock(self.own, self.actual, given)
-        self.ids = without([self.own.require(name, "--id") for name in given.id or ()], [])
-        self.candidates = self.ids or structure.id_candidates(self.own, self.when, [self.actual])
+        self.ids = without([self._id(name) for name in given.id or ()], [])
+        if files.attributes:
+            self._narrow_to(files.attributes.where)
+        self._narrow_to(self.own.where)
+        self.candidates = list(filter(self.own.find, self.ids)) or structure.id_candidates(
+            self.own, self.when, [self.actual]
+        )
         self.model_column: str | None = None
         self.sources: list[ModelSource] = []
         self.repeats = structure.Repeats(None, False)
+
+    def _id(self, name: str) -> str:
+        origin = structure.with_origin_of(self.files.predictions, self.own, self.when).origin
+        return name if name == origin else self.own.require(name, "--id")
+
+    def _narrow_to(self, where: dict[str, Allowed], why: str = "the rows that are scored") -> None:
+        earlier = self.draft.dataset.get("where", Setting({}))
+        if where:
+            self.draft.set("where", earlier.value | written_where(where), "; ".join(without([earlier.why, why], [""])))
 
     def complete(self) -> Draft:
         if self.outcome_rows:
@@ -52,7 +76,7 @@ class _Guess:
             self._separate_files()
         else:
             self._one_file()
-        self.draft.set("id", self.ids, roles.AS_GIVEN if self.given.id else "guessed: it tells the cases apart")
+        self.draft.set("id", self.ids, AS_GIVEN if self.given.id else "guessed: it tells the cases apart")
         write_models(self.draft, self.sources)
         self._dependence()
         if weights := named(names.WEIGHT, without(self.own.amounts, [self.actual, *self.draft.models])):
@@ -61,13 +85,25 @@ class _Guess:
             )
         if self.files.history:
             self._history(self.files.history)
+        attributes = self._attributes(self.files.attributes) if self.files.attributes else []
+        breakdowns.offer_levels(self.draft, self.files, self.when, attributes, self.given)
         written = self.own.written.model_copy(update={"across": self.own.across})
         self.draft.set("format", written.model_dump(exclude_none=True))
         return self.draft
 
+    def _attributes(self, file: File) -> list[str]:
+        why = AS_GIVEN if self.given.attributes else "guessed: it describes the series"
+        self.draft.set("attributes", {"path": self._path(file)}, why)
+        group = self.draft.dataset.get("group", Setting("")).value
+        keys = list(filter(None, map(file.find, [*self.ids, group])))
+        coarse = breakdowns.coarse_attributes(file, keys, self.draft.remarks)
+        own = self.draft.dataset.get("segments", Setting([])).value
+        self.draft.set("segments", without([*([own] if isinstance(own, str) else own), *coarse], []), _SEGMENTS)
+        return coarse
+
     def _history(self, past: File) -> None:
         history: dict[str, str | int] = {"path": self._path(past)}
-        why = roles.AS_GIVEN if self.given.history else "guessed: past outcomes, for MASE and naive models"
+        why = AS_GIVEN if self.given.history else "guessed: past outcomes, for MASE and naive models"
         group = self.draft.dataset.get("group")
         if season := structure.season(past, self.when.time, group.value if group else None):
             history["season"] = season
@@ -89,7 +125,7 @@ class _Guess:
         self.ids = self.ids or own.key(without(self.candidates, [column, found.column]), rows)
         if not self.ids:
             raise undecided(f"Which columns of {own.path} identify a case?", "Give --id once for each.")
-        self.draft.set("where", {found.column: found.label}, "guessed: the rows that hold the outcomes")
+        self._narrow_to({found.column: [found.label]}, "guessed: the rows that hold the outcomes")
         named_rows = own.table.categories(column)
         for code in np.unique(np.delete(named_rows.codes, rows)):
             if name := named_rows.names[int(code)].as_py():
@@ -108,7 +144,7 @@ class _Guess:
         self.ids = self.ids or own.key(without(candidates, [column]), rows, [column] if column else [])
         if not column and not self.ids and not self.repeats.case:
             self.ids = structure.nearly_a_key(own, self.when)
-        if column and not self.ids:
+        if (column or own.row_label) and not self.ids:
             raise undecided(f"Which columns of {own.path} identify a case?", "Give --id once for each.")
         if column and rows is not None:
             self._drop_rows_without_a_forecast(column)
@@ -118,15 +154,19 @@ class _Guess:
     def _drop_rows_without_a_forecast(self, model_column: str) -> None:
         """Forecast hubs keep outcomes that nobody forecast, with part of their id blank."""
         own = self.own
-        bare = own.table.categories(model_column).blank
-        alike = [name for name in own.cells if np.array_equal(own.table.categories(name).blank, bare)]
+        bare = own.blank(model_column)
+        alike = [name for name in own.cells if np.array_equal(own.blank(name), bare)]
         if set(alike) & set(self.ids):
             column = min(without(alike, [model_column]), key=own.variety)
-            self.draft.set("where", {column: own.values(column)}, f"leaves out {bare.sum():,} rows that name no model")
+            self._narrow_to({column: own.values(column, np.flatnonzero(~bare))}, "rows that name no model are left out")
 
     def _separate_files(self) -> None:
         own, others = self.own, self.files.predictions
-        shared = [name for name in own.cells if all(file.find(name) for file in others)]
+        self.when = structure.with_origin_of(others, own, self.when)
+        shared = [name for name in own.cells if all(self._counterpart(file, name) for file in others)]
+        if self.when.origin and self.when.time not in shared:
+            question = f"The forecasts have no column for the time that they are for, as {own.path} has."
+            raise undecided(question, f"Add {quoted(self.when.time or '')} to them.")
         self.repeats = structure.repeats(own, self.actual, self.when, None)
         if self.given.match != "position" and not self.ids:
             likely = [name for name in shared if name == self.repeats.case]
@@ -135,7 +175,11 @@ class _Guess:
             self.ids = own.key(without([*likely, *counts], [self.actual, *without(own.row_numbers, likely)])) or likely
             self.ids = self.ids or self._id_under_another_name() or self._by_position()
         if self.given.match == "position":
-            self.draft.set("match", "position", roles.AS_GIVEN)
+            self.draft.set("match", "position", AS_GIVEN)
+        if self.when.origin and not own.find(self.when.origin):
+            is_by_time = self.when.time in self.ids and "match" not in self.draft.dataset
+            self.when = self.when if is_by_time else self.when._replace(origin=None)
+            self.ids = without(filter(None, [*self.ids, self.when.origin]), [])
         # Files that each hold the outcomes beside their predictions are alike, so the first is a model as well.
         alike = all(set(file.cells) == set(own.cells) for file in others)
         peer = alike and bool(roles.prediction_columns(own, [self.actual, *self.ids]))
@@ -144,24 +188,31 @@ class _Guess:
         if not peer:
             self._add_columns_beside_the_outcomes()
         per_file = len(self.sources) == len(others) + peer
-        self.draft.layout = "a file per model" if per_file else "predictions in other files"
+        self.draft.layout = "predictions in other files"
+        if per_file:
+            self.draft.layout = f"a {'folder' if all(file.path.is_dir() for file in others) else 'file'} per model"
+
+    def _counterpart(self, file: File, column: str) -> str | None:
+        return structure.time_column(file, self.when) if column == self.when.time else file.find(column)
 
     def _add_columns_beside_the_outcomes(self) -> None:
         """Among features, even a name such as `model_year` is taken for a feature."""
         own = self.own
-        columns = roles.prediction_columns(own, [self.actual, *self.ids, *self.when, self.given.group])
-        if roles.is_backtest(own) or not names.unnamed(f"{names.PREDICTION}|{names.ALGORITHM}", columns):
-            points = families.point_forecasts(own, columns)
-            families.refuse_steps(own, points)
-            self.sources += [ModelSource(name=name, path=self._path(own), column=name) for name in points]
-            self._remark_unused(without(columns, points))
+        taken = [self.actual, *self.ids, *self.when, self.given.group]
+        columns = roles.prediction_columns(own, taken)
+        is_telling = not names.unnamed(f"{names.PREDICTION}|{names.ALGORITHM}", columns)
+        if columns and (roles.is_backtest(own) or is_telling):
+            self.sources += [replace(source, path=self._path(own)) for source in self._read(own, taken, None)]
         else:
             self._remark_unused(columns)
 
-    def _remark_unused(self, columns: list[str], why: str = "Not taken for models") -> None:
-        remark = f"{why}: {listing(map(quoted, columns), len(columns), 12)}."
-        if columns and remark not in self.draft.remarks:
+    def _remark(self, remark: str) -> None:
+        if remark and remark not in self.draft.remarks:
             self.draft.remarks.append(remark)
+
+    def _remark_unused(self, columns: list[str]) -> None:
+        if columns:
+            self._remark(f"Not taken for models: {listing(map(quoted, columns), len(columns), 12)}.")
 
     def _id_under_another_name(self) -> list[str]:
         key = self.own.key(self.candidates)
@@ -171,12 +222,13 @@ class _Guess:
         question = "The files share no id column. Do their rows stand in the same order?"
         if choose(question, ["Yes: match them by position", "No, or not sure"]) != 0:
             raise undecided(question, "If so, give --match position. If not, add ids to the files.")
-        self.draft.set("match", "position", roles.AS_GIVEN)
+        self.draft.set("match", "position", AS_GIVEN)
         return []
 
     def _add_file(self, file: File) -> None:
-        ids = [found for name in self.ids if (found := file.find(name))]
-        own_id = None
+        ids = [found for name in self.ids if (found := self._counterpart(file, name))]
+        is_renamed = len(ids) == len(self.ids) and not all(map(file.find, self.ids))
+        own_id: str | list[str] | None = ids if is_renamed else None
         if "match" not in self.draft.dataset and len(ids) < len(self.ids) == 1 and (lone := _lone_id(file)):
             ids, own_id = [lone], lone
         if self.given.model_column:
@@ -192,7 +244,8 @@ class _Guess:
         alone = len(sources) == 1 and not column
         for source in sources:
             name = self._file_name(file) if alone else source.name
-            self.sources.append(replace(source, name=name, path=self._path(file), id=own_id))
+            where = written_where(file.where) | (source.where or {})
+            self.sources.append(replace(source, name=name, path=self._path(file), id=own_id, where=where or None))
 
     def _file_name(self, file: File) -> str:
         """Its stem or, as in runs/forest/submission.csv, its folder."""
@@ -200,25 +253,29 @@ class _Guess:
         return file.stem if len(twins) == 1 else file.path.resolve().parent.name
 
     def _read(self, file: File, taken: Sequence[str | None], model_column: str | None) -> list[ModelSource]:
-        taken = [*taken, *self.when, model_column, self.given.group, self.repeats.case]
-        candidates = roles.prediction_columns(file, taken)
+        columns = without(file.amounts, [*taken, *self.when, model_column, self.given.group, self.repeats.case])
+        candidates = forecasts_in(file, columns, self.given.interval)
+        # --model names the columns of the files of predictions, which the outcomes' file need not have.
+        given = replace(self.given, model=None) if file is self.own and self.sources else self.given
         if model_column:
-            columns = [roles.one_prediction_column(file, candidates, self.given)]
-            models = file.values(model_column)
-            sources = [ModelSource(name=name, column=columns[0], where={model_column: name}) for name in models]
+            chosen = [roles.one_forecast(file, candidates, given)]
+            models = file.values(model_column, structure.filled_rows(file, model_column))
+            sources = [source_of(file, chosen[0], model_column, name) for name in models]
         else:
-            columns = roles.model_columns(file, candidates, self.given)
-            sources = [ModelSource(name=column, column=column) for column in columns]
-        if not self.given.model and (quantiles := without(candidates, families.point_forecasts(file, candidates))):
-            self._remark_unused(quantiles, "Set aside as quantiles or second centres, since one point is scored")
-            taken = [*taken, *quantiles]
-        self._remark_unused(without(file.amounts, [*columns, *taken]))
+            chosen = roles.model_forecasts(file, candidates, given)
+            sources = [source_of(file, forecast) for forecast in chosen]
+        for forecast in chosen:
+            self._remark(forecast.remark)
+        unused = without(columns, (name for forecast in chosen for name in (forecast.column, *forecast.sides)))
+        self._remark_unused(unused)
+        if has_unsized_bounds(unused) and not any(forecast.sides for forecast in chosen):
+            self._remark("To score the lower and upper bounds too, say which interval they are, as in --interval 80.")
         return sources
 
     def _dependence(self) -> None:
         own, draft, when = self.own, self.draft, self.when
         draft.set(
-            "time", when.time, roles.AS_GIVEN if self.given.time else "guessed; cases close in time are not independent"
+            "time", when.time, AS_GIVEN if self.given.time else "guessed; cases close in time are not independent"
         )
         draft.set("origin", when.origin, "guessed: when each forecast was made")
         if when.time and not when.origin:
@@ -237,14 +294,14 @@ class _Guess:
             if not self.given.group:
                 question = "The outcomes repeat as if cases were copied. Which column says which case a row is?"
                 raise undecided(question, "Give --group, or --group none if every row is a case of its own.")
-            draft.set("dependence", "none", roles.AS_GIVEN)
+            draft.set("dependence", "none", AS_GIVEN)
         if not when.time and own.dates:
             draft.set("dependence", "group" if group.value else "none", "the dates are not used as time")
         elif not when.time and not group.value and len(self.ids) > 1:
             if not self.given.group:
                 raise undecided("Which column groups cases that are not independent?", "Give --group, or --group none.")
-            draft.set("dependence", "none", roles.AS_GIVEN)
-        draft.set("segments", structure.segments(own, self.ids, taken), "guessed: scores are also given for each value")
+            draft.set("dependence", "none", AS_GIVEN)
+        draft.set("segments", structure.segments(own, self.ids, taken), _SEGMENTS)
 
     def _holds_cases(self, group: str) -> bool:
         """Whether all the repeats of a case are in one group, as a patient's visits are."""

@@ -27,9 +27,9 @@ def _whole(choices: str) -> str:
 
 # From the surest to the least sure.
 ACTUAL = (
-    _whole("actuals?|observed|y_true|y_test|truth|ground_truth"),
+    _whole("actuals?|observed|y_true|y_test|truth|ground_truth|oracle_value"),
     _word("actuals?|observed|true|truth|real|measured"),
-    _whole("y|target|outcome|label|obs"),
+    _whole("y|target|outcome|label|obs|observation"),
 )
 PREDICTION = _word(r"pred\w*|forecasts?|fcst|y_?hat|model|estimated?|oof")
 ALGORITHM = _word(
@@ -51,6 +51,9 @@ _RESAMPLING = "k?fold|split|repeat|rep|repetition|resample|bootstrap|seed|iterat
 FOLD = _whole(rf"(cv_)?({_RESAMPLING})(_id|_no|_number|_index|_idx)?")
 FOLD_LABEL = rf"^({_RESAMPLING})_?\d+"  # as in Fold1.Rep2
 QUANTILE_LEVEL = _whole("quantiles?(_level)?|percentile|output_type_id|tau")
+DRAW = _whole("(sample|draw|member|ensemble_member)(_id|_index|_idx|_no|_number)?")
+ROW_LABEL = f"{QUANTILE_LEVEL}|{DRAW}"
+TARGET = _whole("target(_type|_name|_variable)?")
 PERIOD = _word("(year|yr|iso|fiscal)?(week|wk|month|quarter|qtr|period)|year|yyyy[a-z]+")
 OUTCOME_LABEL = _whole(r"(actuals?|observed)(_[a-z]+)?|truth|ground_truth|y_true")
 LEAD = _whole("horizon|h|step|lead|lead_time")
@@ -60,5 +63,7 @@ ORIGIN = _word("cutoff|cut_off|origin|as_of|issued") + "|" + _whole("forecast_da
 OUTCOMES_FILE = _word(
     "actuals?|outcomes?|truth|solutions?|labels?|observed|observations|answers|targets?|y_test|y_true"
 )
+TEST_FILE = _word("test|holdout|valid|validation")
+ATTRIBUTES_FILE = _word("attributes|series|static|meta|metadata|hierarchy|items|products|stores|locations")
 HISTORY_FILE = _word("history|past")
 TRAINING_FILE = _word("train|training")

@@ -9,35 +9,66 @@ from typing import NamedTuple
 
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import MAX_MODELS
-from evalreport.starter.dialogue.asking import settle, settle_several
-from evalreport.starter.draft import Setting
-from evalreport.starter.guessing import families, names
+from evalreport.starter.dialogue.asking import listed, settle, settle_several
+from evalreport.starter.draft import AS_GIVEN, Setting
+from evalreport.starter.guessing import names
 from evalreport.starter.guessing.columns import File, without
+from evalreport.starter.guessing.forecasts import Forecast, forecasts_in
+from evalreport.starter.guessing.hubs import TARGET_DATA
 from evalreport.starter.guessing.names import named, unnamed
+from evalreport.starter.guessing.steps import refuse_steps
 from evalreport.starter.options import Given
-
-AS_GIVEN = "as you said"
 
 
 class Files(NamedTuple):
     outcomes: File
     predictions: list[File]  # empty when they are all in the file of outcomes
     history: File | None
+    attributes: File | None
 
 
-def sort_files(files: list[File], given: Given) -> Files:
+def sort_files(files: list[File], given: Given, remarks: list[str]) -> Files:
     by_path = {file.path.resolve(): file for file in files}
     own = by_path[given.outcomes.resolve()] if given.outcomes else None
     history = by_path[given.history.resolve()] if given.history else None
+    attributes = by_path[given.attributes.resolve()] if given.attributes else None
+    describing = [file for file in files if file not in (own, history, attributes) and _is_attributes(file, files)]
+    if describing and not attributes:
+        paths = [str(file.path) for file in describing]
+        question = "Several files describe the series, and one can be joined. Which?"
+        attributes = describing[paths.index(settle(question, paths, "--attributes")) if len(paths) > 1 else 0]
+    if unused := [str(file.path) for file in describing if file is not attributes]:
+        remarks.append(f"Left out, since one file of attributes can be joined: {listed(unused)}.")
+    files = [file for file in files if file not in (attributes, *describing)]
     if not history:
         past = [file for file in files if file is not own and _is_history(file, files, own)]
         history = past[0] if len(past) == 1 else None
     if not (files := [file for file in files if file is not history]):
-        raise ConfigError(
-            Problem("the only file is the history", "--history", "Give the outcomes and predictions too.")
-        )
+        message = f"the only file is the {'history' if history else 'attributes'}"
+        raise ConfigError(Problem(message, "", "Give the outcomes and predictions too."))
     own = own or _outcomes_file(files, given)
-    return Files(own, [file for file in files if file is not own], history)
+    return Files(own, [file for file in files if file is not own], history, attributes)
+
+
+def _is_attributes(file: File, files: list[File]) -> bool:
+    """It has one row for each series or case of another file, and neither outcomes nor predictions."""
+    others = [other for other in files if other is not file and other.amounts]
+    if file.amounts:  # such as a price, which must not be the outcome or a prediction
+        telling = named_actual(file) or named(f"{names.PREDICTION}|{names.ALGORITHM}", [file.stem, *file.amounts])
+        has_outcomes_elsewhere = named(names.ATTRIBUTES_FILE, [file.stem]) or any(map(named_actual, others))
+        if telling or not has_outcomes_elsewhere or _has_time(file) or not any(map(_has_time, others)):
+            return False
+    for other in others:
+        key = file.key([name for name in without(file.cells, [*file.amounts, *file.dates]) if other.find(name)])
+        if key and len(file.cells) > len(key):
+            is_per_series = other.combinations(key)[1] <= len(other.table) / 2
+            if not file.amounts or (is_per_series and _has_time(other)):
+                return True
+    return False
+
+
+def _has_time(file: File) -> bool:
+    return bool(named(names.TIME, file.cells) or file.coded_periods or named(names.PERIOD, file.dates))
 
 
 def _is_history(file: File, files: list[File], own: File | None) -> bool:
@@ -45,11 +76,14 @@ def _is_history(file: File, files: list[File], own: File | None) -> bool:
     others = [other for other in files if other is not file]
     if not others or named(f"{names.PREDICTION}|{names.ALGORITHM}", [file.stem]):
         return False
-    if any(map(is_backtest, others)) and not is_backtest(file) and all(map(file.find, ("unique_id", "ds", "y"))):
-        return True  # the table that a statsforecast backtest was made from
+    is_series = all(map(file.find, ("ds", "y"))) and not file.find("cutoff") and not _has_ranges(file)
+    is_series = is_series and not named(names.PREDICTION, file.amounts)
+    if is_series and any(all(map(other.find, ("ds", "y", "cutoff"))) for other in others):
+        return True  # the table that a backtest of statsforecast or Prophet was made from
     has_outcomes = (
         other is own
         or named(names.OUTCOMES_FILE, [other.stem])
+        or (len(others) > 1 and named(names.TEST_FILE, [other.stem]) and set(other.cells) == set(file.cells))
         or (len(other.amounts) > 1 and any(map(file.find, other.amounts)))
         for other in others
     )
@@ -61,14 +95,16 @@ def is_backtest(file: File) -> bool:
 
 
 def _outcomes_file(files: list[File], given: Given) -> File:
-    holders = [file for file in files if (file.find(given.actual) if given.actual else _named_actual(file))]
+    holders = [file for file in files if (file.find(given.actual) if given.actual else named_actual(file))]
     headers = Counter(frozenset(file.cells) for file in files)
     clues = (
         files,
+        [file for file in files if file.path.resolve().parent.name == TARGET_DATA],
         holders,
         [file for file in files if named(names.OUTCOMES_FILE, [file.stem])],
         [file for file in files if named(names.TRAINING_FILE, [file.stem])],
         [file for file in holders if is_backtest(file)],
+        [file for file in files if not _has_ranges(file)],
         [file for file in files if headers[frozenset(file.cells)] == 1 and len(headers) == 2],
     )
     for found in clues:
@@ -80,8 +116,17 @@ def _outcomes_file(files: list[File], given: Given) -> File:
     return files[paths.index(settle("Which file holds the actual outcomes?", paths, "--outcomes"))]
 
 
-def _named_actual(file: File) -> list[str]:
+def _has_ranges(file: File) -> bool:
+    return bool(named(names.QUANTILE_LEVEL, file.cells) or _sides(file))
+
+
+def _sides(file: File) -> list[str]:
+    return [name for forecast in forecasts_in(file, file.amounts) for name in forecast.sides]
+
+
+def named_actual(file: File) -> list[str]:
     columns = unnamed(names.PREDICTION, file.amounts)
+    columns = without(columns, _sides(file))
     if file.find("x"):  # then y may be a coordinate
         columns = without(columns, [file.find("y")])
     return next(filter(None, (named(pattern, columns) for pattern in names.ACTUAL)), [])
@@ -97,7 +142,7 @@ class OutcomeRows(NamedTuple):
 
 def outcome_rows(file: File, given: Given) -> OutcomeRows | None:
     has_own_column = len(prediction_columns(file, [])) > 1 and named(names.PREDICTION, file.amounts)
-    if _named_actual(file) or has_own_column:
+    if named_actual(file) or has_own_column:
         return None
     labels = {
         column: found[0]
@@ -136,9 +181,9 @@ def actual_column(files: Files, given: Given) -> Setting:
     if not own.numbers:
         raise DataError(Problem("no column holds numbers", str(own.path), "Outcomes must be plain numbers."))
     submitted = [name for name in own.amounts if all(file.amounts == [file.find(name)] for file in others)]
-    plain = unnamed(names.PREDICTION, own.amounts)
+    plain = unnamed(f"{names.PREDICTION}|^(mean|median)$", without(own.amounts, _sides(own)))
     clues = (
-        (_named_actual(own), "guessed from its name"),
+        (named_actual(own), "guessed from its name"),
         (submitted if others else [], "guessed: the column that the other files predict"),
         (plain if others or len(own.amounts) > 1 else [], "guessed: the only amount not named like a prediction"),
     )
@@ -150,41 +195,58 @@ def actual_column(files: Files, given: Given) -> Setting:
 
 
 def prediction_columns(file: File, taken: Sequence[str | None]) -> list[str]:
-    """The columns that could hold predictions."""
-    columns = unnamed(f"{names.INTERVAL}|{names.WEIGHT}", without(file.amounts, taken))
-    # `cost_forecast` is a prediction and `holding_cost` is not. Where nothing else is left, the outcome is a cost.
-    return without(columns, named(names.BYPRODUCT, unnamed(names.PREDICTION, columns))) or columns
+    """One column for each thing that could be a forecast."""
+    return list(_by_column(forecasts_in(file, without(file.amounts, taken))))
 
 
-def model_columns(file: File, columns: list[str], given: Given) -> list[str]:
+def _by_column(forecasts: list[Forecast]) -> dict[str, Forecast]:
+    return {forecast.column or forecast.sides[0]: forecast for forecast in forecasts}
+
+
+def model_forecasts(file: File, candidates: list[Forecast], given: Given) -> list[Forecast]:
     """Tells predictions from features."""
+    by_column = _by_column(candidates)
     if given.model:
-        return without([file.require(name, "--model") for name in given.model], [])
-    if not columns:
+        return _as_given(file, candidates, given.model)
+    if not candidates:
         remedy = "Give the files of predictions too, or name their columns with --model."
         raise DataError(Problem("no column looks like predictions", str(file.path), remedy))
-    columns = families.point_forecasts(file, columns)
-    families.refuse_steps(file, columns)
+    return [by_column[column] for column in _model_columns(file, by_column)]
+
+
+def _as_given(file: File, candidates: list[Forecast], chosen: list[str]) -> list[Forecast]:
+    """A forecast's name or its point brings its distribution along. Any other column is a model of its own."""
+    known = {name: forecast for forecast in candidates for name in (forecast.column, forecast.name)}
+    columns = without([name if name in known else file.require(name, "--model") for name in chosen], [])
+    found = [known.get(column) or Forecast(column, column) for column in columns]
+    pairs = zip(columns, found, strict=True)
+    return [Forecast(name, name) if set(one.sides) & set(columns) - {name} else one for name, one in pairs]
+
+
+def _model_columns(file: File, forecasts: dict[str, Forecast]) -> list[str]:
+    columns = list(forecasts)
+    refuse_steps(file, [name for name, one in forecasts.items() if one.column == one.name])
     marked = named(names.PREDICTION, columns)
-    unknown = unnamed(names.ALGORITHM, without(columns, marked))
+    ranged = [name for name, one in forecasts.items() if one.quantiles or one.samples]
+    unknown = unnamed(names.ALGORITHM, without(columns, [*marked, *ranged]))
     if len(columns) == 1 or not unknown or is_backtest(file):
         return columns
     if len(marked) > 1:
         return without(columns, unknown)
     counts = [name for name in unknown if name in file.whole_numbers]
-    if marked or (counts and without(columns, file.whole_numbers)):
+    if marked or ranged or (counts and without(columns, file.whole_numbers)):
         return settle_several(f"Which columns of {file.path} hold predictions?", columns, "--model")
     return columns
 
 
-def one_prediction_column(file: File, columns: list[str], given: Given) -> str:
+def one_forecast(file: File, candidates: list[Forecast], given: Given) -> Forecast:
     """In a long table."""
-    if not given.model:
-        columns = families.point_forecasts(file, columns)
-        families.refuse_steps(file, columns)
-    for found in (columns, named(names.PREDICTION, columns)):
-        if len(found) == 1 and not given.model:
-            return found[0]
-    if given.model or not columns:
-        return model_columns(file, columns, given)[0]
-    return settle(f"Which column of {file.path} holds the predictions?", columns, "--model")
+    if given.model or not candidates:
+        return model_forecasts(file, candidates, given)[0]
+    by_column = _by_column(candidates)
+    columns = list(by_column)
+    refuse_steps(file, columns)
+    for found in (columns, [name for name in columns if by_column[name].sides], named(names.PREDICTION, columns)):
+        if len(found) == 1:
+            return by_column[found[0]]
+    return by_column[settle(f"Which column of {file.path} holds the predictions?", columns, "--model")]

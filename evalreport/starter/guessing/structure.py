@@ -10,11 +10,10 @@ from evalreport.cases.forecasting.calendar import usual_season
 from evalreport.plan.model import MAX_MODELS
 from evalreport.sample import Ints
 from evalreport.starter.dialogue.asking import settle, undecided
-from evalreport.starter.draft import Setting
+from evalreport.starter.draft import AS_GIVEN, Setting
 from evalreport.starter.guessing import names
 from evalreport.starter.guessing.columns import File, without
 from evalreport.starter.guessing.names import named
-from evalreport.starter.guessing.roles import AS_GIVEN
 from evalreport.starter.options import Given
 from evalreport.tables.table import Rows, at_rows
 
@@ -56,6 +55,24 @@ def clock(file: File, actual: str, given: Given) -> Clock:
     return Clock(time, alike[0] if alike else None)
 
 
+def with_origin_of(forecasts: Sequence[File], own: File, when: Clock) -> Clock:
+    """Outcomes that are stored once lack the origin, which all the forecasts then have."""
+    if when.origin or not when.time or not forecasts:
+        return when
+    first = forecasts[0]
+    origins = named(names.ORIGIN, first.dates if when.time in own.dates else first.whole_numbers)
+    shared = (name for name in origins if not own.find(name) and all(file.find(name) for file in forecasts))
+    return Clock(when.time, next(shared, None))
+
+
+def time_column(file: File, when: Clock) -> str | None:
+    """A hub's `target_end_date` may be the `date` of its outcomes."""
+    if not when.time or file.find(when.time):
+        return file.find(when.time or "")
+    dates = names.unnamed(names.ORIGIN, file.dates)
+    return dates[0] if len(dates) == 1 else None
+
+
 def id_candidates(file: File, when: Clock, taken: Sequence[str | None]) -> list[str]:
     """The likeliest first. A number with no telling name may be a prediction, so it is not among them."""
     discrete = without(file.cells, without(file.numbers, file.whole_numbers))
@@ -89,7 +106,7 @@ def horizon(file: File) -> int | None:
 
 
 def filled_rows(file: File, column: str | None) -> Rows:
-    blank = file.table.categories(column).blank if column else np.zeros(0, bool)
+    blank = file.blank(column) if column else np.zeros(0, bool)
     return np.flatnonzero(~blank) if blank.any() else None
 
 
@@ -172,14 +189,18 @@ def group(file: File, ids: list[str], when: Clock, taken: Sequence[str | None], 
 
 
 def segments(file: File, ids: list[str], taken: Sequence[str | None]) -> list[str]:
+    columns = without([*file.labels, *named(names.FOLD, file.whole_numbers)], [*taken, *(ids if len(ids) == 1 else ())])
+    return coarse(file, columns, len(file.table) // 2)[:_MOST_SEGMENTS]
+
+
+def coarse(file: File, columns: list[str], most: int) -> list[str]:
+    """Those with few enough values for a table."""
     found: list[str] = []
-    for name in without(
-        [*file.labels, *named(names.FOLD, file.whole_numbers)], [*taken, *(ids if len(ids) == 1 else ())]
-    ):
-        if len(found) == _MOST_SEGMENTS or len(set(file.cells[name])) > _MOST_SEGMENT_VALUES:
+    for name in columns:
+        if len(set(file.cells[name])) > _MOST_SEGMENT_VALUES:
             continue
         values = file.variety(name)
-        if 1 < values <= min(_MOST_SEGMENT_VALUES, len(file.table) / 2):
+        if 1 < values <= min(_MOST_SEGMENT_VALUES, most):
             # A code and its name would give the same table twice.
             twin = any(file.variety(other) == values == file.combinations([other, name])[1] for other in found)
             found += [] if twin else [name]
