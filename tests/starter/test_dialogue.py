@@ -96,6 +96,24 @@ def test_a_coin_toss_is_asked(tmp_path):
     assert (config["datasets"]["a"]["actual"], config["models"]) == ("wait", ["vendor", "forecast"])
 
 
+def test_a_target_a_fallback_and_wis_are_asked_for(tmp_path):
+    rows = [
+        f"c{case},{target},{model},{level},{20 + case},{17 + case + 8 * level}"
+        for case in range(4)
+        for target in ("cases", "deaths")
+        for model in ("a", "b")[: 2 if case else 1]
+        for level in (0.1, 0.5, 0.9)
+    ]
+    questions = [("several targets", 2), ("'b' lacks 1", 2), ("fill them?", 1), ("cost you?", 1), ("for wis.", 1)]
+    exchanges = [(prompt, f"{answer}\n") for prompt, answer in questions]
+    header = "id,target,model,quantile_level,observed,predicted"
+    assert converse(tmp_path, *exchanges, header=header, rows="\n".join(rows))[0] == 0
+    config = written(tmp_path)
+    assert (config["datasets"]["a"]["where"], config["models"]["b"]) == ({"target": "deaths"}, {"fallback": "a"})
+    assert config["decision"]["primary_metric"] == "wis"
+    assert cli("check", "config.yaml", cwd=tmp_path).code == 0
+
+
 def test_a_file_that_appears_during_the_questions_is_kept(tmp_path):
     def meanwhile():
         (tmp_path / "config.yaml").write_text("mine")

@@ -239,8 +239,6 @@ def hub(folder, time="target_end_date", outcome="observation"):
     write(folder / "target-data/time-series.csv", revised, truth, truth.assign(target="rate"))
 
 
-
-
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -275,7 +273,7 @@ def test_any_folder_with_a_folder_of_rounds_for_each_model(tmp_path):
     write(tmp_path / "sales.csv", backtest().drop(columns="cutoff"))
     for model, point in POINTS.items():
         for origin, frame in backtest().drop(columns="y").assign(forecast=point).groupby("cutoff"):
-            write(tmp_path / f"runs/{model}/{origin:%b}.csv", frame)
+            write(tmp_path / f"runs/{model}/{origin:%d}.csv", frame)
     init(tmp_path, "sales.csv", "runs")
     assert maes(tmp_path) == expected("a", "b")
 
@@ -303,6 +301,13 @@ def test_levels_may_be_declined_and_rows_chosen_by_an_attribute(tmp_path):
     attributes(tmp_path)
     assert "levels" not in init(tmp_path, "*.csv", "--levels", "no", "--where", "state=N")[0]
     assert maes(tmp_path)["a"] == pytest.approx(np.abs(Y - A)[:16].mean())
+
+
+def test_predictions_that_are_no_numbers_do_not_pass_for_attributes(tmp_path):
+    ids = pd.DataFrame({"id": [f"c{case}" for case in range(40)]})
+    for name, values in {"truth": Y, "a": A, "b": [f"about {value}" for value in B]}.items():
+        write(tmp_path / f"{name}.csv", ids.assign(sales=values))
+    assert "b.csv" in refusal(tmp_path, "*.csv", code=3)
 
 
 def differences(wanted, found, place=""):

@@ -309,7 +309,9 @@ def test_the_flagships_files_give_its_config(tmp_path):
 def test_published_evaluations_are_recognised(reference_data, name, files, keys):
     folder = reference_data(name)
     paths = [path for pattern in files for path in sorted(folder.glob(pattern))]
-    dataset, models = init(folder, *paths, *(["--missing=common", "--where=target_type=Deaths"] if name == "covid" else []), out="new.yaml")
+    dataset, models = init(
+        folder, *paths, *(["--missing=common", "--where=target_type=Deaths"] if name == "covid" else []), out="new.yaml"
+    )
     written = yaml.safe_load((folder / "config.yaml").read_text())
     assert set(models) == set(written["models"])
     assert {key: dataset[key] for key in keys} == {key: next(iter(written["datasets"].values()))[key] for key in keys}

@@ -140,7 +140,7 @@ class File:
     @cached_property
     def serials(self) -> list[str]:
         """The first column, if it counts upward."""
-        name = next(iter(self.cells))
+        name = next(iter(self.cells), "")
         values = self.numbers[name] if name in self.whole_numbers else np.zeros(0)
         return [name] if len(values) >= _LONG_RUN and (np.diff(values) == 1).all() else []
 

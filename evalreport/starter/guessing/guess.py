@@ -10,7 +10,7 @@ import numpy as np
 
 from evalreport.starter.dialogue.asking import choose, undecided
 from evalreport.starter.draft import AS_GIVEN, Draft, Setting
-from evalreport.starter.guessing import breakdowns, names, roles, structure
+from evalreport.starter.guessing import breakdowns, dependence, names, roles, structure
 from evalreport.starter.guessing.columns import Allowed, File, without
 from evalreport.starter.guessing.forecasts import forecasts_in, has_unsized_bounds
 from evalreport.starter.guessing.hubs import TARGET_DATA
@@ -146,17 +146,23 @@ class _Guess:
             self.ids = structure.nearly_a_key(own, self.when)
         if (column or own.row_label) and not self.ids:
             raise undecided(f"Which columns of {own.path} identify a case?", "Give --id once for each.")
+        self._add_origin_to_id()
         if column and rows is not None:
             self._drop_rows_without_a_forecast(column)
         self.sources = self._read(own, [self.actual, *self.ids], column)
         self.draft.layout = "one long table" if column else "a column per model"
+
+    def _add_origin_to_id(self) -> None:
+        """Even where no time is yet forecast twice, as it will be once origins overlap."""
+        if self.when.origin and self.when.time in self.ids and not self.given.id:
+            self.ids = without([*self.ids, self.when.origin], [])
 
     def _drop_rows_without_a_forecast(self, model_column: str) -> None:
         """Forecast hubs keep outcomes that nobody forecast, with part of their id blank."""
         own = self.own
         bare = own.blank(model_column)
         alike = [name for name in own.cells if np.array_equal(own.blank(name), bare)]
-        if set(alike) & set(self.ids):
+        if set(alike) & {*self.ids, self.when.origin}:
             column = min(without(alike, [model_column]), key=own.variety)
             self._narrow_to({column: own.values(column, np.flatnonzero(~bare))}, "rows that name no model are left out")
 
@@ -273,41 +279,15 @@ class _Guess:
         return sources
 
     def _dependence(self) -> None:
-        own, draft, when = self.own, self.draft, self.when
-        draft.set(
-            "time", when.time, AS_GIVEN if self.given.time else "guessed; cases close in time are not independent"
-        )
-        draft.set("origin", when.origin, "guessed: when each forecast was made")
-        if when.time and not when.origin:
-            draft.set("horizon", structure.horizon(own), "guessed: the furthest step ahead")
-            if "horizon" not in draft.dataset:
-                draft.remarks.append("If the forecasts reach more than one period ahead, add `horizon`.")
+        own, draft = self.own, self.draft
+        dependence.write_clock(draft, own, self.when, self.given)
         taken = [self.actual, self.model_column, *(source.column for source in self.sources)]
         if self.outcome_rows:
             rows = structure.rows_with(own, self.outcome_rows.column, self.outcome_rows.label)
             taken += [name for name in without(own.cells, own.amounts) if own.combinations([name], rows)[1] == 1]
-        group = structure.group(own, self.ids, when, taken, self.given)
-        if self.repeats.case and not self.given.group and not (group.value and self._holds_cases(group.value)):
-            group = Setting(self.repeats.case, "guessed: each of its values is one case, repeated")
-        draft.set("group", *group)
-        if self.repeats.are_evident and not group.value and not when.time:
-            if not self.given.group:
-                question = "The outcomes repeat as if cases were copied. Which column says which case a row is?"
-                raise undecided(question, "Give --group, or --group none if every row is a case of its own.")
-            draft.set("dependence", "none", AS_GIVEN)
-        if not when.time and own.dates:
-            draft.set("dependence", "group" if group.value else "none", "the dates are not used as time")
-        elif not when.time and not group.value and len(self.ids) > 1:
-            if not self.given.group:
-                raise undecided("Which column groups cases that are not independent?", "Give --group, or --group none.")
-            draft.set("dependence", "none", AS_GIVEN)
+        group = structure.group(own, self.ids, self.when, taken, self.given)
+        dependence.write_group(draft, own, self.ids, group, self.repeats, self.given)
         draft.set("segments", structure.segments(own, self.ids, taken), _SEGMENTS)
-
-    def _holds_cases(self, group: str) -> bool:
-        """Whether all the repeats of a case are in one group, as a patient's visits are."""
-        case = self.repeats.case or group
-        is_named = bool(named(names.GROUP, [group]))
-        return is_named and self.own.combinations([case, group])[1] == self.own.variety(case)
 
 
 def _lone_id(file: File) -> str | None:

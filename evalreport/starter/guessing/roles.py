@@ -53,10 +53,13 @@ def sort_files(files: list[File], given: Given, remarks: list[str]) -> Files:
 def _is_attributes(file: File, files: list[File]) -> bool:
     """It has one row for each series or case of another file, and neither outcomes nor predictions."""
     others = [other for other in files if other is not file and other.amounts]
-    if file.amounts:  # such as a price, which must not be the outcome or a prediction
-        telling = named_actual(file) or named(f"{names.PREDICTION}|{names.ALGORITHM}", [file.stem, *file.amounts])
+    telling = named(f"{names.PREDICTION}|{names.ALGORITHM}", [file.stem, *file.cells])
+    is_like_another = any(set(other.cells) == set(file.cells) for other in others)
+    if (telling and not named(names.ATTRIBUTES_FILE, [file.stem])) or is_like_another or named_actual(file):
+        return False
+    if file.amounts:  # such as a price, which might otherwise be the outcome
         has_outcomes_elsewhere = named(names.ATTRIBUTES_FILE, [file.stem]) or any(map(named_actual, others))
-        if telling or not has_outcomes_elsewhere or _has_time(file) or not any(map(_has_time, others)):
+        if not has_outcomes_elsewhere or _has_time(file):
             return False
     for other in others:
         key = file.key([name for name in without(file.cells, [*file.amounts, *file.dates]) if other.find(name)])
