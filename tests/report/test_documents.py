@@ -58,7 +58,7 @@ def test_page_one_stands_alone_on_one_page(output, name):
     first, second, *_ = pages(output(name))
     assert "Was the metric fixed in advance?" in first
     assert re.search(r"Were all models scored on the same cases\?|Was every case scored\?", first)
-    assert re.match(r"Contents|1\W*(Why this metric|Overview)", second)
+    assert re.match(r"Contents|1\W*(More cautions|The evidence)", second)
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -84,7 +84,7 @@ NUMBER = r"−?\d[\d,]*\.?\d*"
 
 
 def misprinted(pdf, dataset):
-    """The scores and gaps that stand in no table row that starts with their own model's name."""
+    """The scores that stand in no table row that starts with their own model's name."""
     text = " ".join(" ".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
     names = "|".join(map(re.escape, sorted(dataset["scores"], key=len, reverse=True)))
     rows = {model: [] for model in dataset["scores"]}
@@ -104,7 +104,6 @@ def misprinted(pdf, dataset):
         )
 
     expected = {(model, key): score for model, own in dataset["scores"].items() for key, score in own.items()}
-    expected |= {(model, "gap"): gap for model, gap in dataset["verdict"]["gaps"].items()}
     return [(model, key) for (model, key), one in expected.items() if not any(is_in(row, one) for row in rows[model])]
 
 
@@ -171,7 +170,7 @@ def test_markup_in_names_stays_text_in_the_page_and_its_charts(output, browser):
     page.close()
     charts = re.findall(r'base64,([^"]+)"', (folder / "report.html").read_text(encoding="utf-8"))
     labels = {label for chart in charts for label in ElementTree.fromstring(base64.b64decode(chart)).itertext()}
-    assert {"$x^2$ & $y", "<script>alert(1)</script>", HOSTILE[4], "{{ 7*7 }} {% raw %}"} <= labels
+    assert "Average prediction (<b>$)" in labels
 
 
 def test_markup_in_names_stays_text_in_the_pdf(output):

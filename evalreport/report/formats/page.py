@@ -5,12 +5,12 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalreport.report.layout.widths import layout, pieces, unmarked
+from evalreport.report.layout.widths import layout, pieces
 from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
 from evalreport.report.words import registration
 from evalreport.report.words.front import Front
-from evalreport.support.phrases import shorten, without_controls
+from evalreport.support.phrases import shorten, unmarked, without_controls
 
 _NAME = re.compile("\u2068((?:[^<\u2068\u2069]|<wbr>)*)\u2069")
 _TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
@@ -18,7 +18,8 @@ _TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
 
 def html(report: Report) -> str:
     results, trail = report.results, registration.trail(report.results)
-    chapters, contents = outline.chapters(report, trail.heading)
+    front = Front.of(report)
+    chapters = outline.chapters(report, front, trail.heading)
     long_names = max(len(report.name(model)) for model in report.verdict.ranking[:10]) > 28
     return fill(
         "report.html.j2",
@@ -26,9 +27,8 @@ def html(report: Report) -> str:
         time=results.audit.time,
         date=results.audit.time and registration.day(results.audit.time),
         version=report.version,
-        front=Front.of(report),
+        front=front,
         chart=standings.chart(report, 6 if long_names else 10),
-        contents=contents,
         sections=chapters,
         trail=trail,
     )

@@ -8,8 +8,10 @@ import re
 import sys
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from evalreport.errors import OutputError, Problem
+from evalreport.report.formats.fitting import fitted
 
 _FIND_PANGO_ON_MACOS = "If it is installed, set DYLD_FALLBACK_LIBRARY_PATH to the lib folder under `brew --prefix`."
 _INSTALL_PANGO = {
@@ -17,14 +19,6 @@ _INSTALL_PANGO = {
     "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
 }
-# Page one must stand alone on one sheet. It gives up the contents, and its type shrinks, until it does.
-# Each fit is a type size, the last element on the sheet, and an anchor that must then be on it.
-_FITS = (
-    *((points, "nav", "contents") for points in (10.5, 10)),
-    *((points, ".front", "front-end") for points in (10.5, 10, 9, 8, 7, 6)),
-)
-
-
 _CHART = re.compile(r'(?<=<img src="data:image/svg\+xml;base64,)[^"]+')
 _SPELLED_OUT = (
     "<p>A character that no font on this computer has is printed as its Unicode number, in brackets. "
@@ -66,14 +60,12 @@ def _typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> t
         message = "the PDF cannot be made without the Pango library; the other files were written"
         raise OutputError(Problem(message, remedy=remedy)) from None
 
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    front = weasyprint.HTML(string=page.partition("</nav>")[0], url_fetcher=fetcher)
-    fonts, unnumbered = FontConfiguration(), weasyprint.CSS(string="nav a::after { content: none !important }")
-    for points, last, anchor in _FITS:
-        fit = [weasyprint.CSS(string=f".front {{ font-size: {points}pt }} {last} {{ break-after: page }}")]
-        if anchor in front.render(fonts, stylesheets=[*fit, unnumbered]).pages[0].anchors:
-            break
-    document = weasyprint.HTML(string=page, url_fetcher=fetcher).render(fonts, stylesheets=fit)
+    fetcher, fonts = weasyprint.URLFetcher(allowed_protocols={"data"}), FontConfiguration()
+
+    def lay_out(html: str, css: str) -> Any:
+        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(fonts, stylesheets=[weasyprint.CSS(string=css)])
+
+    document = fitted(page, lay_out)
     moment = datetime.fromisoformat(time) if time else datetime.fromtimestamp(0, UTC)
     document.metadata.attachments = [
         weasyprint.Attachment(

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+if TYPE_CHECKING:
+    from evalreport.report.layout.charts import Plot
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,36 @@ class TableBlock:
     @property
     def is_short(self) -> bool:
         """Whether it is worth keeping on one page, at the price of a gap on the page before."""
-        return self.style != "prose" and sum(2 if any(cell.note for cell in row) else 1 for row in self.rows) <= 12
+        return self.style != "prose" and sum(2 if any(cell.note for cell in row) else 1 for row in self.rows) <= 8
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str  # says what is measured upward
+    plot: "Plot"
+
+
+@dataclass(frozen=True)
+class Key:
+    label: str
+    colour: str
+    stroke: str = "solid"  # or dashed, or area
 
 
 @dataclass(frozen=True)
 class Figure:
     kind: ClassVar[str] = "figure"
     caption: str
-    svg: bytes
-    alternative: str
+    panels: Sequence[Panel]
+    keys: Sequence[Key] = ()
+    note: str = ""
+
+    @property
+    def rows(self) -> list[Sequence[Panel]]:
+        """Two panels to a row. Of an odd number, the first has a row to itself."""
+        alone = len(self.panels) % 2
+        pairs = [self.panels[start : start + 2] for start in range(alone, len(self.panels), 2)]
+        return [self.panels[:1], *pairs] if alone else pairs
 
 
 @dataclass(frozen=True)
@@ -103,6 +127,12 @@ def cells(*texts: str) -> list[Cell]:
 
 def bullets(texts: Sequence[str]) -> list[Block]:
     return [Bullets([Text(text) for text in texts])] if texts else []
+
+
+def paragraph(*parts: str | None, lead: str = "") -> list[Block]:
+    """Of the sentences that there are, if any."""
+    text = " ".join(filter(None, parts))
+    return [Text(text, lead)] if text else []
 
 
 class Ruler:

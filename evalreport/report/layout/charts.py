@@ -1,198 +1,190 @@
-"""The line and density charts, as SVG with its text kept as text and the same bytes on every run."""
+"""Charts as SVG, with their text kept as text and the same bytes on every run.
+
+Titles and keys are left to the page, where they wrap. Marks go straight on a figure, since Matplotlib's Axes and
+their ticks take most of a small chart's time.
+"""
 
 import io
 import math
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import IdentityTransform
 
 from evalreport.report.layout.widths import length
-from evalreport.support.phrases import short_names, shorten
+from evalreport.support.phrases import shorten
 
-_INK, _MUTED, _RULE = "#1c2026", "#565d66", "#d9dce0"
-_WIDTH, _HEIGHT = 6.0, 2.2
-_LONGEST_LABEL = 26
-_DIGIT = 0.069  # inches
+INK, _MUTED, _RULE = "#1c2026", "#565d66", "#e1e3e7"
+# Lengths are in points. A narrow chart is half of a printed page, or the whole of a phone.
+_NARROW, _WIDE, _HEIGHT = 230, 476, 116
+_DIGIT, _LINE = 4.5, 10
 _STYLE: Any = {  # Matplotlib's type for its keys differs between releases
     **{key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"},
     "svg.fonttype": "none",
     "svg.hashsalt": "evalreport",
     "text.parse_math": False,
-    "path.simplify": False,
     "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 8.5,
-    "text.color": _INK,
-    "axes.labelcolor": _MUTED,
-    "axes.edgecolor": _MUTED,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "xtick.color": _MUTED,
-    "ytick.color": _MUTED,
-    "xtick.major.width": 0.6,
-    "ytick.major.size": 0,
+    "font.size": 8,
+    "text.color": _MUTED,
 }
 
 
 @dataclass(frozen=True)
 class Line:
-    label: str
     colour: str
+    x: Sequence[float]
     y: Sequence[float | None]
-    dashed: bool = False
+    stroke: Literal["solid", "dashed", "guide"] = "solid"
 
 
 @dataclass(frozen=True)
-class Lines:
-    """Lines that share their x values and are labelled at their right ends."""
-
+class Area:
+    colour: str
     x: Sequence[float]
+    low: Sequence[float]
+    high: Sequence[float]
+    opacity: float = 0.2
+
+
+@dataclass(frozen=True)
+class Plot:
     lines: Sequence[Line]
-    x_label: str
-    y_label: str
-    ticks: Mapping[float, str] = field(default_factory=dict)
+    x_label: str = ""
+    ticks: Mapping[float, str] = field(default_factory=dict)  # evenly thinned until they fit; by default, numbers
+    areas: Sequence[Area] = ()
     flags: Mapping[float, str] = field(default_factory=dict)  # labelled vertical rules
+    with_zero: bool = False
+    ceiling: float = math.inf  # lines are cut off above it
     y_ticks: bool = True
 
-    def svg(self) -> bytes:
-        with _canvas(_HEIGHT) as (figure, output):
-            labels = short_names((line.label for line in self.lines), _LONGEST_LABEL)
-            label_room = min(0.075 + max(map(length, labels.values())) * _DIGIT / _WIDTH, 0.5)
-            axes = figure.add_axes((0.095, 0.19, 0.905 - max(label_room, 0.11), 0.71))
-            for line in reversed(self.lines):
-                y = [math.nan if value is None else value for value in line.y]
-                axes.plot(self.x, y, color=line.colour, linewidth=1.5, linestyle="--" if line.dashed else "-")
-            axes.set_xlim(self.x[0], self.x[-1])
-            if self.flags:  # room for their labels above the lines
-                bottom, top = axes.get_ylim()
-                axes.set_ylim(bottom, top + 0.12 * len(self.flags) * (top - bottom))
-            self._frame(axes)
-            self._flag(axes)
-            self._label_ends(axes, labels)
+    def svg(self, wide: bool) -> bytes:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            # The reader's own fonts draw the text, so a glyph that Matplotlib's font lacks does no harm.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            drawing, output = _Drawing(self, _WIDE if wide else _NARROW), io.BytesIO()
+            drawing.draw()
+            undated = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+            FigureCanvasSVG(drawing.figure).print_svg(output, metadata=undated)  # type: ignore[no-untyped-call]
         return output.getvalue()
-
-    def _frame(self, axes: Axes) -> None:
-        across = dict(self.ticks) or _ticks(*axes.get_xlim(), 6)
-        upward = _ticks(*axes.get_ylim(), 5) if self.y_ticks else {}
-        axes.set_xticks(list(across), list(across.values()))
-        axes.set_yticks(list(upward), list(upward.values()))
-        axes.spines.left.set_visible(False)
-        axes.grid(axis="y", color=_RULE, linewidth=0.5)
-        axes.figure.text(
-            axes.get_position().intervalx.mean(), 0.025, shorten(self.x_label, 80), color=_MUTED, ha="center"
-        )
-        axes.figure.text(0.005, 0.95, shorten(self.y_label, 90), color=_MUTED)
-
-    def _flag(self, axes: Axes) -> None:
-        for place, (x, text) in enumerate(sorted(self.flags.items())):
-            height = 0.97 - 0.09 * place
-            axes.axvline(x, ymax=height, color=_MUTED, linewidth=0.7, linestyle=":")
-            on_right = x < self.x[0] + 0.8 * (self.x[-1] - self.x[0])
-            axes.text(
-                x,
-                height,
-                f"\N{NO-BREAK SPACE}{text}\N{NO-BREAK SPACE}",
-                transform=axes.get_xaxis_transform(),
-                ha="left" if on_right else "right",
-                va="top",
-                color=_MUTED,
-            )
-
-    def _label_ends(self, axes: Axes, labels: Mapping[str, str]) -> None:
-        bottom, top = axes.get_ylim()
-        lasts = [next((value for value in reversed(line.y) if value is not None), bottom) for line in self.lines]
-        ends = sorted(
-            zip(((last - bottom) / (top - bottom) for last in lasts), self.lines, strict=True),
-            key=lambda end: end[0],
-        )
-        for (end, line), place in zip(ends, _spaced([end for end, _ in ends], 0.098), strict=True):
-            draw = partial(axes.plot, color=line.colour, transform=axes.transAxes, clip_on=False)
-            draw([1.005, 1.04], [end, place], linewidth=0.5)
-            draw([1.04, 1.065], [place, place], linewidth=3, solid_capstyle="butt")
-            axes.text(1.078, place, labels[line.label], transform=axes.transAxes, va="center_baseline")
 
 
 @dataclass(frozen=True)
-class Cloud:
-    """Where one model's cases fall, as the share of them in each cell of a grid."""
+class _Scale:
+    least: float
+    most: float
+    start: float
+    end: float
 
-    label: str
-    colour: str
-    x: Sequence[float]
-    y: Sequence[float]
-    shares: Sequence[float]
-
-
-def clouds(panels: Sequence[Cloud], least: float, most: float, x_label: str, y_label: str) -> bytes:
-    """Predicted against actual, side by side on one scale."""
-    height, side = 2.45, 1.62
-    labels, ticks = short_names((panel.label for panel in panels), 26), _ticks(least, most, 4)
-    if sum(map(len, ticks.values())) > 16:
-        ticks = dict(list(ticks.items())[::2])
-    fullest = max(max(panel.shares) for panel in panels)
-    with _canvas(height) as (figure, output):
-        for place, panel in enumerate(panels):
-            left = (0.6 + place * (side + 0.22)) / _WIDTH
-            axes = figure.add_axes((left, 0.42 / height, side / _WIDTH, side / height))
-            # A few sizes of dot, each drawn as one path, keep the file small.
-            sizes = [math.ceil(4 * math.sqrt(share / fullest)) for share in panel.shares]
-            for size in sorted(set(sizes)):
-                points = [(x, y) for x, y, own in zip(panel.x, panel.y, sizes, strict=True) if own == size]
-                xs = [end for x, _ in points for end in (x, x + (most - least) / 1000, math.nan)]
-                ys = [end for _, y in points for end in (y, y, math.nan)]
-                axes.plot(xs, ys, color=panel.colour, linewidth=0.9 + 0.65 * size, solid_capstyle="round", snap=False)
-            axes.plot([least, most], [least, most], color=_INK, linewidth=0.5)
-            axes.set(xlim=(least, most), ylim=(least, most))
-            axes.set_xticks(list(ticks), list(ticks.values()))
-            axes.set_yticks(*((list(ticks), list(ticks.values())) if place == 0 else ([], [])))
-            figure.text(left, (0.48 + side) / height, labels[panel.label])
-        figure.text(0.005, 0.95, shorten(y_label, 90), color=_MUTED)
-        figure.text(
-            (0.49 + len(panels) * (side + 0.22) / 2) / _WIDTH, 0.025, shorten(x_label, 60), color=_MUTED, ha="center"
-        )
-    return output.getvalue()
+    def __call__(self, value: float | None) -> float:
+        if value is None:
+            return math.nan
+        return round(self.start + (self.end - self.start) * (value - self.least) / (self.most - self.least), 1)
 
 
-@contextmanager
-def _canvas(height: float) -> Iterator[tuple[Figure, io.BytesIO]]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        # The reader's own fonts draw the text, so a glyph that Matplotlib's font lacks does no harm.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure, output = Figure((_WIDTH, height), dpi=72), io.BytesIO()
-        yield figure, output
-        undated = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        FigureCanvasSVG(figure).print_svg(output, metadata=undated)  # type: ignore[no-untyped-call]
+class _Drawing:
+    def __init__(self, plot: Plot, width: int) -> None:
+        self.plot, self.width = plot, width
+        self.height = _HEIGHT + _LINE * len(plot.flags)
+        self.figure = Figure((width / 72, self.height / 72), dpi=72, frameon=False)
+        heights = [y for line in plot.lines for y in line.y if y is not None]
+        heights += [y for area in plot.areas for y in (*area.low, *area.high)]
+        if plot.with_zero:
+            heights.append(0)
+        least, most = _extent([min(y, plot.ceiling) for y in heights])
+        self.y_ticks = _ticks(least, most, 5) if plot.y_ticks else {}
+        left = max(map(length, self.y_ticks.values()), default=0) * _DIGIT + 7
+        bottom = 2.5 * _LINE if plot.x_label else 1.5 * _LINE
+        self.y = _Scale(least, most, bottom + 2, _HEIGHT - 5)
+        places = [x for line in plot.lines for x in line.x] + [x for area in plot.areas for x in area.x]
+        self.x = _Scale(*_extent(places), left + 3, width - 4)
+        self.left, self.bottom = left, bottom
+
+    def draw(self) -> None:
+        self._frame()
+        for area in self.plot.areas:
+            outline = [*zip(area.x, area.low, strict=True), *zip(area.x[::-1], area.high[::-1], strict=True)]
+            corners = [(self.x(x), self.y(y)) for x, y in outline]
+            shape = Polygon(corners, fc=area.colour, alpha=area.opacity, lw=0, transform=IdentityTransform())
+            self.figure.add_artist(shape)
+        for line in reversed(self.plot.lines):
+            self._line(line)
+        for place, (x, text) in enumerate(sorted(self.plot.flags.items())):
+            top, at = self.height - 1 - _LINE * place, self.x(x)
+            self._stroke([at, at], [self.bottom, top], color=_MUTED, linewidth=0.7, linestyle=":")
+            fits = at + length(text) * _DIGIT + 6 < self.width
+            self._text(at + 3 if fits else at - 3, top - 7, text, "left" if fits else "right")
+
+    def _line(self, line: Line) -> None:
+        x, y = list(map(self.x, line.x)), list(map(self.y, line.y))
+        if line.stroke == "guide":
+            self._stroke(x, y, color=line.colour, linewidth=0.6)
+            return
+        if self.plot.ceiling < math.inf:
+            y = [math.nan if height > self.y.end + 4 else height for height in y]
+        weight = 1.4 if len(x) < self.width / 5 else 0.9
+        dashes = (0, (3, 1.3)) if line.stroke == "dashed" else "-"
+        marker = "o" if len(x) <= 12 else "none"
+        self._stroke(x, y, color=line.colour, linewidth=weight, linestyle=dashes, marker=marker, markersize=2)
+
+    def _frame(self) -> None:
+        across = [self.left, self.width - 1]
+        for value, text in self.y_ticks.items():
+            is_zero = text == "0" and self.y.least < 0 < self.y.most
+            self._stroke(across, [self.y(value)] * 2, color=_MUTED if is_zero else _RULE, linewidth=0.6, zorder=0)
+            self._text(self.left - 4, self.y(value) - 2.8, text, "right")
+        self._stroke(across, [self.bottom] * 2, color=_MUTED, linewidth=0.6)
+        for at, centre, text in self._fitting_ticks():
+            self._stroke([at, at], [self.bottom, self.bottom - 2.5], color=_MUTED, linewidth=0.6)
+            self._text(centre, self.bottom - 11, text, "center")
+        if self.plot.x_label:
+            label = shorten(self.plot.x_label, int(self.width / _DIGIT) + 6)
+            self._text(self.width / 2 + 6, 2.5, label, "center")
+
+    def _fitting_ticks(self) -> list[tuple[float, float, str]]:
+        """Each tick's place, its label's centre, which stays inside the chart, and its text."""
+        ticks = list((self.plot.ticks or _ticks(self.x.least, self.x.most, 6)).items())
+        halves = [length(text) * _DIGIT / 2 for _, text in ticks]
+        centres = [
+            min(max(self.x(value), half), self.width - half) for (value, _), half in zip(ticks, halves, strict=True)
+        ]
+        for step in range(1, len(ticks) + 1):
+            kept = range(0, len(ticks), step)
+            if all(centres[at] + halves[at] + 8 < centres[at + step] - halves[at + step] for at in kept[:-1]):
+                return [(self.x(ticks[at][0]), centres[at], ticks[at][1]) for at in kept]
+        return []
+
+    def _stroke(self, x: list[float], y: list[float], **style: Any) -> None:
+        self.figure.add_artist(Line2D(x, y, transform=IdentityTransform(), snap=False, **style))
+
+    def _text(self, x: float, y: float, text: str, side: str) -> None:
+        self.figure.text(x, y, text, ha=side, transform=IdentityTransform())
+
+
+def _extent(values: Sequence[float]) -> tuple[float, float]:
+    least, most = min(values, default=0), max(values, default=0)
+    if most - least > 1e-7 * max(abs(least), abs(most)):
+        return least, most
+    room = abs(least) / 10 or 1
+    return least - room, most + room
 
 
 def _ticks(low: float, high: float, most: int) -> dict[float, str]:
-    places = [place for place in MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= place <= high]
-    size = max(abs(low), abs(high))
-    divisor, suffix = next(
-        ((10.0**power, name) for power, name in ((9, "bn"), (6, "m"), (3, "k")) if size >= max(10.0**power, 1e5)),
-        (1, ""),
-    )
-    style = "z,.8g" if 1e-4 < size < 1e12 else "z.3g"
-    divisor, suffix = (divisor, suffix) if size < 1e12 else (1, "")
+    size, slack = max(abs(low), abs(high)), (high - low) / 50
+    # The locator gives up on very small numbers, so it sees them near 1.
+    scale = 10.0 ** math.floor(math.log10(size))
+    steps = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low / scale, high / scale)
+    places = [float(step) * scale for step in steps if low - slack <= step * scale <= high + slack]
+    divisor, suffix = 1.0, ""
+    if 1e5 <= size < 1e12:
+        divisor, suffix = next(unit for unit in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if size >= unit[0])
+    style = "z,.8g" if 1e-4 < size < 1e12 else "z.4g"
     texts = [f"{place / divisor:{style}}{suffix}" if abs(place) > 1e-9 * size else "0" for place in places]
-    return {float(place): text.replace("-", "−") for place, text in zip(places, texts, strict=True)}
-
-
-def _spaced(places: list[float], gap: float) -> list[float]:
-    """Rising places in [0, 1], moved apart until their labels no longer overlap."""
-    spaced: list[float] = []
-    for place in places:
-        spaced.append(max(place, spaced[-1] + gap) if spaced else place)
-    ceiling = 1.0
-    for index in reversed(range(len(spaced))):
-        spaced[index] = min(spaced[index], ceiling)
-        ceiling = spaced[index] - gap
-    return spaced
+    return {place: text.replace("-", "−") for place, text in zip(places, texts, strict=True)}

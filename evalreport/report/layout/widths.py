@@ -8,6 +8,7 @@ import unicodedata
 from typing import NamedTuple
 
 from evalreport.report.layout.blocks import Cell, Header, NumberHeader, PlotHeader, TableBlock
+from evalreport.support.phrases import unmarked
 
 # All lengths are in digits' widths. This many fit across a printed page.
 _PAGE = 104
@@ -42,11 +43,6 @@ def layout(table: TableBlock) -> Layout:
 def pieces(text: str) -> list[str]:
     """The text cut after each underscore of a word that is too long for a column."""
     return re.split("(?<=_)(?=.)", text) if max(map(len, text.split(" "))) > _LONGEST_WORD - 2 else [text]
-
-
-def unmarked(text: str) -> str:
-    """Without the marks that isolate a name, for where no element can take their place."""
-    return re.sub("[\u2068\u2069]", "", text)
 
 
 def length(text: str) -> float:

@@ -1,4 +1,4 @@
-"""The cases: which were scored, which were not, and what was done to them."""
+"""The cases and the models: what was scored, what was not, and what was done to it."""
 
 from collections.abc import Sequence
 
@@ -7,49 +7,69 @@ from evalreport.report.layout.blocks import (
     Cell,
     Chapter,
     Header,
-    Heading,
     NumberHeader,
     TableBlock,
-    Text,
     bullets,
     cells,
+    paragraph,
 )
-from evalreport.report.view import DatasetView
+from evalreport.report.sections.parts import foremost, left_out
+from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.questions import difficulty
 from evalreport.results.dataset import Remark
-from evalreport.support.phrases import agree, count, listing, sentences, shorten
+from evalreport.support.phrases import agree, count, listing, marked, sentences, shorten
 
-_MOST_OF_A_KIND = 10
-
-
-def section(dataset: DatasetView) -> Chapter:
-    result, report = dataset.result, dataset.report
-    who = "Every model was" if len(dataset.ranking) > 1 else "The model was"
-    left_out = f", and {result.excluded:,} {agree(result.excluded, 'was', 'were')} left out" if result.excluded else ""
-    same = "the same " if len(dataset.ranking) > 1 and dataset.cases > 1 else ""
-    heading = f"{who} scored on {same}{count(dataset.cases, 'case')}{left_out}"
-    blocks: list[Block] = [Text(sentences(*_declared(dataset))), _coverage(dataset)]
-    if result.exclusions:
-        blocks.append(
-            Text(sentences(*(report.shortened(note.message) for note in result.exclusions), difficulty(dataset)))
-        )
-    for title, notes in (("declared adjustment", result.adjustments), ("point", dataset.notices)):
-        if notes:
-            messages = [report.shortened(note.message) for note in _first_of_each_kind(notes)]
-            more = [f"results.json holds {len(notes) - len(messages):,} more."] if len(notes) > len(messages) else []
-            ending = " to note" if title == "point" else ""
-            blocks += [
-                Heading(f"There {agree(notes, 'is', 'are')} {count(len(notes), title)}{ending}"),
-                *bullets(messages + more),
-            ]
-    return Chapter("The cases", heading, blocks)
+_MOST_OF_A_KIND = 4
+_MOST_NOTES = 16
+_MOST_MODELS = 20
 
 
-def _first_of_each_kind(notes: Sequence[Remark]) -> list[Remark]:
-    by_code: dict[str, list[Remark]] = {}
+def section(report: Report) -> Chapter:
+    datasets, several = [dataset.at(None) for dataset in report.deciding], len(report.verdict.ranking) > 1
+    cases, excluded = sum(one.cases for one in datasets), sum(one.result.excluded for one in datasets)
+    who = "Every model was" if several else "The model was"
+    same = "the same " if several and cases > 1 else ""
+    rest = f", and {excluded:,} {agree(excluded, 'was', 'were')} left out" if excluded else ""
+    blocks = account(datasets[0]) if report.main else _notes_of_each(datasets)
+    heading = f"{who} scored on {same}{count(cases, 'case')}{rest}"
+    return Chapter("The cases and the models", heading, [*blocks, *_models(report, datasets)])
+
+
+def account(dataset: DatasetView) -> list[Block]:
+    return [*paragraph(*_declared(dataset)), *bullets(_at_most(_notes(dataset)))]
+
+
+def _notes(dataset: DatasetView) -> list[str]:
+    report, result = dataset.report, dataset.result
+    excluded = sentences(*(report.shortened(note.message) for note in result.exclusions), difficulty(dataset))
+    others = _first_of_each_kind([*result.adjustments, *dataset.notices])
+    return list(filter(None, [excluded, *map(report.shortened, others)]))
+
+
+def _notes_of_each(datasets: list[DatasetView]) -> list[Block]:
+    places: dict[str, list[str]] = {}
+    for dataset in datasets:
+        for text in (sentences(*_declared(dataset)), *_notes(dataset)):
+            places.setdefault(text, []).append(dataset.name)
+    notes = [text if len(names) == len(datasets) else f"In {listing(names)}: {text}" for text, names in places.items()]
+    return bullets(_at_most(notes))
+
+
+def _at_most(notes: list[str]) -> list[str]:
+    more = [f"results.json holds {len(notes) - _MOST_NOTES:,} more notes."] if notes[_MOST_NOTES:] else []
+    return notes[:_MOST_NOTES] + more
+
+
+def _first_of_each_kind(notes: Sequence[Remark]) -> list[str]:
+    by_code: dict[str, list[str]] = {}
     for note in notes:
-        by_code.setdefault(note.code, []).append(note)
-    return [note for kind in by_code.values() for note in kind[:_MOST_OF_A_KIND]]
+        by_code.setdefault(note.code, []).append(note.message)
+    kept = []
+    for messages in by_code.values():
+        kept += messages[:_MOST_OF_A_KIND]
+        if hidden := len(messages[_MOST_OF_A_KIND:]):
+            kept[-1] += f" results.json holds {hidden:,} more of this kind."
+    return kept
 
 
 def _declared(dataset: DatasetView) -> list[str]:
@@ -57,10 +77,10 @@ def _declared(dataset: DatasetView) -> list[str]:
     if declared.match == "position":
         parts = ["As declared, predictions were matched to outcomes by their row's position, which cannot be checked."]
     elif declared.id:
-        parts = [f"Predictions were matched to outcomes by {listing(declared.id, 6)}."]
+        parts = [f"Predictions were matched to outcomes by {listing(map(_column, declared.id), 6)}."]
     else:
         parts = ["Each prediction stands in the same row as its outcome."]
-    filters = [f"{column} is {_any_of(values)}" for column, values in declared.where.items()]
+    filters = [f"{_column(column)} is {_any_of(values)}" for column, values in declared.where.items()]
     if filters:
         parts.append(f"Only rows where {' and '.join(filters)} count as cases.")
     if calendar := dataset.result.calendar:
@@ -70,33 +90,53 @@ def _declared(dataset: DatasetView) -> list[str]:
             f"The season is {count(season, dataset.step)}." if season > 1 else "No season is used (“season: 1”)."
         )
     if declared.weight:
-        parts.append(f"Cases are weighted by {declared.weight}.")
+        parts.append(f"Cases are weighted by {_column(declared.weight)}.")
     if declared.average == "per_group":
         parts.append(f"Each of the {dataset.groups} counts the same, however many cases it has.")
     return parts
 
 
-def _any_of(values: list[str]) -> str:
-    shown = [shorten(value, 40) or "blank" for value in values[:6]]
+def _any_of(values: list[str] | dict[str, str]) -> str:
+    if isinstance(values, dict):
+        if len(values) == 2:
+            return f"from {values['from']} to {values['to']}"
+        return f"at least {values['from']}" if "from" in values else f"at most {values['to']}"
+    shown = [marked(shorten(value, 40)) if value else "blank" for value in values[:6]]
     return " or ".join([*shown, "…"] if values[6:] else shown)
 
 
-def _coverage(dataset: DatasetView) -> TableBlock:
-    report, hard = dataset.report, dataset.result.excluded_difficulty
-    descriptions = {model: report.results.models[model].description or "" for model in dataset.ranking}
-    rows = []
-    for model in dataset.ranking:
-        coverage = dataset.result.coverage[model]
-        in_full = "" if report.name(model) == model else f"In full: {model}."
-        row = [Cell(report.name(model), sentences(in_full, descriptions[model]), colour=report.colour(model))]
-        row += cells(*(f"{number:,}" for number in (coverage.matched, coverage.missing, coverage.extra)))
-        if hard:
-            own = hard.get(model)
-            row += cells(*map(dataset.outcome_digits, (own.mae_scored, own.mae_excluded) if own else (None, None)))
-        rows.append(row)
-    headers = [Header("Model"), *map(NumberHeader, ("Matched", "Missing", "Extra"))]
-    if hard:
-        headers += [NumberHeader("Average miss", "scored cases"), NumberHeader("Average miss", "excluded cases")]
-    note = "Extra predictions have no outcome; they are counted and never scored."
-    has_extra = any(coverage.extra for coverage in dataset.result.coverage.values())
-    return TableBlock("Each model's predictions", headers, rows, note if has_extra else "")
+def _column(name: str) -> str:
+    return marked(shorten(name, 40))
+
+
+def _models(report: Report, datasets: list[DatasetView]) -> list[Block]:
+    """Only the columns that have something to say."""
+    models = foremost(report, report.verdict, _MOST_MODELS)
+    declared = [report.results.models[model] for model in models]
+    descriptions = [
+        sentences(f"In the config: {marked(model)}." if report.name(model) != marked(model) else "", own.description)
+        for model, own in zip(models, declared, strict=True)
+    ]
+    facts = [
+        "; ".join(f"{name}: {marked(shorten(value, 60))}" for name, value in own.facts.items()) for own in declared
+    ]
+    columns: list[tuple[Header, list[str]]] = [
+        (Header("Description"), descriptions),
+        (Header("Facts", "declared, not measured"), facts),
+    ]
+    counts = [[dataset.result.coverage[model] for dataset in datasets] for model in models]
+    for header, numbers in (
+        (NumberHeader("Missing", "predictions"), [sum(one.missing for one in own) for own in counts]),
+        (NumberHeader("Filled", "by its fallback"), [sum(one.filled for one in own) for own in counts]),
+        (NumberHeader("Extra", "with no outcome"), [sum(one.extra for one in own) for own in counts]),
+    ):
+        if any(numbers):
+            columns.append((header, [f"{number:,}" for number in numbers]))
+    if not (columns := [(header, texts) for header, texts in columns if any(texts)]):
+        return []
+    rows = [
+        [Cell(report.name(model), colour=report.colour(model)), *cells(*(texts[row] for _, texts in columns))]
+        for row, model in enumerate(models)
+    ]
+    headers = [Header("Model"), *(header for header, _ in columns)]
+    return [TableBlock("The models", headers, rows, left_out(models, report.verdict))]

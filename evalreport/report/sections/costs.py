@@ -1,78 +1,84 @@
 """What the errors cost: per case, per year, in each direction, and against the baseline."""
 
-import re
-
 from evalreport.metrics.of_points import COST
-from evalreport.report.layout.blocks import Cell, Chapter, Header, NumberHeader, PlotHeader, Ruler, TableBlock, Text
-from evalreport.report.sections.parts import estimate_cell, model_cell
+from evalreport.report.layout.blocks import (
+    Cell,
+    Chapter,
+    Header,
+    NumberHeader,
+    PlotHeader,
+    Ruler,
+    TableBlock,
+    paragraph,
+)
+from evalreport.report.sections.parts import foremost, left_out, model_cell, shown_better, where
 from evalreport.report.view import DatasetView, known
 from evalreport.report.words.digits import Digits, exact, money, percent
-from evalreport.report.words.size import saving_of
-from evalreport.results.base import Estimate
-from evalreport.results.diagnostics import CostOfErrors
-from evalreport.support.phrases import agree, sentences
+from evalreport.results.diagnostics import CostEstimate, CostOfErrors
+from evalreport.support.phrases import sentences
 
 
-def section(dataset: DatasetView, costs: CostOfErrors) -> Chapter:
-    report, models, savings = dataset.report, costs.models, costs.savings
-    ranking = sorted(dataset.ranking, key=lambda model: (dataset.value(model, COST), model))
-    cheapest, digits, currency = (
-        dataset.leaders[COST.key],
-        dataset.digits(COST),
-        dataset.unit(COST),
-    )
-    best, yearly = models[cheapest[0]], report.costs.cases_per_year
-    ruler = Ruler(*(own.per_case.value for own in models.values()))
+def section(dataset: DatasetView) -> Chapter | None:
+    if (costs := dataset.result.costs) is None or COST.key not in dataset.leaders:
+        return None
+    report, cheapest = dataset.report, dataset.leaders[COST.key]
+    best, amount = costs.models[cheapest[0]], f"{dataset.score(cheapest[0], COST)} per case"
+    if len(dataset.ranking) == 1:
+        heading = f"The errors of {report.names(cheapest)} cost {amount}"
+    else:
+        heading = f"On these cases the errors of {report.names(cheapest, 2)} cost least, at {amount}"
+    share = best.per_case.value and percent(known(best.too_low) / best.per_case.value)
+    split = f"Predicting too low makes up {share} of that." if share and len(cheapest) == 1 else ""
+    text = paragraph(split, _totals(dataset, costs, cheapest[0]))
+    return Chapter("What the errors cost", heading, [*text, _table(dataset, costs)])
 
-    rows = []
-    for model in ranking:
-        own, colour = models[model], report.colour(model)
+
+def _table(dataset: DatasetView, costs: CostOfErrors) -> TableBlock:
+    report, digits, currency = dataset.report, dataset.digits(COST), dataset.unit(COST)
+    cheapest, yearly = dataset.leaders[COST.key], report.costs.cases_per_year
+    shown = {*foremost(report, dataset.verdict), cheapest[0]}
+    models = sorted(shown, key=lambda model: (dataset.value(model, COST), model))
+    ruler, rows = Ruler(*(dataset.value(model, COST) for model in models)), []
+    for model in models:
+        own, colour = costs.models[model], report.colour(model)
         low, total = known(own.too_low), known(own.per_case.value)
         row = [
             model_cell(report, model),
-            estimate_cell(digits, own.per_case, len(ranking) > 1 and model in cheapest),
+            Cell(digits(total), strong=len(models) > 1 and model in cheapest),
             Cell(marks=[ruler.mark("bar", 0, low, colour), ruler.mark("faint", low, total, colour)]),
             Cell(digits(low)),
             Cell(digits(own.too_high)),
         ]
         if own.per_year:
-            printed = len(re.sub(r"e.*|\D", "", digits(total)).lstrip("0"))
-            row.append(Cell(money(known(own.per_year.value), max(3, printed))))
-        if savings:
-            saved = savings.get(model)
-            row.append(_saving(saved.per_year or saved.per_case) if saved else Cell())
+            row.append(Cell(money(known(own.per_year.value))))
+        if costs.savings:
+            row.append(_saving(dataset, model, costs.savings[model]) if model in costs.savings else Cell())
         rows.append(row)
-    headers = [
-        Header("Model"),
-        NumberHeader("Per case", currency),
-        PlotHeader(note="too low, then too high"),
-        NumberHeader("Too low"),
-        NumberHeader("Too high"),
-    ]
+    headers = [Header("Model"), NumberHeader("Per case", currency), PlotHeader(note="too low, then too high")]
+    headers += map(NumberHeader, ("Too low", "Too high"))
     if yearly:
         headers.append(NumberHeader("Per year", currency))
-    if savings:
-        headers.append(NumberHeader("Saving", "per year" if yearly else "per case"))
+    if costs.savings:
+        headers.append(NumberHeader("Apparent saving", "per year" if yearly else "per case"))
     note = sentences(
-        f"Small figures are {report.confidence} intervals." if not dataset.verdict.shortfalls else "",
-        f"Savings are against {report.name(report.baseline)}; a negative one is a loss."
-        if savings and report.baseline
-        else "",
         f"A year is {exact(yearly)} cases like these." if yearly else "",
+        f"Savings are against {report.name(str(report.baseline))}; one that is not shown could be chance."
+        if costs.savings
+        else "",
+        left_out(models, dataset.verdict),
     )
-    table = TableBlock("The cost of each model's errors, cheapest first", headers, rows, note)
+    return TableBlock(f"The cost of each model's errors{where(dataset)}", headers, rows, note)
 
-    cost = best.per_case.value
-    share = percent(known(best.too_low) / cost) if cost else ""
-    split = share and f"Of the cost for {report.name(cheapest[0])}, {share} comes from predicting too low."
-    challenger = next((model for model in ranking if model in savings), None)
-    amount = f"{dataset.score(cheapest[0], COST)} per case"
-    if len(ranking) == 1:
-        heading = f"The errors of {report.names(cheapest)} cost {amount}"
+
+def _saving(dataset: DatasetView, model: str, saving: CostEstimate) -> Cell:
+    """Where cost decides, the baseline's test has the only interval."""
+    saved, baseline = saving.per_year or saving.per_case, str(dataset.report.baseline)
+    if dataset.metric.key == COST.key:
+        gains, loses = shown_better(dataset.verdict, model, baseline), shown_better(dataset.verdict, baseline, model)
     else:
-        heading = f"{report.names(cheapest, 2)} {agree(cheapest, 'makes', 'make')} the cheapest errors, at {amount}"
-    text = sentences(_totals(dataset, costs, cheapest[0]), saving_of(dataset, challenger) if challenger else "", split)
-    return Chapter("What the errors cost", heading, [*([Text(text)] if text else []), table])
+        gains, loses = (saved.low or 0) > 0, (saved.high or 0) < 0
+    amount = money(known(saved.value)) if saving.per_year else dataset.digits(COST)(saved.value)
+    return Cell(amount, "a saving is shown" if gains else "a loss is shown" if loses else "not shown")
 
 
 def _totals(dataset: DatasetView, costs: CostOfErrors, cheapest: str) -> str:
@@ -84,10 +90,3 @@ def _totals(dataset: DatasetView, costs: CostOfErrors, cheapest: str) -> str:
     sums = [f"{dataset.with_unit(digits(totals[model]), COST)} for {report.name(model)}" for model in shown]
     repeats = " An outcome counts once for each origin that forecast it." if dataset.period == "origin" else ""
     return f"Over these {dataset.cases:,} cases the errors cost {', and '.join(sums)}.{repeats}"
-
-
-def _saving(saved: Estimate) -> Cell:
-    amount = money(known(saved.value))
-    if saved.low is None or saved.high is None:
-        return Cell(amount)
-    return Cell(amount, f"{money(saved.low, toward=-1)} to {money(saved.high, toward=1)}")

@@ -6,16 +6,15 @@ from evalreport.report.words.certainty import scope
 from evalreport.report.words.findings import perfect_scores
 from evalreport.support.phrases import count, listing, sentences
 
-_MOST_DATASET_LIMITS = 20
+_MOST_DATASET_LIMITS = 8
 
 
 def section(report: Report) -> Chapter:
-    particular = [
-        report.shortened(text if len(report.datasets) == 1 else f"In {dataset.name}: {text}")
-        for dataset in report.datasets.values()
-        for text in (*(limit.message for limit in dataset.result.limits), scope(dataset))
-        if text
-    ]
+    places: dict[str, list[str]] = {}
+    for dataset in report.deciding:
+        for text in filter(None, (*(limit.message for limit in dataset.scoring.limits), scope(dataset))):
+            places.setdefault(report.shortened(text), []).append(dataset.name)
+    particular = [text if report.main else f"In {listing(names)}: {text}" for text, names in places.items()]
     if hidden := len(particular[_MOST_DATASET_LIMITS:]):
         particular[_MOST_DATASET_LIMITS:] = [f"results.json holds {hidden:,} more limits of single datasets."]
     has_intervals = not report.verdict.shortfalls
@@ -29,7 +28,7 @@ def section(report: Report) -> Chapter:
         "No method allows for a kind of miss that is too rare to have occurred here: among n independent cases, "
         "rarer than about 3 in n.",
     ]
-    if has_intervals and any("time" in dataset.result.design.dependence for dataset in report.deciding):
+    if has_intervals and any("time" in dataset.scoring.design.dependence for dataset in report.deciding):
         general.append(
             "If the gap between models drifts slowly under noise, "
             "the intervals can be far too narrow, and the data may not show it."
@@ -41,7 +40,7 @@ def section(report: Report) -> Chapter:
 
 
 def _for_these_periods(dataset: DatasetView) -> str:
-    design, verdict = dataset.result.design, dataset.verdict
+    design, verdict = dataset.scoring.design, dataset.verdict
     if design.dependence != ["time", "group"] or verdict.status != "too_close":
         return ""
     return (
@@ -60,7 +59,7 @@ def _independence_of(datasets: list[DatasetView]) -> list[str]:
 
 
 def independence(dataset: DatasetView) -> str:
-    design = dataset.result.design
+    design = dataset.scoring.design
     allowed = {
         "time": f"neighbouring {dataset.period}s being alike ({count(design.periods or 0, dataset.period)})",
         "group": f"the cases within each of the {design.groups or 0:,} {dataset.groups} being alike",

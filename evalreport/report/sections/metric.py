@@ -1,50 +1,52 @@
-"""Why this metric: the recorded reasons, what it rewards on this data, and why not the others."""
+"""Why this metric: the recorded reasons, what it rewards, and what the alternatives would ask."""
 
 from collections.abc import Sequence
 
-from evalreport.metrics.of_points import COST, MAX_ERROR, MEDIAN_AE
+from evalreport.metrics.of_points import COST
 from evalreport.metrics.record import Metric
 from evalreport.plan.model import CostColumn, Tier
 from evalreport.report.layout.blocks import (
-    Block,
-    Cell,
     Chapter,
     Figure,
     Header,
-    Heading,
+    Key,
+    Panel,
     Quote,
     TableBlock,
-    Text,
     cells,
+    paragraph,
 )
-from evalreport.report.layout.charts import Line, Lines
-from evalreport.report.view import BASELINE_COLOUR, OTHER_COLOUR, DatasetView, Report
-from evalreport.report.words.digits import Digits, exact, percent
+from evalreport.report.layout.charts import INK, Line, Plot
+from evalreport.report.view import OTHER_COLOUR, DatasetView, Report
+from evalreport.report.words.digits import exact
 from evalreport.report.words.questions import objection
 from evalreport.results.diagnostics import Penalty
-from evalreport.results.sensitivity import WorstMisses
-from evalreport.support.phrases import capital, count, listing, sentences
+from evalreport.support.phrases import listing, marked, sentences, shorten
 
 
-def section(report: Report, on_this_data: list[Block]) -> Chapter:
+def section(report: Report) -> Chapter:
     metric, choice, dataset = report.metric, report.results.metric_choice, report.deciding[0]
     heading = {
         True: f"{metric.label} decides, and it fits the declared costs",
         False: f"{metric.label} decides, though the declared costs call for another metric",
         None: f"{metric.label} decides; no costs were declared to check it against",
     }[choice.consistent]
-    rationale = report.declared.rationale
-    blocks: list[Block] = [Text("The recorded reason is:"), Quote(rationale)] if rationale else []
-    blocks.append(Text(sentences("" if rationale else "No reason for the choice was recorded.", *_declared(dataset))))
-    if report.costs.notes:
-        blocks.append(Text(report.costs.notes, "Note on the costs."))
-    if choice.objection:
-        blocks.append(Text(objection(report)))
-    words = metric.words
+    words, rationale = metric.words, report.declared.rationale
     spelled_out = f", the {words.name}," if metric.term == metric.label else ""
-    meaning = f"{metric.label}{spelled_out} is {words.meaning}. It rewards {words.rewards}. {words.caution}"
-    blocks += [Text(sentences(meaning, setting(dataset, metric))), *on_this_data]
-    return Chapter("Why this metric", heading, [*blocks, *_alternatives(dataset)])
+    blocks = paragraph(
+        f"{metric.label}{spelled_out} is {words.meaning}. It rewards {words.rewards}. {words.caution}",
+        setting(dataset, metric) if report.main or metric.parameter else "",
+        "The recorded reason for choosing it is:" if rationale else "No reason for the choice was recorded.",
+    )
+    if rationale:
+        blocks.append(Quote(rationale))
+    blocks += paragraph(*_declared(dataset), report.costs.notes and f"The config notes: “{report.costs.notes}”")
+    if choice.objection:
+        blocks += paragraph(objection(report))
+    has_steps = any(isinstance(rate, tuple) for rate in (report.costs.over, report.costs.under))
+    if (penalty := dataset.result.penalty) and (choice.objection or has_steps):
+        blocks.append(_penalty_chart(dataset, penalty))
+    return Chapter("Why this metric", heading, blocks)
 
 
 def setting(dataset: DatasetView, metric: Metric) -> str:
@@ -65,7 +67,9 @@ def _declared(dataset: DatasetView) -> list[str]:
     for rate, direction in ((costs.under, "low"), (costs.over, "high")):
         if rate is not None:
             parts.append(f"Predicting too {direction} costs {_price(dataset, rate)}.")
-    if choice.consistent:
+    if dataset.outcome_unit and (costs.under is not None or costs.over is not None):
+        parts.append(f"Misses are measured in {dataset.outcome_unit}.")
+    if choice.consistent and "prices" not in dataset.report.metric.needs:
         parts.append(f"{dataset.report.metric.label} is suited where {choice.because}.")
     return parts
 
@@ -75,9 +79,9 @@ def _price(dataset: DatasetView, rate: float | CostColumn | tuple[Tier, ...]) ->
         return dataset.with_unit(exact(amount), COST)
 
     if isinstance(rate, CostColumn):
-        return f"each case's own rate, from the column {rate.column}"
+        return f"each case's own rate, from the column {marked(shorten(rate.column, 40))}"
     if not isinstance(rate, tuple):
-        return f"{money(rate)} per unit of error" + (f", in {dataset.outcome_unit}" if dataset.outcome_unit else "")
+        return f"{money(rate)} a unit"
     tiers = []
     for tier in rate:
         fee = f" plus a fee of {money(tier.fee)}" if tier.fee else ""
@@ -86,48 +90,25 @@ def _price(dataset: DatasetView, rate: float | CostColumn | tuple[Tier, ...]) ->
     return ", then ".join(tiers)
 
 
-def typical_outcome(dataset: DatasetView) -> str:
-    actuals, where = dataset.result.actuals, "Here" if len(dataset.report.datasets) == 1 else f"In {dataset.name}"
-    digits = Digits.for_values((actuals.median, actuals.mean), apart=False)
-    middle, mean = (dataset.in_outcome_unit(digits(value)) for value in (actuals.median, actuals.mean))
-    return f"{where} the median outcome is {middle} and the mean is {mean}."
-
-
-def worst_misses(dataset: DatasetView, worst: WorstMisses) -> str:
-    report, leader = dataset.report, dataset.leader
-    absolute, squared = worst.share_of_absolute[leader], worst.share_of_squared[leader]
-    if absolute is None or squared is None or dataset.cases == 1 or dataset.result.design.weighted:
-        return ""
-    few = "largest miss makes" if worst.cases == 1 else f"{count(worst.cases, 'largest miss', 'largest misses')} make"
-    return (
-        f"{report.name(leader)} has a median miss of {dataset.score(leader, MEDIAN_AE)} and a largest of "
-        f"{dataset.score(leader, MAX_ERROR)}. Its {few} up {percent(absolute)} of its error as MAE counts it, and "
-        f"{percent(squared)} as RMSE does."
-    )
-
-
-def penalty_chart(dataset: DatasetView, penalty: Penalty) -> Figure:
+def _penalty_chart(dataset: DatasetView, penalty: Penalty) -> Figure:
+    """It explains prices that come in steps, or a metric that parts from the costs."""
     report, x = dataset.report, penalty.overshoot
     cost: Sequence[float | None] | None = penalty.cost
     if not cost and report.costs.large_errors:
         power = 1 if report.costs.large_errors == "proportional" else 2
         cost = [abs(miss) ** power for miss in x]
-    is_cost = "prices" in report.metric.needs
-    if is_cost:
-        lines = [Line("Declared cost", BASELINE_COLOUR, penalty.metric)]
-    else:
-        lines = [Line(f"{report.metric.label} penalty", BASELINE_COLOUR, _same_area(penalty.metric), dashed=bool(cost))]
-        if cost:
-            lines.append(Line("Declared cost" if penalty.cost else "Cost (a sketch)", OTHER_COLOUR, _same_area(cost)))
-    x_label = dataset.titled("Too low  ←  prediction minus actual")
-    y_label = dataset.label() if is_cost else "Penalty, scaled to the same area" if cost else "Penalty"
-    chart = Lines(x, lines, f"{x_label}  →  too high", y_label, y_ticks=is_cost)
-    against = ", against its declared cost" if cost else ""
-    caption = "What one miss costs" if is_cost else f"How {report.metric.term} penalises one miss{against}"
-    alternative = f"{caption}, for misses of up to {dataset.amount(x[-1])} either way."
+    x_label = f"Too low  ←  {dataset.titled('miss')}  →  too high"
     by_column = cost and any(isinstance(rate, CostColumn) for rate in (report.costs.over, report.costs.under))
     case = "at the average prices" if by_column else "on a case with the median outcome"
-    return Figure(f"{caption}, {case}", chart.svg(), alternative)
+    if "prices" in report.metric.needs:
+        plot = Plot([Line(INK, x, penalty.metric)], x_label)
+        return Figure(f"What one miss costs, {case}", [Panel(dataset.label(COST), plot)])
+    lines, keys = [Line(INK, x, _same_area(penalty.metric))], [Key(report.metric.label, INK)]
+    if cost:
+        lines.append(Line(OTHER_COLOUR, x, _same_area(cost)))
+        keys.append(Key("The declared cost" if penalty.cost else "A sketch of the declared cost", OTHER_COLOUR))
+    panel = Panel("Penalty, scaled to the same area" if cost else "Penalty", Plot(lines, x_label, y_ticks=False))
+    return Figure(f"How {report.metric.term} penalises one miss, {case}", [panel], keys)
 
 
 def _same_area(curve: Sequence[float | None]) -> list[float | None]:
@@ -135,24 +116,15 @@ def _same_area(curve: Sequence[float | None]) -> list[float | None]:
     return [None if value is None else value / area for value in curve]
 
 
-def _alternatives(dataset: DatasetView) -> list[Block]:
-    report = dataset.report
-    suggested, several, rows = report.results.metric_choice.suggested, len(dataset.ranking) > 1, []
-    for key in dataset.metrics:
-        metric = report.metrics[key]
-        if key == report.metric.key or not metric.ranks:
-            continue
-        reasons = dataset.why_undefined(metric)
-        fit = "Suits the declared costs. " if key in suggested else ""
-        why = f"Undefined here: {report.shortened(reasons[0])}." if reasons else fit + metric.words.caution
-        row = cells(metric.label, capital(metric.words.fits), why)
-        rows.append([*row, Cell(report.names(report.leaders.get(key, ()), 2) or "–")] if several else row)
-    if not rows:
-        return []
-    headers = [Header("Metric"), Header("Fits when"), Header("Bear in mind")]
-    if several:
-        headers.append(Header("Would lead"))
-    return [
-        Heading("Each alternative answers a different question"),
-        TableBlock("The metrics that were not chosen", headers, rows, style="prose"),
-    ]
+def glossary(report: Report) -> TableBlock:
+    keys = dict.fromkeys(key for dataset in report.datasets.values() for key in dataset.metrics)
+    # Every central range has the same two formulas.
+    metrics = {report.metrics[key].words.formula: report.metrics[key] for key in keys}.values()
+    rows = []
+    for metric in metrics:
+        suits = "It suits the declared costs." if metric.key in report.results.metric_choice.suggested else ""
+        use = sentences(f"Fits when {metric.words.fits}.", suits, metric.words.caution)
+        rows.append(cells(metric.label, metric.words.formula, use))
+    note = "y is the outcome, p the prediction, q a quantile and e = y − p the error. Means and sums use the weights."
+    headers = [Header("Metric"), Header("Formula"), Header("Use")]
+    return TableBlock("Each metric answers a different question", headers, rows, note, "prose")

@@ -1,65 +1,151 @@
-"""What would change the ranking of any kind of forecast: the metric, or a few cases."""
+"""What would change the decision: another metric, other prices, or a few cases."""
 
-from evalreport.metrics.catalogue import METRICS
-from evalreport.report.layout.blocks import (
-    Block,
-    Cell,
-    Chapter,
-    Header,
-    Heading,
-    NumberHeader,
-    TableBlock,
-    Text,
-)
-from evalreport.report.sections.parts import model_cell
-from evalreport.report.view import DatasetView, known
-from evalreport.report.words import findings
-from evalreport.support.phrases import agree, count, listing, sentences, shorten
+from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, bullets, paragraph
+from evalreport.report.sections import point_errors
+from evalreport.report.sections.parts import foremost, left_out, model_cell, where
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.words.other_metrics import _rule_carries_over
+from evalreport.results.sensitivity import Choice
+from evalreport.support.phrases import agree, capital, count, listing, marked, sentences, shorten
+
+_TOPIC = "What other metrics say"
+_FRAGILE = 0.25  # times the root of the number of cases, which is about how far apart equal models are
 
 
-def section(dataset: DatasetView, blocks: list[Block]) -> Chapter:
-    report, leaders = dataset.report, dataset.leaders
-    dissent = findings.dissenting(leaders, report.metric.key)
-    if dissent:
-        ahead = leaders[dissent[0]]
-        heading = (
-            f"{report.names(ahead, 2)} {agree(ahead, 'leads', 'lead')} if {dataset.metrics[dissent[0]].words.stance}"
-        )
-    else:
-        heading = findings.agreement(report, leaders)
-    change = f"{findings.change(dataset.verdict)} under {findings.labels(dissent, 16)}."
-    changes = change if dissent else "No metric changes the lead."
-    first = findings.under_metric(dataset, dissent[0]) if dissent else ""
-    descriptive = "This section describes these cases; only the primary metric has a verdict."
-    opening = Text(sentences(changes, first, descriptive))
-    return Chapter("What would change the ranking", heading, [opening, *blocks])
+def section(report: Report) -> Chapter | None:
+    if len(report.verdict.ranking) == 1:
+        return None
+    leaders, dataset = _by_family(report), report.main
+    dissent = [key for key, ahead in leaders.items() if report.verdict.leader not in ahead]
+    if dataset is None:
+        return Chapter(_TOPIC, _finding(report, leaders, dissent), _across(report, leaders, dissent))
+    as_given = dataset.at(None)
+    blocks = [*paragraph(_first_dissent(dataset, dissent)), *_ranks(dataset, list(leaders))]
+    lines = [_by_cases(as_given)]
+    if point := as_given.point:
+        blocks += point_errors.changes(as_given, point)
+        lines = [*point_errors.in_a_line(as_given, point), *lines]
+    if dataset.level:
+        lines = [f"With nothing added up: {line}" for line in lines if line]
+    return Chapter(_TOPIC, _finding(report, leaders, dissent), [*blocks, *bullets(list(filter(None, lines)))])
 
 
-def rank_table(dataset: DatasetView) -> TableBlock:
-    report, ranks = dataset.report, dataset.sensitivity.ranks
-    headers = [Header("Model"), *(NumberHeader(METRICS[key].label) for key in ranks)]
-    rows = [
-        [model_cell(report, model), *(Cell(str(rank[model]), strong=rank[model] == 1) for rank in ranks.values())]
-        for model in dataset.ranking
-    ]
-    return TableBlock("Each model's rank under each metric", headers, rows)
+def _by_family(report: Report) -> dict[str, list[str]]:
+    """The leaders under one metric of each family that always ranks alike, the primary one first."""
+    firsts: dict[str, str] = {}
+    for key in (report.metric.key, *report.leaders):
+        firsts.setdefault(report.metrics[key].family, key)
+    return {key: report.leaders[key] for key in firsts.values() if key in report.leaders}
 
 
-def by_cases(dataset: DatasetView) -> list[Block]:
-    report, cases = dataset.report, dataset.sensitivity.cases_to_flip
-    if report.metric.quantile:
-        return []
-    if cases is None:
-        text = f"No rival does better than {report.name(dataset.leader)} on any case, by {report.metric.term}."
-        return [Heading("No removal of cases changes the lead"), Text(text)]
-    first = [f"“{shorten(case, 60)}”" for case in known(dataset.sensitivity.flip).first_cases]
-    which = agree(first, "That case is", "They are" if len(first) == cases else "The first are")
-    listed = f"{which} {listing(first, 5)}." if first else ""
-    context = (
-        "These are picked after the fact, and even for equal models the count grows only like the square root of the "
-        "number of cases, so a small share of a large set is no sign of fragility."
+def _choices(report: Report) -> dict[str, Choice]:
+    """What the same rule decides under each family of metrics, where the rule has a meaning under them."""
+    return report.main.sensitivity.choices if report.main and _rule_carries_over(report) else {}
+
+
+def _other_choices(report: Report, keys: list[str]) -> list[str]:
+    choices = {key: _choices(report).get(report.metrics[key].family) for key in keys}
+    return [key for key, other in choices.items() if other and other.choice != report.verdict.choice]
+
+
+def _finding(report: Report, leaders: dict[str, list[str]], dissent: list[str]) -> str:
+    leader, others = report.name(report.verdict.leader), len(leaders) - 1
+    if not others:
+        return "No other metric can rank these models"
+
+    def tally(keys: list[str]) -> str:
+        if len(keys) == others:
+            return "every other metric"
+        return report.metrics[keys[0]].term if len(keys) == 1 else f"{len(keys)} of the {others} other metrics"
+
+    if differing := _other_choices(report, list(leaders)):
+        return f"The same rule would decide otherwise under {tally(differing)}"
+    if report.verdict.tied:
+        breaking = [key for key, ahead in leaders.items() if not set(leaders[report.metric.key]) <= set(ahead)]
+        return f"The tie is broken under {tally(breaking)}" if breaking else "No metric breaks the tie"
+    if not dissent:
+        return f"No model is ahead of {leader} under any of the {len(leaders)} metrics"
+    stands = ", but the decision stands" if _choices(report) else ""
+    return f"Another model has the best score under {tally(dissent)}{stands}"
+
+
+def _first_dissent(dataset: DatasetView, dissent: list[str]) -> str:
+    if not dissent:
+        return ""
+    report, metric, ahead = dataset.report, dataset.metrics[dissent[0]], dataset.leaders[dissent[0]]
+    return (
+        f"If {metric.words.stance} ({dataset.term(metric)}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, "
+        f"with {dataset.score(ahead[0], metric)} against {dataset.score(dataset.leader, metric)} for "
+        f"{report.name(dataset.leader)}."
     )
-    return [
-        Heading(f"Removing {count(cases, 'case')} {'breaks the tie' if dataset.verdict.tied else 'changes the lead'}"),
-        Text(sentences(findings.flip(dataset), listed, context if dataset.cases >= 100 else "")),
-    ]
+
+
+def _ranks(dataset: DatasetView, keys: list[str]) -> list[Block]:
+    """Metrics that rank these models alike, and decide alike, share a column."""
+    report, ranks, choices = dataset.report, dataset.sensitivity.ranks, _choices(dataset.report)
+    wanted = {*foremost(report, dataset.verdict, 6), *(dataset.leaders[key][0] for key in keys)}
+    wanted |= {choice.qualified[0] for choice in choices.values() if choice.qualified}
+    models = [model for model in dataset.ranking if model in wanted]
+    columns: dict[tuple[tuple[int, ...], tuple[str, ...]], list[str]] = {}
+    for key in keys:
+        choice = dataset.verdict if key == dataset.metric.key else choices.get(dataset.metrics[key].family)
+        starred = tuple(choice.qualified[:1]) if choices and choice else ()
+        columns.setdefault((tuple(ranks[key][model] for model in models), starred), []).append(key)
+    if len(columns) == 1:
+        return (
+            paragraph(
+                f"{capital(listing((dataset.metrics[key].term for key in keys), 12))} put the models in the same order."
+            )
+            if keys[1:]
+            else []
+        )
+    headers = [Header("Model")]
+    for first, *others in columns.values():
+        headers.append(
+            NumberHeader(dataset.metrics[first].label, ", ".join(dataset.metrics[key].term for key in others))
+        )
+    rows = []
+    for place, model in enumerate(models):
+        row = [model_cell(report, model)]
+        for order, starred in columns:
+            row.append(Cell(f"* {order[place]}" if model in starred else str(order[place]), strong=order[place] == 1))
+        rows.append(row)
+    has_stars = any(starred for _, starred in columns)
+    note = sentences(
+        "Metrics that agree share a column.",
+        "* marks the model that the same rule would choose; with no star, none would qualify." if has_stars else "",
+        f"Only {dataset.metric.term} decides.",
+        left_out(models, dataset.verdict),
+    )
+    return [TableBlock(f"Each model's rank under each metric{where(dataset)}", headers, rows, note)]
+
+
+def _across(report: Report, leaders: dict[str, list[str]], dissent: list[str]) -> list[Block]:
+    by_leader: dict[str, list[str]] = {}
+    for key, ahead in leaders.items():
+        by_leader.setdefault(report.names(ahead, 2), []).append(report.metrics[key].term)
+    said = [f"{names} under {listing(terms, 12)}" for names, terms in by_leader.items()]
+    stance = (
+        f"{report.metrics[dissent[0]].label} is the choice if {report.metrics[dissent[0]].words.stance}."
+        if dissent
+        else ""
+    )
+    return paragraph(f"Averaged over the datasets, the best is {'; '.join(said)}.", stance)
+
+
+def _by_cases(dataset: DatasetView) -> str:
+    report, cases, leader = dataset.report, dataset.sensitivity.cases_to_flip, dataset.report.name(dataset.leader)
+    if not dataset.metric.is_additive or dataset.verdict.tied:
+        return ""
+    if cases is None:
+        return f"No rival does better than {leader} on any single case."
+    flip = known(dataset.sensitivity.flip)
+    removal = f"{count(cases, 'case')} out of {dataset.cases:,}"
+    if cases > _FRAGILE * dataset.cases**0.5:
+        return f"To put another model first, {removal} would have to be picked out and removed."
+    first = [marked(shorten(case, 60)) for case in flip.first_cases]
+    which = agree(first, "That case is", "They are" if len(first) == cases else "The first are")
+    return sentences(
+        f"The lead rests on few cases: removing {removal} would put {report.name(flip.rival)} ahead of {leader}.",
+        f"{which} {listing(first, 5)}." if first else "",
+    )

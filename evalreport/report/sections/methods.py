@@ -1,12 +1,9 @@
-"""For the statistician: formulas, methods, Murphy diagrams and references."""
+"""For the statistician: methods, formulas and references."""
 
-from evalreport.metrics.catalogue import METRICS
-from evalreport.report.layout.blocks import Block, Bullets, Chapter, Figure, Header, Heading, TableBlock, Text, cells
-from evalreport.report.layout.charts import Lines
-from evalreport.report.sections.parts import model_line
-from evalreport.report.view import DatasetView, Report, known
-from evalreport.results.diagnostics import Misses
-from evalreport.support.phrases import capital
+from evalreport.report.layout.blocks import Block, Bullets, Chapter, Text
+from evalreport.report.sections.metric import glossary
+from evalreport.report.view import Report
+from evalreport.results.evaluation import METHOD
 
 _INTERVALS = Text(
     "Losses are summed for each independent unit (a case, a group or a block of periods), and each unit is left out in "
@@ -40,8 +37,12 @@ _ACROSS = Text(
     "of other tasks, the interval is also at least the t interval over their log ratios.",
     "Several datasets.",
 )
+_CALIBRATION = Text(
+    "The best rescaling is the isotonic regression of the outcomes on the predictions. Miscalibration is what it "
+    "saves, and discrimination is what the rescaled predictions save against the mean outcome.",
+    "Calibration.",
+)
 _REFERENCES = (
-    "Ehm, Gneiting, Jordan and Krüger (2016). Of quantiles and expectiles. J. R. Stat. Soc. B 78.",
     "Gneiting (2011). Making and evaluating point forecasts. J. Am. Stat. Assoc. 106.",
     "Holm (1979). A simple sequentially rejective multiple test procedure. Scand. J. Stat. 6.",
     "Hyndman and Koehler (2006). Another look at measures of forecast accuracy. Int. J. Forecast. 22.",
@@ -49,11 +50,8 @@ _REFERENCES = (
 )
 
 
-def section(report: Report, diagrams: list[Block]) -> Chapter:
+def section(report: Report) -> Chapter:
     datasets = report.datasets.values()
-    used = [metric for key, metric in METRICS.items() if any(key in dataset.metrics for dataset in datasets)]
-    rows = [cells(metric.label, capital(metric.words.name), metric.words.formula) for metric in used]
-    note = "y is the actual, p the prediction and e = y − p the error. Means and sums use the case weights."
     methods = [_INTERVALS, _QUANTILES]
     if any("time" in dataset.result.design.dependence for dataset in datasets):
         methods.append(_TIME)
@@ -61,33 +59,10 @@ def section(report: Report, diagrams: list[Block]) -> Chapter:
         methods.append(_VERDICT)
     if report.main is None:
         methods.append(_ACROSS)
-    blocks: list[Block] = [
-        Bullets(methods),
-        TableBlock("The metrics' formulas", [Header("Metric"), Header("Name"), Header("Formula")], rows, note, "prose"),
-        *diagrams,
-        Text(" ".join(_REFERENCES), "References."),
-    ]
-    return Chapter("Appendix", "How the numbers were computed", blocks)
-
-
-def murphy_diagrams(dataset: DatasetView, misses: Misses) -> list[Block]:
-    report = dataset.report
-    if not misses.thresholds or len(dataset.ranking) == 1:
-        return []
-    where = f" in {dataset.name}" if len(report.datasets) > 1 else ""
-    blocks: list[Block] = [
-        Heading("Murphy diagrams show who is better for a decision at each threshold"),
-        Text(
-            "Someone who acts when the prediction passes a threshold loses whenever the outcome falls on its other "
-            "side. Each line is that average loss, so lower is better. Where lines cross, the better model depends on "
-            "the threshold that matters."
-        ),
-    ]
-    for_median = {model: own.murphy_median for model, own in misses.models.items()}
-    for_mean = {model: own.murphy_mean for model, own in misses.models.items()}
-    for aim, curves in (("median", for_median), ("mean", for_mean)):
-        lines = [model_line(report, model, known(curve)) for model, curve in curves.items()]
-        chart = Lines(misses.thresholds, lines, dataset.titled("Threshold"), "Mean elementary score").svg()
-        caption = f"Murphy diagram for predictions of the {aim}{where}"
-        blocks.append(Figure(caption, chart, f"{caption}: a line for each of {report.names(dataset.featured, 5)}."))
-    return blocks
+    elif report.main.result.calibration:
+        methods.append(_CALIBRATION)
+    if report.results.method != METHOD:
+        older = f"These results come from method {report.results.method}: see the manual of the release that made them."
+        methods = [Text(older)]
+    blocks: list[Block] = [Bullets(methods), glossary(report), Text(" ".join(_REFERENCES), "References.")]
+    return Chapter("Methods", "How the numbers were computed", blocks)

@@ -1,0 +1,119 @@
+"""The appendix's tables: every metric for every model, the segments, and the largest misses."""
+
+from evalreport.metrics.of_points import MAX_ERROR
+from evalreport.metrics.record import Metric
+from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, paragraph
+from evalreport.report.sections import segments
+from evalreport.report.sections.metric import setting
+from evalreport.report.sections.parts import (
+    digits_of,
+    estimate_cell,
+    foremost,
+    left_out,
+    model_cell,
+    model_headers,
+    where,
+)
+from evalreport.report.view import DatasetView
+from evalreport.report.words.digits import Digits
+from evalreport.support.phrases import agree, listing, marked, sentences, shorten
+
+_MOST_MODELS = 30
+_MOST_REASONS = 3
+
+
+def section(dataset: DatasetView) -> Chapter:
+    as_given = dataset.at(None)
+    blocks = [*every_metric(dataset), *_by_segment(as_given), *_largest_misses(as_given)]
+    return Chapter("Full tables", "Every score, with its interval", blocks)
+
+
+def every_metric(dataset: DatasetView) -> list[Block]:
+    report, models = dataset.report, foremost(dataset.report, dataset.verdict, _MOST_MODELS)
+    ranges = dataset.result.ranges
+    # A hub's eleven ranges would fill a page, and the chart has them all.
+    skipped = set(ranges.intervals) - {50, 80, 95} if ranges and len(ranges.intervals) > 4 else set()
+    metrics = [
+        metric
+        for metric in dataset.metrics.values()
+        if metric.interval not in skipped and any(dataset.entry(model, metric).value is not None for model in models)
+    ]
+    widest = max(len(cell.note or cell.text) for metric in metrics for cell in [_score(dataset, models[-1], metric)])
+    per_table = 6 if widest <= 14 else 5 if widest <= 19 else 4 if widest <= 24 else 3
+    tables = -(-len(metrics) // per_table)
+    blocks: list[Block] = []
+    for table in range(tables):
+        part = metrics[table * len(metrics) // tables : (table + 1) * len(metrics) // tables]
+        headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in part)]
+        rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in part)] for model in models]
+        caption = "Every metric, continued" if table else f"Every metric{where(dataset)}"
+        blocks.append(TableBlock(caption, headers, rows))
+    return blocks + paragraph(
+        "↓ lower is better; ↑ higher is better; ± nearer 0 is better, and above 0 is too high.",
+        "The best is in bold." if len(models) > 1 else "",
+        "" if dataset.verdict.shortfalls else f"Small figures are {report.confidence} intervals.",
+        *(setting(dataset, metric) for metric in metrics),
+        *_undefined(dataset),
+        left_out(models, dataset.verdict),
+        "metrics.csv has the other ranges." if skipped else "",
+    )
+
+
+def _direction(dataset: DatasetView, metric: Metric) -> str:
+    if metric.interval:
+        return dataset.unit(metric)
+    better = "↑" if metric.higher_is_better else "↓"
+    return sentences(dataset.unit(metric), "±" if metric.is_signed else better)
+
+
+def _score(dataset: DatasetView, model: str, metric: Metric) -> Cell:
+    leads = len(dataset.ranking) > 1 and model in dataset.leaders.get(metric.key, ())
+    return estimate_cell(digits_of(dataset, metric), dataset.entry(model, metric), leads)
+
+
+def _undefined(dataset: DatasetView) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for metric in dataset.metrics.values():
+        if reasons := dataset.why_undefined(metric):
+            hidden = len(reasons[_MOST_REASONS:])
+            more = f"; and so on for {hidden} more {agree(hidden, 'model', 'models')}" if hidden else ""
+            why = dataset.report.shortened("; ".join(reasons[:_MOST_REASONS])) + more
+            by_reason.setdefault(why, []).append(metric.label)
+    return [
+        f"{listing(labels, 6)} {agree(labels, 'is', 'are')} undefined because {why}."
+        for why, labels in by_reason.items()
+    ]
+
+
+def _by_segment(dataset: DatasetView) -> list[Block]:
+    """Only where the body leaves some models out."""
+    rows, models = segments.listed(dataset), foremost(dataset.report, dataset.verdict, 6)
+    if len(models) <= 2 or not rows:
+        return []
+    digits, table = dataset.digits(), []
+    for row in rows:
+        scores = {model: row.segment.scores[model].value for model in models}
+        cells = [
+            Cell(digits.showing_sign(score)(score), strong=model in row.segment.leaders)
+            for model, score in scores.items()
+        ]
+        table.append([row.cell, *cells])
+    headers = [Header("Segment"), *model_headers(dataset.report, models)]
+    return [TableBlock(f"{dataset.label()} of each model in each segment{where(dataset)}", headers, table)]
+
+
+def _largest_misses(dataset: DatasetView) -> list[Block]:
+    report, misses = dataset.report, dataset.result.misses
+    if misses is None or not dataset.value(dataset.leader, MAX_ERROR):
+        return []
+    if not misses.largest:
+        return paragraph("No single case is shown; “name_cases: true” in the config lists the largest misses.")
+    values = [[case.actual, *(case.predictions[model] for model in misses.models)] for case in misses.largest]
+    digits = dataset.outcome_digits if max(abs(v) for row in values for v in row) < 1e13 else Digits(3, True)
+    rows = [
+        [Cell(marked(shorten(case.case, 60))), *(Cell(digits(value)) for value in row)]
+        for case, row in zip(misses.largest, values, strict=True)
+    ]
+    headers = [Header("Case"), NumberHeader("Outcome"), *model_headers(report, misses.models)]
+    caption = f"{dataset.titled('Predictions')} on the cases that {report.name(dataset.leader)} missed most"
+    return [TableBlock(caption, headers, rows)]
