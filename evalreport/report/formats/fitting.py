@@ -11,7 +11,7 @@ LayOut: TypeAlias = Callable[[str, str], Any]
 
 _TOP, _HEIGHT = 19 / 25.4 * 96, 257 / 25.4 * 96  # of the text on a sheet, in pixels, as print.css sets it
 _BODY = 9.4  # points
-_FULL = 0.68
+_FULL = 0.7
 _AIM = 0.85  # for the last page, midway between too empty and spilling over
 _LENGTH_BY_SIZE = 1.35  # the text's length grows as about this power of its type size
 _MOST_CHANGE = 0.13

@@ -51,7 +51,10 @@ def finding(report: Report, verdict: Verdict, dataset: DatasetView | None) -> st
     best = f"{leader} has the best {term}"
     if verdict.status == "too_few":
         return f"{best} on these cases, which are too few for a verdict"
-    return f"{best}, by more than chance" if has_clear_lead(verdict) else f"{best}, but its lead could be chance"
+    if has_clear_lead(verdict):
+        return f"{best}, by more than chance"
+    unbeaten = [model for model in verdict.ranking[1:] if not shown_better(verdict, verdict.leader, model)]
+    return f"{best}, but its lead over {report.names((unbeaten or verdict.too_close_to_call)[:1])} could be chance"
 
 
 def tests_left_out(dataset: DatasetView) -> str:

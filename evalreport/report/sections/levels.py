@@ -1,12 +1,12 @@
 """The scores and the verdict once forecasts and outcomes are added up."""
 
 from evalreport.metrics.of_points import BIAS, MAE
-from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, bullets, paragraph
-from evalreport.report.sections.parts import Lean, chosen, foremost, lead_in_words, model_headers, rivals
+from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, TableBlock, bullets, paragraph
+from evalreport.report.sections.parts import Lean, foremost, lead_in_words, model_headers, rivals
 from evalreport.report.view import DatasetView
-from evalreport.support.phrases import capital, listing, sentences
+from evalreport.support.phrases import capital, count, listing, sentences
 
-_MOST_MODELS = 5
+_MOST_MODELS = 4
 _MOST_REMARKS = 8
 
 
@@ -68,23 +68,24 @@ def _table(dataset: DatasetView, views: list[DatasetView]) -> TableBlock:
     wanted = [*rivals(report, dataset.verdict), *(view.leader for view in views), *foremost(report, dataset.verdict)]
     kept = list(dict.fromkeys(wanted))[:_MOST_MODELS]
     models = [model for model in dataset.ranking if model in kept]
-    headers = [Header("Level"), NumberHeader("Cases"), *model_headers(report, models)]
+    headers = [Header("Level"), *model_headers(report, models)]
     if several:
-        headers += [Header("Best score"), Header("The rule would choose")]
+        headers.append(Header("Verdict"))
     rows = []
     for view in views:
-        notes = ["decides"] if view.level == dataset.level else []
+        notes = [count(view.cases, "case"), *(["decides"] if view.level == dataset.level else [])]
         if view.metric.key != dataset.metric.key:
             notes.append(f"scored by {view.label()}")
-        row = [Cell(_name(view), "; ".join(notes)), Cell(f"{view.cases:,}")]
+        row = [Cell(_name(view), "; ".join(notes))]
         row += [Cell(view.figure(model), strong=several and model == view.leader) for model in models]
         if several:
-            row += [Cell(report.name(view.leader), lead_in_words(view.verdict)), Cell(chosen(report, view.verdict))]
+            lead = f"best score: {report.name(view.leader)} ({lead_in_words(view.verdict)})"
+            row.append(Cell(f"{report.names(view.verdict.qualified[:1]) or 'No model'} qualifies", lead))
         rows.append(row)
     lean = Lean(views[0])
     if any(lean.overall(model) is not None for model in models):
         biases = [Cell(lean.signed(lean.overall(model))) for model in models]
-        row = [Cell(f"Bias{lean.unit and f' ({lean.unit})'}", "above 0 is too high"), Cell(), *biases]
+        row = [Cell(f"Bias{lean.unit and f' ({lean.unit})'}", "above 0 is too high"), *biases]
         rows.append(row + [Cell() for _ in headers[len(row) :]])
     apart = [
         name
@@ -93,7 +94,7 @@ def _table(dataset: DatasetView, views: list[DatasetView]) -> TableBlock:
     ]
     note = sentences(
         "Each row is a level, not a segment: it covers all the data, in fewer and larger cases.",
-        f"The {listing(apart)} count only at the level that decides." if apart else "",
+        f"Only the level that decides is held to the {listing(apart)}." if apart else "",
         "Ranges do not add up, so the sums use point forecasts." if dataset.result.ranges else "",
     )
     place = f", in {dataset.name}" if len(report.datasets) > 1 else ""

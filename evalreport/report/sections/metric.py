@@ -6,6 +6,7 @@ from evalreport.metrics.of_points import COST
 from evalreport.metrics.record import Metric
 from evalreport.plan.model import CostColumn, Tier
 from evalreport.report.layout.blocks import (
+    Cell,
     Chapter,
     Figure,
     Header,
@@ -13,7 +14,6 @@ from evalreport.report.layout.blocks import (
     Panel,
     Quote,
     TableBlock,
-    cells,
     paragraph,
 )
 from evalreport.report.layout.charts import INK, Line, Plot
@@ -124,7 +124,7 @@ def glossary(report: Report) -> TableBlock:
     for metric in metrics:
         suits = "It suits the declared costs." if metric.key in report.results.metric_choice.suggested else ""
         use = sentences(f"Fits when {metric.words.fits}.", suits, metric.words.caution)
-        rows.append(cells(metric.label, metric.words.formula, use))
+        rows.append([Cell(metric.label), Cell(use, metric.words.formula)])
     note = "y is the outcome, p the prediction, q a quantile and e = y − p the error. Means and sums use the weights."
-    headers = [Header("Metric"), Header("Formula"), Header("Use")]
+    headers = [Header("Metric"), Header("Use and formula")]
     return TableBlock("Each metric answers a different question", headers, rows, note, "prose")

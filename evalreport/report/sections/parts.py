@@ -11,7 +11,7 @@ from evalreport.report.words.digits import Digits
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Estimate, Score
 from evalreport.results.guardrails import GuardedVerdict
-from evalreport.results.sensitivity import Choice, Segment, Stretch
+from evalreport.results.sensitivity import Segment, Stretch
 from evalreport.results.verdict import Verdict
 
 _MOST_ROWS = 8
@@ -57,10 +57,6 @@ def has_clear_lead(verdict: Verdict) -> bool:
     if verdict.status != "clear" or test is None:
         return verdict.status == "clear"
     return shown_better(verdict, leader, verdict.ranking[1] if leader == test.baseline else test.baseline)
-
-
-def chosen(report: Report, outcome: Verdict | Choice) -> str:
-    return report.name(outcome.qualified[0]) if outcome.qualified else "none"
 
 
 def model_cell(report: Report, model: str) -> Cell:

@@ -36,7 +36,7 @@ def section(dataset: DatasetView) -> Chapter | None:
         if record.behind_in
         else "",
         f"Of all the models, the best is {wins}." if winners and len(record.wins) > 2 else "",
-        f"Single {groups} have few cases, so picking each one's winner would partly pick luck." if winners[1:] else "",
+        "Picking each one's winner after the fact would partly pick luck." if winners[1:] else "",
     )
     if record.count >= _LEAST_DRAWN:
         blocks.append(_spread_of_gains(dataset, record))

@@ -3,7 +3,8 @@
 from evalreport.report.layout.blocks import Block, paragraph
 from evalreport.report.sections.parts import bounds, foremost
 from evalreport.report.view import DatasetView
-from evalreport.report.words.digits import Digits
+from evalreport.report.words.digits import rough
+from evalreport.report.words.thresholds import HOPELESS
 from evalreport.results.forecasts import Overrides
 from evalreport.results.verdict import BaselineTest, GapOverBaseline
 from evalreport.support.phrases import agree, count, listing
@@ -21,9 +22,9 @@ def paragraphs(dataset: DatasetView) -> list[Block]:
 
 
 def _size(dataset: DatasetView, gap: GapOverBaseline) -> str:
-    if gap.percent.value is None or dataset.metric.higher_is_better:
+    if gap.percent.value is None or gap.percent.value < HOPELESS or dataset.metric.higher_is_better:
         return dataset.with_unit(dataset.digits().showing_sign(gap.value)(abs(gap.value or 0)), gap=True)
-    return f"{Digits(1).showing_sign(gap.percent.value)(abs(gap.percent.value))}%"
+    return f"{rough(abs(gap.percent.value))}%"
 
 
 def _over_naive(dataset: DatasetView, test: BaselineTest) -> list[Block]:
