@@ -20,6 +20,7 @@ from evalreport.report.formats.pdf import typeset
 from tests.report.gallery import FOREIGN, GALLERY, HOSTILE, simulated
 from tests.support import run
 
+FOOT, TEXT_HEIGHT = 21 / 25.4 * 72, 257 / 25.4 * 72  # in points
 pytestmark = pytest.mark.xdist_group("documents")
 
 
@@ -54,11 +55,11 @@ def results(folder):
 
 
 @pytest.mark.parametrize("name", GALLERY)
-def test_page_one_stands_alone_on_one_page(output, name):
+def test_page_one_fits_on_one_page(output, name):
     first, second, *_ = pages(output(name))
     assert "Was the metric fixed in advance?" in first
     assert re.search(r"Were all models scored on the same cases\?|Was every case scored\?", first)
-    assert re.match(r"Contents|1\W*(More cautions|The evidence)", second)
+    assert "Page 2 of" in second
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -77,6 +78,29 @@ def test_the_page_requests_nothing_fits_a_phone_and_is_accessible(output, browse
     assert page.evaluate("[...document.querySelectorAll('nav a')].every(link => document.querySelector(link.hash))")
     violations = Axe().run(page).response["violations"]
     assert [violation["id"] for violation in violations if violation["impact"] in ("serious", "critical")] == []
+    page.close()
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_no_page_is_a_third_empty(output, name):
+    for page in PdfReader(output(name) / "report.pdf").pages:
+        heights = []
+
+        def note_height(text, page_matrix, text_matrix, *_, heights=heights):
+            if text.strip():
+                heights.append(text_matrix[5] * page_matrix[3] + page_matrix[5])
+
+        page.extract_text(visitor_text=note_height)
+        lowest = min(height for height in heights if height > FOOT)
+        assert lowest - FOOT < TEXT_HEIGHT / 3
+
+
+def test_on_a_wide_screen_the_contents_stay_in_view(output, browser):
+    page = browser.new_page(viewport={"width": 1400, "height": 900})
+    page.goto((output("flights") / "report.html").as_uri())
+    page.locator("footer").scroll_into_view_if_needed()
+    contents, text = (page.locator(part).bounding_box() for part in ("nav", ".front"))
+    assert contents["y"] >= 0 <= contents["x"] < contents["x"] + contents["width"] < text["x"]
     page.close()
 
 

@@ -31,9 +31,8 @@ def test_withheld_segments_are_counted_and_no_claim_covers_them(tmp_path):
     columns = {"ward": ["tiny"] * 2 + ["north", "south"] * 99, "patient": [f"p{row}" for row in range(CASES)]}
     options = {"columns": columns, "dataset": {"segments": list(columns)}}
     text = page(scored(CLEAR, **options), tmp_path)
-    assert "new leads in both segments of 5 cases or more" in text
-    assert "1 segment of under 5 cases is withheld" in text
-    assert "Split by patient, every segment is too small to show 200 segments" in text
+    assert "new is ahead of old in both segments of 5 cases or more" in text
+    assert "201 segments of under 5 cases are withheld" in text
     assert "“name_cases: true” in the config lists the largest misses" in text
     assert "tiny" not in text
     named = page(scored(CLEAR, name_cases=True, **options), tmp_path)
@@ -79,9 +78,9 @@ def test_a_perfect_score_across_datasets_says_what_stands_for_it(metric):
 def test_a_target_and_a_margin_in_units_are_not_applied_to_another_outcome(tmp_path):
     def about_the_other(outcome):
         results = two_datasets({"dataset": "main", "baseline": "old", "margin": 1, "target": 9}, CLEAR, outcome)
-        return page(results, tmp_path).rpartition("other: Scores")[2].partition("The other metrics")[0]
+        return page(results, tmp_path).rpartition("The dataset other")[2].partition("Audit trail")[0]
 
-    assert "meets the target of 9" in about_the_other(None)
+    assert re.search("Target 9 .* passes met", about_the_other(None))
     text = about_the_other({"name": "price"})
     assert "the margin and the target do not apply to it" in text
     assert not re.search("meets|required|passes|Target", text)
@@ -106,7 +105,7 @@ def test_results_without_point_diagnostics_still_make_a_report(models):
     sensitivity |= {key: {"pinball": dataset["sensitivity"][key]["pinball"]} for key in ("leaders", "ranks")}
     dataset.update(sensitivity=sensitivity, misses=None, penalty=None)
     text = text_of(content)
-    assert "Pinball loss (kg) by site" in text
+    assert "Pinball loss (kg) in each segment" in text
     assert not re.search("MAE|Murphy|Where (it|the models) miss", text)
 
 

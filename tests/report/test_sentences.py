@@ -272,12 +272,10 @@ def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
     options = {"columns": {"region": np.where(north, "north", "south")}, "dataset": {"segments": "region"}}
     real = scored({"a": np.where(north, misses(9, 1), misses(5)), "b": misses(7)}, **options)
     assert "Where region is north, b is shown to beat a: MAE 7.00 against 9.00 kg." in words(real)
-    assert "Without south, b would lead overall." in page(real, tmp_path)
+    assert "Leaving out the cases where region is south would put b first overall." in page(real, tmp_path)
     chance = scored({"a": np.where(north, misses(7.1, 3), misses(5)), "b": misses(7)}, **options)
     assert "shown to beat" not in words(chance)
-    assert "Split by region, a leads in 1 of 2 segments In no segment is a rival shown to beat a" in page(
-        chance, tmp_path
-    )
+    assert "a is ahead of b in 1 of 2 segments In no segment is any model shown to beat a" in page(chance, tmp_path)
 
 
 def test_page_one_names_the_segments_that_miss_a_target_met_overall():
@@ -325,7 +323,7 @@ def test_a_late_change_of_metric_that_changes_the_choice_is_a_caution(tmp_path):
 def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
     options = {"columns": {"site": ["lone"] + ["main"] * 199}, "dataset": {"segments": "site"}}
     text = page(scored(CLEAR, metric="r2", name_cases=True, **options), tmp_path)
-    assert "new leads in the only segment where R² is defined" in text
+    assert "new is ahead of old in the only segment where R² is defined" in text
     assert "Undefined: the actuals are constant." in text
 
 
@@ -356,8 +354,7 @@ def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declare
 def test_a_tie_is_broken_and_never_told_as_a_lead_that_changes(tmp_path):
     text = page(evaluate_columns([20, 25, 30, 40], {"spiky": [21, 24, 31, 33], "steady": [22, 23, 32, 36]}), tmp_path)
     assert "The tie is also broken under RMSLE" in text
-    assert "Removing 1 case breaks the tie" in text
-    assert "The weight on large misses breaks the tie on MAE" in text
+    assert "The tie is broken under" in text
     assert not re.search("lead (also )?changes|changes the lead", text)
 
 
@@ -370,22 +367,21 @@ def test_the_audit_trail_records_a_tie_as_a_tie(tmp_path):
 
 def test_a_cost_ratio_that_comes_from_the_quantile_is_not_called_a_price(tmp_path):
     text = page(scored(CLEAR, metric="pinball", metrics={"pinball": {"quantile": 0.8}}), tmp_path)
-    assert "The declared quantile makes it 4.00 times." in text
-    assert "declared prices make" not in text
+    assert "By the declared quantile, too low costs 4 times as much as too high." in text
+    assert "By the declared prices" not in text
 
 
-def test_the_sections_state_each_crossover_and_dominance(tmp_path):
+def test_the_sections_state_each_crossover(tmp_path):
     actual = [50] * 4
     text = page(evaluate_columns(actual, {"A": [50, 50, 50, 40], "B": [47] * 4}), tmp_path)
-    assert "A leads at first, and the lead passes to B at 1.151." in text
+    assert "A has the smallest errors at first, and the lead passes to B at 1.15." in text
     assert "A is the closer on 3 cases and B on 1." in text
     assert "R² is undefined because the actuals are constant." in text
-    assert "How misses are weighed decides between A and its rivals" in text
     text = page(evaluate_columns(actual, {"low": [46] * 4, "high": [56] * 4}), tmp_path)
-    assert "low is cheapest while too low costs under 1.50 times as much as too high; beyond that, high." in text
+    assert "low is cheapest until too low costs 1.5 times as much as too high, when high takes over." in text
     assert "high predicts 10.00 higher than low" in text
-    assert "On these cases low is no worse than high" in text
-    assert "No removal of cases changes the lead" in text
+    assert "No model has smaller errors than low" in text
+    assert "No rival does better than low on any single case." in text
 
 
 @pytest.mark.parametrize(

@@ -13,19 +13,29 @@ from evalreport.report.layout.blocks import (
     paragraph,
 )
 from evalreport.report.layout.charts import INK, Line, Plot
-from evalreport.report.sections.parts import Lean, foremost, model_cell, model_keys, model_lines, rivals, where
+from evalreport.report.sections.parts import (
+    Lean,
+    foremost,
+    model_cell,
+    model_keys,
+    model_lines,
+    rivals,
+    scores_ranges,
+    where,
+)
 from evalreport.report.view import DatasetView
 from evalreport.report.words.digits import percent
 from evalreport.results.diagnostics import Misses
 from evalreport.results.forecasts import Calibration
 from evalreport.support.phrases import sentences
 
+_ENOUGH_TO_RESCALE = 1000  # cases. On fewer, much of what a fitted rescaling saves is luck
 _NOTABLE = 0.05  # of a model's score
 _LEANS_ON_PURPOSE = ("median", "ratio", "declared quantile", "cheapest")
 
 
 def section(dataset: DatasetView) -> Chapter | None:
-    if (misses := dataset.result.misses) is None:
+    if (misses := dataset.result.misses) is None or scores_ranges(dataset):
         return None
     report, lean, found = dataset.report, Lean(dataset), dataset.result.calibration
     model = next(one for one in (*rivals(report, dataset.verdict), *misses.models) if one in misses.models)
@@ -72,6 +82,8 @@ def _calibration(dataset: DatasetView, found: Calibration, model: str) -> list[B
     blocks: list[Block] = (
         [_tenths(dataset, found, drawn)] if any(len(found.models[one].tenths) > 1 for one in drawn) else []
     )
+    if dataset.cases < _ENOUGH_TO_RESCALE:
+        return blocks
     if max(shares.values()) < _NOTABLE:
         who = "any model shown here" if len(shares) > 1 else report.name(model)
         return blocks + paragraph(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from evalreport.metrics.of_distributions import WIS
 from evalreport.metrics.of_points import BIAS, BIAS_PERCENT
 from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Cell, Header, Key, Mark, NumberHeader, Ruler
@@ -59,6 +60,11 @@ def has_clear_lead(verdict: Verdict) -> bool:
     return shown_better(verdict, leader, verdict.ranking[1] if leader == test.baseline else test.baseline)
 
 
+def scores_ranges(dataset: DatasetView) -> bool:
+    """Then the finer points of a point forecast do not bear on the decision."""
+    return dataset.metric.reads in ("quantiles", "draws")
+
+
 def model_cell(report: Report, model: str) -> Cell:
     name, role = report.name(model), report.role(model)
     return Cell(f"{name} ({role})" if role else name, colour=report.colour(model))
@@ -69,8 +75,10 @@ def model_headers(report: Report, models: Iterable[str], note: str = "") -> list
 
 
 def digits_of(dataset: DatasetView, metric: Metric) -> Digits:
-    """A bias near 0 would otherwise give every other bias four decimals."""
-    return Digits(1) if metric.key == BIAS_PERCENT.key else dataset.digits(metric)
+    if metric.key == BIAS_PERCENT.key:  # one near 0 would give all the others four decimals
+        return Digits(1)
+    is_part_of_wis = "paired levels" in metric.needs
+    return dataset.digits(WIS if is_part_of_wis else metric)
 
 
 def bounds(digits: Digits, low: float | None, high: float | None) -> str:

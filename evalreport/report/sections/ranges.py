@@ -22,6 +22,7 @@ from evalreport.report.layout.blocks import (
 from evalreport.report.layout.charts import INK, Line, Plot
 from evalreport.report.sections.parts import (
     bounds,
+    digits_of,
     estimate_cell,
     foremost,
     model_cell,
@@ -113,7 +114,7 @@ def _parts(dataset: DatasetView, models: list[str], subject: str) -> list[Block]
     for model in models:
         colour, spread, total = report.colour(model), dataset.value(model, WIS_SPREAD), dataset.value(model, WIS)
         bar = Cell(marks=[ruler.mark("bar", 0, spread, colour), ruler.mark("faint", spread, total, colour)])
-        charges = [Cell(dataset.figure(model, part)) for part in parts]
+        charges = [Cell(digits_of(dataset, part)(dataset.value(model, part))) for part in parts]
         rows.append([model_cell(report, model), Cell(dataset.figure(model, WIS)), bar, *charges])
     headers = [Header("Model"), NumberHeader("WIS", dataset.unit(WIS)), PlotHeader(note="width, then misses")]
     headers += map(NumberHeader, ("Width", "Too high", "Too low"))
@@ -156,7 +157,7 @@ def _leaders_by_level(dataset: DatasetView, ranges: Ranges) -> str:
 def _other_scales(dataset: DatasetView) -> str:
     report, said = dataset.report, []
     scales = {
-        LOG_WIS.key: "On the log scale, where small and large outcomes count alike,",
+        LOG_WIS.key: "On the log scale, where small outcomes count for more,",
         MAE.key: "By the point forecast alone (MAE),",
     }
     for key, opening in scales.items():

@@ -2,9 +2,9 @@
 
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, bullets, paragraph
 from evalreport.report.sections import point_errors
-from evalreport.report.sections.parts import foremost, left_out, model_cell, where
+from evalreport.report.sections.parts import foremost, left_out, model_cell, scores_ranges, where
 from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.other_metrics import _rule_carries_over
+from evalreport.report.words.other_metrics import rule_carries_over
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, capital, count, listing, marked, sentences, shorten
 
@@ -22,7 +22,7 @@ def section(report: Report) -> Chapter | None:
     as_given = dataset.at(None)
     blocks = [*paragraph(_first_dissent(dataset, dissent)), *_ranks(dataset, list(leaders))]
     lines = [_by_cases(as_given)]
-    if point := as_given.point:
+    if (point := as_given.point) and not scores_ranges(dataset):
         blocks += point_errors.changes(as_given, point)
         lines = [*point_errors.in_a_line(as_given, point), *lines]
     if dataset.level:
@@ -40,7 +40,7 @@ def _by_family(report: Report) -> dict[str, list[str]]:
 
 def _choices(report: Report) -> dict[str, Choice]:
     """What the same rule decides under each family of metrics, where the rule has a meaning under them."""
-    return report.main.sensitivity.choices if report.main and _rule_carries_over(report) else {}
+    return report.main.sensitivity.choices if report.main and rule_carries_over(report) else {}
 
 
 def _other_choices(report: Report, keys: list[str]) -> list[str]:

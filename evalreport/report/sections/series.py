@@ -18,7 +18,7 @@ from evalreport.report.sections.parts import model_headers, where
 from evalreport.report.view import DatasetView, segment_value
 from evalreport.report.words.digits import exact
 from evalreport.results.forecasts import SeriesRecord
-from evalreport.support.phrases import capital, listing
+from evalreport.support.phrases import capital, listing, out_of
 
 _LEAST_DRAWN = 8
 
@@ -41,7 +41,7 @@ def section(dataset: DatasetView) -> Chapter | None:
     if record.count >= _LEAST_DRAWN:
         blocks.append(_spread_of_gains(dataset, record))
     blocks += _largest_losses(dataset, record)
-    heading = f"{model} is ahead of {rival} in {record.ahead_in:,} of {record.count:,} {groups}"
+    heading = f"{model} is ahead of {rival} in {out_of(record.ahead_in, record.count, 'group', groups)}"
     return Chapter(f"{capital(groups)} one by one", heading, blocks)
 
 
