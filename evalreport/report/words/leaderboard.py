@@ -46,7 +46,7 @@ class Leaderboard:
             f"Intervals are at {self.level}, not {report.confidence}, as {models - 1} models were tried."
             if wider
             else "",
-            f"Gains are in the {margin.percent_of}." if margin and margin.percent_of else "",
+            f"Percentages are of the {margin.percent_of}." if margin and margin.percent_of else "",
             *_seasons(report),
             f"{len(self.shown)} of the {models} models are shown." if len(self.shown) < models else "",
             "Long names are shortened." if any(map(report.is_shortened, self.shown)) else "",

@@ -83,9 +83,9 @@ class Margin:
 
     def _range(self, gain: Estimate) -> str:
         low, high = gain.low, gain.high
-        if self.in_percent and high is not None and high < HOPELESS:
-            return f"far worse than {self.baseline}"
-        if low is None or (self.in_percent and low < HOPELESS):
+        if self.in_percent and known(gain.value) < HOPELESS:
+            return f"{'far worse' if (high or 0) < 0 else 'not shown to be better'} than {self.baseline}"
+        if low is None:
             best = "not shown to be better" if high is None else f"at best {self._gain(high, 1)}"
             return f"{best} than {self.baseline}, with no bound on how much worse it could be"
         if high is None:
