@@ -51,7 +51,7 @@ def chart(report: Report, most: int) -> TableBlock:
         _how_to_read(board),
         board.note,
     )
-    return TableBlock(_caption(board), headers, rows, note, "standings" if has_bars else "standings gains")
+    return TableBlock(_caption(board), headers, rows, note, "standings")
 
 
 def _caption(board: Leaderboard) -> str:
