@@ -136,6 +136,7 @@ PAGE_ONE = {
         {},
         ["a misses by 5.00 kg on average.", "could be 4.72 to 5.30 kg", "only model"],
     ),
+    "alone as the baseline": ({"a": misses(5, 2)}, {"baseline": "a"}, ["a misses by 5.00 kg on average."]),
     "alone on target": ({"a": misses(5, 2)}, {"target": 6}, ["a meets the target of 6 kg."]),
     "alone off target": ({"a": misses(5, 2)}, {"target": 4}, ["a misses the target of 4 kg."]),
     "alone near target": ({"a": misses(5, 2)}, {"target": 5}, ["a is not shown to meet the target of 5 kg."]),

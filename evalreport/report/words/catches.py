@@ -144,7 +144,9 @@ def _newest_period(dataset: DatasetView, model: str) -> Catch | None:
     if not errors or dataset.error(score) <= max(errors[-1], factor * errors[len(errors) // 2]):
         return None
     report, dates = dataset.report, when(dataset, newest.start, newest.to)
-    place = f"In the forecasts made {dates}" if dataset.period == "origin" else f"In the newest data ({dates})"
+    place = (
+        f"From the newest forecast origin ({dates})" if dataset.period == "origin" else f"In the newest data ({dates})"
+    )
     reading = dataset.metric.words.reading.format(
         score=dataset.with_unit(dataset.digits()(score)), setting=dataset.setting(dataset.metric, as_read=True)
     )

@@ -3,7 +3,7 @@
 from datetime import date
 
 from evalreport.report.view import DatasetView
-from evalreport.support.phrases import shorten
+from evalreport.support.phrases import agree, shorten
 
 _MONTHS = "January February March April May June July August September October November December"
 
@@ -24,7 +24,8 @@ def dates_covered(dataset: DatasetView) -> str:
         return when(dataset, stretches[0].start, stretches[-1].to)
     if result.traces and result.traces[0].periods_per_point == 1:
         return when(dataset, result.traces[0].starts[0], result.traces[0].starts[-1])
-    return f"forecasts made {when(dataset, stretches[0].start, stretches[-1].to)}"
+    origins = agree(result.timeline.periods, "the forecast origin", "forecast origins from")
+    return f"{origins} {when(dataset, stretches[0].start, stretches[-1].to)}"
 
 
 def _period(dataset: DatasetView, label: str) -> str:

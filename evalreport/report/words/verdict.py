@@ -17,7 +17,8 @@ class VerdictWords:
         self.status = verdict.status
         self.qualified: list[str] = verdict.qualified
         self.best = [verdict.leader, *verdict.tied]
-        self.margin = Margin(report, verdict.baseline_test, dataset) if verdict.baseline_test else None
+        test = verdict.baseline_test  # which is empty where the baseline is the only model
+        self.margin = Margin(report, test, dataset) if test and test.models else None
         challengers = [model for model in verdict.ranking if model != report.baseline] or verdict.ranking
         self.on_trial = [report.candidate] if report.candidate else challengers
         self.ruled_out = {model for guardrail in verdict.guardrails for model in guardrail.failed}
@@ -65,12 +66,14 @@ class VerdictWords:
             too_few = certainty.too_few(report, self.verdict, dataset)
             return [result, sentences(too_few, certainty.tested(dataset), self._by_default())]
         is_open = not self.qualified and self.subject not in self.ruled_out
+        settling = certainty.more_data(report, self.verdict, self.subject) if is_open else ""
         sureness = sentences(
             self.tests(self.subject),
+            settling if self.margin else "",
             others_against_target(dataset, self.subject) if dataset and self.verdict.target else "",
             self.rivals(),
             self._also_passing(),
-            certainty.more_data(report, self.verdict, self.subject) if is_open else "",
+            "" if self.margin else settling,
             certainty.reach(report, dataset),
             self._by_default(),
         )
