@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evalreport.errors import ConfigError, DataError, Problem
+from evalreport.plan.allowance import Allowance
 from evalreport.plan.load import load_plan, plan_from_mapping
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
 
 if TYPE_CHECKING:
+    from evalreport.analysis.power import Advice
     from evalreport.cases.model import Cases
     from evalreport.results.evaluation import ResultsFile
 
@@ -52,6 +54,29 @@ def run(
 ) -> "ResultsFile":
     """The run is on record before anyone can see it."""
     return _recorded(config, _load_as_declared(config, _chosen(config.plan, dataset), frames, progress), progress)
+
+
+def power(config: Config, dataset: str, gain: Allowance, progress: Progress = quiet) -> tuple["Advice", "ResultsFile"]:
+    """The advice rests on the pilot's scores, so it is on record as a run."""
+    plan, names = config.plan, _chosen(config.plan, dataset)
+    _require_showable(plan, gain)
+    cases = _load_as_declared(config, names, None, progress)
+    results = _recorded(config, cases, progress)
+    from evalreport.analysis.power import advise
+    from evalreport.comparison.subjects import subjects_of
+
+    scorer = subjects_of(plan, cases)[dataset].at(plan.decision.level).primary
+    return advise(scorer, list(plan.models), plan.decision, gain), results
+
+
+def _require_showable(plan: Plan, gain: Allowance) -> None:
+    """What can be refused before anything is scored."""
+    if len(plan.models) == 1:
+        raise ConfigError(Problem("a gain is of one model over another, and the config has only one", "--gain"))
+    margin = Allowance.of(plan.decision.margin)
+    if gain.amount <= margin.amount and (gain.is_percent == margin.is_percent or not margin.amount):
+        message = f"the gain is no more than the margin, {plan.decision.margin}, so no amount of data would show it"
+        raise ConfigError(Problem(message, "--gain", "Give the gain that you expect, not the least that would do."))
 
 
 def require_as_declared(config: Config, dataset: str | None, loaded: Sequence["Cases"]) -> None:

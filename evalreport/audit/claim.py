@@ -3,12 +3,15 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import JsonValue
 
 from evalreport.errors import AuditError, ConfigError, Problem
 from evalreport.output import attached_results
 from evalreport.plan.canonical import digest
+from evalreport.results.audit import SignOff
+from evalreport.results.evaluation import ResultsFile
 
 _FROM_LEDGER = ("registration", "audit", "plan")
 
@@ -45,6 +48,11 @@ class Claim:
         audit = self.results["audit"]
         listed = audit.get("signatures") if isinstance(audit, dict) else None
         return listed if isinstance(listed, list) else []
+
+    def with_signatures(self, signatures: list[SignOff]) -> ResultsFile:
+        content: dict[str, Any] = self.results
+        listed = [one.model_dump(mode="json") for one in signatures]
+        return ResultsFile(content | {"audit": content["audit"] | {"signatures": listed}})
 
     @property
     def caveat(self) -> str:

@@ -98,7 +98,7 @@ def _pins(ledger: Ledger, config: Path, plan: Plan, form: CanonicalPlan) -> tupl
     for name in form.deciding:
         try:
             pinned[name] = pin_of(plan, name, config.parent, {})
-        except DataError as error:
+        except (ConfigError, DataError) as error:
             unread[name] = error.problems[0]
             if name in earlier:  # or moving a file away would unpin it
                 pinned[name] = earlier[name]

@@ -95,11 +95,11 @@ class Verification:
     def check_without_data(self, claim: Claim | None) -> Iterator[str]:
         run = self.run_of(claim) if claim else None
         if claim and run:
-            yield self._check_hash(claim, run)
+            yield self.check_hash(claim, run)
         yield from self._status(run)
         yield "The data was not opened, and nothing was recomputed."
 
-    def _check_hash(self, claim: Claim, run: Run) -> str:
+    def check_hash(self, claim: Claim, run: Run) -> str:
         found = list(self._against_ledger(claim, run))
         if digest(claim.comparison) != run.results_sha256:
             recorded = run.verdict.model_dump(exclude_unset=True)
@@ -129,7 +129,7 @@ class Verification:
             yield self._check_in_full(claim, today, comparison)
         else:
             if claim:
-                yield self._check_hash(claim, run)
+                yield self.check_hash(claim, run)
             yield check_scores(claim, today, comparison)
             yield other_method(run, decision_today(run, comparison))
         yield from self._status(run)
@@ -173,7 +173,7 @@ class Verification:
     def _refused_today(self, claim: Claim | None, run: Run, cause: Problem) -> Iterator[str]:
         yield f"Inputs: the very files that the run of {run.time} read."
         if claim := claim or (yield from self._usual_claim(run)):
-            yield self._check_hash(claim, run)
+            yield self.check_hash(claim, run)
         yield "Scores: not recomputed."
         yield other_method(run, f"reaches no decision, since it refuses the inputs: {cause.message}")
         yield from self._status(run)

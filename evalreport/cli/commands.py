@@ -8,7 +8,9 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from evalreport import output, pipeline
-from evalreport.cli.console import ask_yes_or_no, progress, say
+from evalreport.cli.console import progress, say
+from evalreport.cli.declaring import amend, plan, power, register, sign
+from evalreport.cli.notes import object_to_metric, say_published
 from evalreport.errors import AuditError, ConfigError, DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
@@ -42,14 +44,7 @@ def run(arguments: Namespace) -> int:
     from evalreport.report import terminal
 
     say(terminal.summary(results).rstrip("\n") + "\n")
-    for path in published.written:
-        say(f"Wrote {path}")
-    for path in published.removed:
-        say(f"Removed {path}, which showed earlier results")
-    for path in published.kept:
-        say(f"Kept the earlier {path.name} as {path}, in case it was edited")
-    for path in published.outdated:
-        say(f"Left {path} alone, as a file of your own. It does not show these results")
+    say_published(published)
     for model in required:
         say(f"\n{terminal.requirement(results, model)}")
     if published.failure:
@@ -76,7 +71,7 @@ def check(arguments: Namespace) -> int:
         for note in (*cases.exclusions, *cases.adjustments, *cases.notices):
             say(f"  {note.message}")
     if config.plan.costs:
-        _object_to_metric(config.plan, _median_outcome(config.plan, datasets))
+        object_to_metric(config.plan, _median_outcome(config.plan, datasets))
     say("The config and the data are in order. No score was computed and nothing was recorded.")
     _say_if_audit_stops(config, arguments.dataset, datasets, "But the")
     return 0
@@ -87,53 +82,6 @@ def _say_if_audit_stops(config: pipeline.Config, dataset: str | None, loaded: Se
         pipeline.require_as_declared(config, dataset, loaded)
     except AuditError as error:
         say(f"{lead} audit would stop a run. {error}")
-
-
-def register(arguments: Namespace) -> int:
-    return _declare(arguments, None)
-
-
-def amend(arguments: Namespace) -> int:
-    return _declare(arguments, arguments.reason)
-
-
-def _declare(arguments: Namespace, reason: str | None) -> int:
-    plan = pipeline.open_config(arguments.config).plan
-    from evalreport.audit.declarations import declare, listed
-
-    # Said before the question, while there is still time to change the metric without an amendment.
-    _object_to_metric(plan)
-    declared = declare(
-        arguments.config,
-        plan,
-        reason=reason,
-        seen_results=arguments.seen_results and arguments.seen_results == "yes",
-        ask=lambda: ask_yes_or_no("Has anyone seen these models' scores on the deciding dataset, in any tool?"),
-        by=arguments.by,
-        timestamp_url=arguments.timestamp_url,
-    )
-    entry, history = declared.entry, declared.history
-    say(f"{entry.kind.capitalize()} {arguments.config}, with {plan.decision.primary_metric} as the primary metric.")
-    if declared.changes:
-        say(f"Changes:{listed(declared.changes)}")
-    for change in declared.changed_cases:
-        say(f"The cases of {change.dataset} changed: {change.description}.")
-    for name in entry.plan.deciding:
-        if name not in declared.unread:
-            say(f"Pinned {count(entry.pinned[name].cases, 'outcome')} of {name}. No prediction was opened.")
-        elif name in entry.pinned:
-            say(f"The outcomes of {name} stay pinned as before, since they cannot be read now.")
-        else:
-            cause = declared.unread[name]
-            say(f"The outcomes of {name} are not pinned. {cause.where}: {cause.message}")
-    say(f"Digest: {entry.digest}")
-    if stamp := entry.timestamp:
-        say(f"Timestamp: {stamp.time}, from {stamp.authority}")
-    if history.status == "after_results":
-        seen = "A run has already scored the deciding dataset" if history.looks.entries else "Results were seen"
-        say(f"{seen}, so the status is after_results and reports will say so.")
-    say(f"Commit {declared.path}, and hand the digest to a reviewer for `evalreport verify --expect`.")
-    return 0
 
 
 def verify(arguments: Namespace) -> int:
@@ -183,13 +131,7 @@ def _median_outcome(plan: Plan, datasets: Sequence["Cases"]) -> float:
     return min(abs(float(np.median(cases.sample.actual))) for cases in deciding)
 
 
-def _object_to_metric(plan: Plan, median_outcome: float | None = None) -> None:
-    from evalreport.plan.metric_choice import objection
-
-    if sentence := objection(plan, median_outcome):
-        say(f"Note: {sentence}")
-
-
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
-    command.__name__: command for command in (init, run, check, register, amend, verify, metrics, schema)
+    command.__name__: command
+    for command in (init, run, check, plan, power, register, amend, sign, verify, metrics, schema)
 }

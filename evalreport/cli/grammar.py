@@ -18,6 +18,7 @@ examples:
   evalreport check config.yaml                       is everything in order? Shows no score
   evalreport register config.yaml --seen-results no  fix the plan before looking
   evalreport run config.yaml                         compare the models and write the report
+  evalreport plan config.yaml                        write the plan to sign, with no score
   evalreport verify config.yaml                      recompute a recorded run
 
 the smallest config:
@@ -56,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str, *examples: str, config: bool = True) -> argparse.ArgumentParser:
         added = commands.add_parser(
             name,
-            help=purpose,
+            help=purpose.replace("%", "%%"),
             description=f"{purpose[0].upper()}{purpose[1:]}.",
             epilog="examples:\n" + "\n".join(f"  evalreport {name} {example}".rstrip() for example in examples),
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -76,7 +77,6 @@ def _parser() -> argparse.ArgumentParser:
         "config.yaml --dataset validation --format html",
         "config.yaml --format md --require boosted",
     )
-    run.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: reports/<config's stem>)")
     run.add_argument(
         "--format",
         action="append",
@@ -88,6 +88,15 @@ def _parser() -> argparse.ArgumentParser:
     for opening in (run, check):
         opening.add_argument("--dataset", metavar="NAME", help="open only this dataset, such as the validation set")
 
+    power = command(
+        "power",
+        "from a pilot, say how much data gives an 80% chance of a decision",
+        "config.yaml --dataset validation --gain 5%",
+    )
+    power.add_argument("--dataset", required=True, metavar="NAME", help="the pilot; it is scored, and that is recorded")
+    power.add_argument("--gain", required=True, help="the true gain to suppose: 5%%, or a number in the metric's unit")
+
+    plan = command("plan", "write the plan as a document to sign, with no score", "config.yaml")
     register = command(
         "register",
         "record the plan before looking, and print its digest",
@@ -109,6 +118,25 @@ def _parser() -> argparse.ArgumentParser:
         declaring.add_argument("--by", metavar="NAME", help="who declares this")
         declaring.add_argument(
             "--timestamp-url", metavar="URL", help="an RFC 3161 authority to date the plan; it is sent only the digest"
+        )
+
+    sign = command(
+        "sign",
+        "record who approves or rejects the latest results, and print it in the report",
+        "config.yaml --by NAME --role 'Head of model risk' --decision approve --conditions 'Review in March'",
+    )
+    sign.add_argument("--by", required=True, metavar="NAME", help="who signs")
+    sign.add_argument("--role", required=True, metavar="TEXT", help="in what capacity")
+    sign.add_argument("--decision", required=True, type=str.lower, choices=("approve", "reject"))
+    sign.add_argument("--conditions", metavar="TEXT", help="the report quotes them")
+
+    for writing in (run, plan, register, amend, sign):
+        writing.add_argument(
+            "--out", type=Path, metavar="DIR", help="the report's folder (default: reports/<config's stem>)"
+        )
+    for planning in (plan, register, amend):
+        planning.add_argument(
+            "--format", default="html,pdf", metavar="LIST", help="the plan's: html, pdf or none (default: html,pdf)"
         )
 
     verify = command(

@@ -60,9 +60,10 @@ class Destination:
             with locked(self.folder, sweep=False):
                 self.require_nothing_in_the_way()
 
-    def require_nothing_in_the_way(self) -> None:
+    def require_nothing_in_the_way(self, names: Collection[str] | None = None) -> None:
+        """Of these files, or else of a run's."""
         earlier, problems = EarlierOutput(self.folder), []
-        for name in (RESULTS, SCORES, *(DOCUMENTS[kind] for kind in self.formats)):
+        for name in (RESULTS, SCORES, *(DOCUMENTS[kind] for kind in self.formats)) if names is None else names:
             path = self.folder / name
             if path.is_dir():
                 raise IsADirectoryError(0, f"{name} is a folder")

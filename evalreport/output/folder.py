@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalreport.errors import OutputError
-from evalreport.output.destination import Destination
-from evalreport.output.names import EVERY_FILE, RESULTS
-from evalreport.output.ownership import EarlierOutput, Owner, sealed
+from evalreport.output.destination import Destination, require_outside_ledger
+from evalreport.output.names import EVERY_FILE, PLANS, RESULTS
+from evalreport.output.ownership import EarlierOutput, Owner, plan_mark, sealed, sealed_plan
 from evalreport.support.disk import locked, staging, write_durably
 
 if TYPE_CHECKING:
+    from evalreport.audit.standing import Standing
+    from evalreport.plan.model import Plan
     from evalreport.results.evaluation import ResultsFile
 
 
@@ -37,6 +39,7 @@ def publish(results: "ResultsFile", destination: Destination) -> Published:
             destination.require_nothing_in_the_way()  # again, since the work took time
             changed = {name: content for name, content in files.items() if not _holds(folder / name, content)}
             leftovers = [name for name in EVERY_FILE if name not in files] if RESULTS in changed else []
+            leftovers += _other_plans(folder, *_plan_of(results))
             leftovers = [name for name in leftovers if not destination.sources.include(folder / name)]
             earlier = EarlierOutput(folder)
             owners = {name: earlier.owner(name) for name in (*changed, *leftovers)}
@@ -50,6 +53,52 @@ def publish(results: "ResultsFile", destination: Destination) -> Published:
         outdated=[folder / name for name in leftovers if owners[name] is Owner.USER],
         failure=rendered.failure,
     )
+
+
+def publish_plan(plan: "Plan", standing: "Standing", destination: Destination) -> Published:
+    folder = destination.folder
+    shown = standing.plan.digest, standing.declaration.sha256 if standing.declaration else None
+    require_outside_ledger(folder, destination.sources.ledger)
+    files, failure = {}, None
+    if destination.formats:
+        from evalreport.report.plan_document import render_plan
+
+        rendered = render_plan(plan, standing, destination.formats)
+        failure = rendered.failure
+        for kind, content in rendered.files.items():
+            files[PLANS[kind]] = sealed_plan(PLANS[kind], content, plan_mark(PLANS[kind], *shown))
+    with destination.explaining_failures():
+        if not files and not folder.is_dir():
+            return Published([], [], [], [], failure)
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder, sweep=True), staging(folder) as scratch:
+            destination.require_nothing_in_the_way(files)
+            leftovers = [name for name in _other_plans(folder, *shown) if name not in files]
+            stale = [name for name in leftovers if EarlierOutput(folder).owner(name) is Owner.EVALREPORT]
+            _replace(folder, scratch, files, stale)
+    return Published(
+        written=[folder / name for name in files],
+        removed=[folder / name for name in stale],
+        kept=[],
+        outdated=[folder / name for name in leftovers if name not in stale],
+        failure=failure,
+    )
+
+
+def _plan_of(results: "ResultsFile") -> tuple[str, str | None]:
+    audit = results.evaluation.audit
+    declared = [event.entry for event in audit.history if event.kind in ("registered", "amended")]
+    return audit.plan_digest, declared[-1] if declared else None
+
+
+def _other_plans(folder: Path, digest: str, declaration: str | None) -> list[str]:
+    """The documents there that say that they show another plan. A scan of a signed one says nothing."""
+    present = {name: (folder / name).read_bytes() for name in PLANS.values() if (folder / name).is_file()}
+    return [
+        name
+        for name, content in present.items()
+        if b"evalreport-plan " in content and plan_mark(name, digest, declaration) not in content
+    ]
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evalreport.errors import ConfigError
-from evalreport.output.names import DOCUMENTS, RESULTS, SCORES
+from evalreport.output.names import DOCUMENTS, PLANS, RESULTS, SCORES
 
 _HTML, _PDF, _MARKDOWN = DOCUMENTS["html"], DOCUMENTS["pdf"], DOCUMENTS["md"]
 _SEALS = {
@@ -21,6 +21,7 @@ _SEALS = {
     _PDF: b"%% evalreport-sha256 %s\n",
     _MARKDOWN: b"\n[evalreport-sha256]: %s\n",
 }
+_SEALS |= {PLANS[kind]: _SEALS[DOCUMENTS[kind]] for kind in PLANS}
 _SEALED_HASH = re.compile(rb"evalreport-sha256(?:\]:)? ([0-9a-f]{64})")
 # What the first release wrote, which had no seals, and scores whose results.json is gone.
 _LOOKS = {
@@ -38,11 +39,22 @@ class Owner(Enum):
 
 
 def sealed(name: str, content: bytes) -> bytes:
-    if name not in _SEALS:
-        return content
+    return _with_line(name, content, _SEALS[name] % _hash(content)) if name in _SEALS else content
+
+
+def plan_mark(name: str, digest: str, declaration: str | None) -> bytes:
+    """An unseen line that says which plan a document shows, and as which entry declared it."""
+    return _SEALS[name].replace(b"sha256", b"plan") % f"{digest} {declaration or 'draft'}".encode()
+
+
+def sealed_plan(name: str, content: bytes, mark: bytes) -> bytes:
+    return sealed(name, _with_line(name, content, mark))
+
+
+def _with_line(name: str, content: bytes, line: bytes) -> bytes:
     # A PDF must end with the offset of its index, and a line put just before that moves nothing.
-    place = content.rindex(b"startxref") if name == _PDF else len(content)
-    return content[:place] + _SEALS[name] % _hash(content) + content[place:]
+    place = content.rindex(b"startxref") if name.endswith(".pdf") else len(content)
+    return content[:place] + line + content[place:]
 
 
 def attached_results(pdf: bytes) -> bytes | None:
@@ -80,7 +92,7 @@ class EarlierOutput:
             return _is_plain_report(content)
         if name == SCORES and self.owner(RESULTS) is Owner.EVALREPORT:
             return False  # or it would be the very scores of those results
-        return _LOOKS[name].fullmatch(content) is not None
+        return name in _LOOKS and _LOOKS[name].fullmatch(content) is not None
 
     @cached_property
     def _data_files(self) -> dict[str, bytes]:

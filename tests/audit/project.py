@@ -102,11 +102,17 @@ class Project:
         away.rename(self.folder / name)
 
     def register(self, *options, seen="no"):
-        return self.succeed("register", "--seen-results", seen, *options).split("Digest: ")[1].split()[0]
+        return (
+            self.succeed("register", "--format", "none", "--seen-results", seen, *options)
+            .split("Digest: ")[1]
+            .split()[0]
+        )
 
     def amend(self, changes, *options, seen="no"):
         declaration = ("--seen-results", seen) if seen else ()
-        return self.edit(changes).succeed("amend", "--reason", "The vouchers changed.", *declaration, *options)
+        return self.edit(changes).succeed(
+            "amend", "--format", "none", "--reason", "The vouchers changed.", *declaration, *options
+        )
 
     def run(self, *options, formats="json"):
         return run(self.config, *options, formats=formats)

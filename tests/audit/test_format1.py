@@ -13,7 +13,7 @@ import evalreport
 from evalreport import comparison
 from evalreport.audit.ledger import read_ledger
 from tests.audit.make_fixture import FIXTURE
-from tests.audit.project import Project, changed, edited
+from tests.audit.project import Project, answer, changed, edited
 
 
 @pytest.fixture
@@ -90,6 +90,17 @@ def test_a_new_run_finds_the_old_plan_inputs_and_history_unchanged(old, results)
         assert new["registration"][key] == results["registration"][key]
     kinds = [event["kind"] for event in new["audit"]["history"]]
     assert kinds == ["development", "registered", "look", "amended", "look", "look"]
+
+
+def test_a_plan_of_an_older_method_says_which_decided(old):
+    assert "Method 2 of evalreport decided; the plan was registered under method 1." in answer(old.run())
+
+
+def test_old_results_can_be_signed_and_still_verify(old):
+    old.out.mkdir(parents=True)
+    shutil.copy(old.folder / "results.json", old.out)
+    old.succeed("sign", "--by", "Risk", "--role", "Reviewer", "--decision", "approve")
+    assert "Signed: approve" in old.succeed("verify", "--results", old.out / "results.json")
 
 
 def test_the_old_marks_still_recognise_a_part_of_the_cases_under_another_name(old):
