@@ -4,6 +4,7 @@ The exit code is 1 if a run fails or gives a wrong score. A missed target shows 
 """
 
 import argparse
+import compileall
 import os
 import platform
 import sys
@@ -39,6 +40,8 @@ def parse() -> argparse.Namespace:
 
 def main() -> int:
     options = parse()
+    # As pip does for the peers. A checkout has no bytecode where PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(Path(evalreport.__file__).parent, quiet=1)
     shared = options.names, options.cache.resolve(), options.repeats, options.timeout
     results = wide.run(*shared, options.scale) if options.suite == "wide" else targets.run(*shared)
     print(
@@ -48,7 +51,7 @@ def main() -> int:
     )
     if any(isinstance(result, Failed) for result in results):
         return 1
-    print(f"Wherever a run gave scores, its MAE, RMSE and MAPE agree with plain NumPy to a relative {TOLERANCE:g}.")
+    print(f"Wherever a run gave scores, they agree with plain NumPy to a relative {TOLERANCE:g}.")
     return 0
 
 

@@ -24,7 +24,7 @@ class Peer:
         if not marker.exists() or marker.read_text().split() != wanted:
             print(f"Installing {self.name}", file=sys.stderr)
             subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *wanted], check=True)
+            subprocess.run([python, "-m", "pip", "install", "--quiet", "--compile", *wanted], check=True)
             marker.write_text("\n".join(wanted))
         return python
 
@@ -39,5 +39,6 @@ PEERS = {
         Peer("evidently", "with_evidently.py", ("evidently", "pandas"), ("evidently==0.7.*", "pandas<3")),
         Peer("bootstrap", "with_bootstrap.py", ("pandas", "pyarrow", "scikit-learn", "scipy")),
         Peer("utilsforecast", "with_utilsforecast.py", ("utilsforecast", "polars")),
+        Peer("duckdb", "with_duckdb.py", ("duckdb",)),
     )
 }

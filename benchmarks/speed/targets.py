@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.speed import hierarchy, workspace
+from benchmarks.speed import hierarchy, quantiles, workspace
 from benchmarks.speed.measure import EVALREPORT, Failed, Job, Timing, cells, measure, our_run, peer_scores, print_table
-from benchmarks.speed.peers import PEERS, SCRIPTS
+from benchmarks.speed.peers import PEERS, SCRIPTS, Peer
 
 SMALL, MILLION = 1000, 1_000_000
 
@@ -37,6 +37,7 @@ def speed_over(peer: str, cases: int, at_least: float | None = None) -> Target:
 _TEN_MILLION = Run("html", 10 * MILLION), Run("utilsforecast", 10 * MILLION)
 _PARQUET = Run("html", 100 * MILLION, "parquet"), Run("html", 10 * MILLION, "parquet")
 _BACKTESTS = Run("12-levels", hierarchy.SERIES), Run("no-levels", hierarchy.SERIES)
+_QUANTILES = Run("our-quantiles", 5 * MILLION), Run("their-quantiles", 5 * MILLION)
 
 COMPARISONS = {
     "startup": [
@@ -49,10 +50,16 @@ COMPARISONS = {
     "utilsforecast-1k": [speed_over("utilsforecast", SMALL)],
     "evidently-1m": [speed_over("evidently", MILLION, 10)],
     "bootstrap-1m": [speed_over("bootstrap", MILLION, 30)],
-    "utilsforecast-1m": [speed_over("utilsforecast", MILLION)],
+    "utilsforecast-1m": [speed_over("utilsforecast", MILLION, 1)],
+    "duckdb-1m": [speed_over("duckdb", MILLION)],
+    "duckdb-10m": [speed_over("duckdb", 10 * MILLION, 1)],
     "utilsforecast-10m": [
         speed_over("utilsforecast", 10 * MILLION, 1),
         Target("10,000,000 cases: our peak memory over utilsforecast's", *_TEN_MILLION, at_most=1, memory=True),
+    ],
+    "quantiles": [
+        Target("A quantile backtest of 5,000,000 rows: our time over utilsforecast's", *_QUANTILES, at_most=0.5),
+        Target("The same: our peak memory over utilsforecast's", *_QUANTILES, at_most=0.5, memory=True),
     ],
     "levels": [Target("A backtest of M5's shape: time with its 12 levels over none", *_BACKTESTS, at_most=2)],
     "parquet-100m": [
@@ -62,7 +69,22 @@ COMPARISONS = {
 }
 
 
+def _peer_job(peer: Peer, script: str, size: str, space: workspace.Workspace, cache: Path) -> Job:
+    command = [peer.python(cache), SCRIPTS / script, *space.scores]
+    return Job(f"{peer.name} ({peer.versions(cache)}), {size}", space, command, peer_scores)
+
+
+def _quantiles_job(run: Run, cache: Path) -> Job:
+    space = workspace.prepare(cache, f"quantiles-{run.cases}", partial(quantiles.backtest, rows=run.cases))
+    size = f"{run.cases:,} rows of quantiles, parquet"
+    if run.tool == "our-quantiles":
+        return our_run(f"evalreport run --format html, {size}", space)
+    return _peer_job(PEERS["utilsforecast"], "with_utilsforecast_quantiles.py", size, space, cache)
+
+
 def _job(run: Run, cache: Path) -> Job:
+    if run.tool.endswith("-quantiles"):
+        return _quantiles_job(run, cache)
     if run.tool.endswith("-levels"):
         make = partial(hierarchy.backtest, series=run.cases, with_levels=run.tool != "no-levels")
         space = workspace.prepare(cache, f"{run.tool}-{run.cases}", make)
@@ -70,9 +92,7 @@ def _job(run: Run, cache: Path) -> Job:
     space = workspace.standard(cache, run.cases, run.suffix)
     size = f"{run.cases:,} cases, {run.suffix}"
     if run.tool in PEERS:
-        peer = PEERS[run.tool]
-        command = [peer.python(cache), SCRIPTS / peer.script, *space.scores]
-        return Job(f"{peer.name} ({peer.versions(cache)}), {size}", space, command, peer_scores)
+        return _peer_job(PEERS[run.tool], PEERS[run.tool].script, size, space, cache)
     if run.tool == "numpy":
         return Job("importing NumPy", space, [sys.executable, "-c", "import numpy"])
     if run.tool == "help":
