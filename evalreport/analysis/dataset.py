@@ -29,6 +29,7 @@ from evalreport.analysis.sensitivity.timeline import over_time
 from evalreport.analysis.sensitivity.value_added import value_added
 from evalreport.analysis.study import Study
 from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.losses import SLOW
 from evalreport.metrics.of_points import COST, P95_AE
 from evalreport.plan.model import Axis, Decision, Model
 from evalreport.results.dataset import Independence
@@ -88,17 +89,23 @@ class Analysis:
 
 
 def analyse(subject: Subject) -> Analysis:
-    study, primary = subject.study, subject.primary
-    errors = profiles(study, int(subject.order[0])) if study.has_points else None
-    core = _with_flip(_core(subject, [profile.quantiles for profile in errors] if errors else None), subject)
-    analysis = Analysis(
-        core=core,
-        segments=by_segment(study, primary, subject.order),
-        costs=_costs(subject, core),
-        value_added=value_added(study, primary, core.verdict, subject.decision, subject.models),
-        ranges=ranges(study) if study.shape.levels else None,
-    )
-    return _with_point_diagnostics(analysis, subject, errors) if errors else analysis
+    study = held = subject.study
+    metric = subject.primary.metric
+    if metric.loss in SLOW or study.shape.levels:  # each segment would otherwise copy its quantiles
+        held = study.holding(metric)
+        subject = replace(subject, primary=held.scorer(metric))
+    primary = subject.primary
+    with ThreadPoolExecutor(1) as beside:
+        segments = beside.submit(by_segment, held, primary, subject.order)
+        of_levels = beside.submit(ranges, study) if study.shape.levels else None
+        errors = profiles(study, int(subject.order[0])) if study.has_points else None
+        core = _with_flip(_core(subject, [profile.quantiles for profile in errors] if errors else None), subject)
+        costs = beside.submit(_costs, subject, core)
+        added = value_added(study, primary, core.verdict, subject.decision, subject.models)
+        analysis = Analysis(core, segments.result(), None, added, of_levels.result() if of_levels else None)
+        if errors:
+            analysis = _with_point_diagnostics(analysis, subject, errors)
+    return replace(analysis, costs=costs.result())
 
 
 def analyse_level(subject: Subject, alike: Core | None) -> Core:
@@ -183,7 +190,8 @@ def _costs(subject: Subject, core: Core) -> CostOfErrors | None:
     study, primary = subject.study, subject.primary
     if COST.key not in core.sensitivity.leaders:
         return None
-    return cost_of_errors(study, primary if primary.metric is COST else study.scorer(COST), subject.decision.baseline)
+    cost = primary if primary.metric is COST else study.scorer(COST)
+    return cost_of_errors(study, cost, core.scored[COST.key].scores, subject.decision.baseline)
 
 
 def _featured(subject: Subject) -> Ints:

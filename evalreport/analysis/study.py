@@ -18,6 +18,17 @@ from evalreport.metrics.record import Metric, Requirement, Settings
 from evalreport.sample import Floats, Form, Ints, Sample
 
 _MANY_UNITS = 100_000
+_MOST_HELD = 10**8  # losses, beyond which memory matters more than time
+
+
+@dataclass(frozen=True)
+class _WithLosses(Sample):
+    losses: Floats | None = None  # by model and case
+
+
+def _held_losses(part: Sample, models: slice, cases: slice) -> Floats:
+    assert isinstance(part, _WithLosses) and part.losses is not None
+    return part.losses[models, cases].copy()
 
 
 def _mean(parts: Parts[Sample], column_of: Callable[[Sample], Floats | None]) -> float:
@@ -53,6 +64,7 @@ class Study:
     settings: Settings
     axes: Sequence[str]
     confidence: float
+    held: Metric | None = None  # its losses are in the parts
 
     @classmethod
     def of(
@@ -99,8 +111,21 @@ class Study:
             self.parts, lambda part, models, cases: loss(self.batch(part, models, cases)), len(self.models)
         )
 
+    def holding(self, metric: Metric) -> "Study":
+        """For many passes over one metric. Its losses are computed once, and take the place of the distributions."""
+        if self.design.cases * len(self.models) > _MOST_HELD:
+            return self
+        table = self.tuned_to(metric).table(metric.loss)
+
+        def with_losses(part: Sample) -> Sample:
+            return _WithLosses(**vars(replace(part, quantiles=None, crps=None)), losses=table.whole(part))
+
+        return replace(self, parts=self.parts.map(with_losses), held=metric)
+
     def losses(self, metric: Metric) -> LossTable:
         table = self.tuned_to(metric).table(metric.loss)
+        if metric is self.held:
+            table = replace(table, loss=_held_losses)
         if metric.root_per_run:
             return roots_per_run(table)
         if (references := metric.references) is None:

@@ -11,14 +11,21 @@ if TYPE_CHECKING:
 
 
 def pinball(error: Floats, level: float) -> Floats:
-    return error * (level - (error < 0))
+    import numpy as np
+
+    return np.maximum(level * error, (level - 1) * error)
 
 
-def _twice_the_mean(batch: Batch, at_level: Callable[[float, Floats], Floats]) -> Floats:
-    first, *others = ((level, batch.quantiles[:, index]) for index, level in enumerate(batch.levels))
-    total = at_level(*first)
-    for level, quantile in others:
-        total += at_level(level, quantile)
+def _twice_the_mean(
+    batch: Batch, at_level: Callable[[float, Floats], Floats], lowest: float = 0, highest: float = 1
+) -> Floats:
+    """Levels below `lowest` or above `highest` count as 0."""
+    import numpy as np
+
+    total = np.zeros(batch.prediction.shape)
+    for index, level in enumerate(batch.levels):
+        if lowest <= level <= highest:
+            total += at_level(level, batch.quantiles[:, index])
     total *= 2 / len(batch.levels)
     return total
 
@@ -46,16 +53,18 @@ def spread(batch: Batch) -> Floats:
     return _twice_the_mean(batch, at_level)
 
 
-def _share_as_lower_end(level: float) -> float:
-    return 0.5 if level == 0.5 else float(level < 0.5)
+def _beyond_end(level: float, distance: Floats) -> Floats:
+    """The median is both ends of its range, so it counts half for each."""
+    beyond = distance.clip(min=0)
+    return beyond / 2 if level == 0.5 else beyond
 
 
 def over(batch: Batch) -> Floats:
-    return _twice_the_mean(batch, lambda level, end: _share_as_lower_end(level) * (end - batch.actual).clip(min=0))
+    return _twice_the_mean(batch, lambda level, end: _beyond_end(level, end - batch.actual), highest=0.5)
 
 
 def under(batch: Batch) -> Floats:
-    return _twice_the_mean(batch, lambda level, end: _share_as_lower_end(1 - level) * (batch.actual - end).clip(min=0))
+    return _twice_the_mean(batch, lambda level, end: _beyond_end(level, batch.actual - end), lowest=0.5)
 
 
 def outside_range(percent: float, batch: Batch) -> Floats:

@@ -1,6 +1,6 @@
 """What each model's errors cost, and how the primary metric's penalty compares with the declared prices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
 from evalreport.metrics.of_points import COST
 from evalreport.metrics.record import Metric
-from evalreport.results.base import Estimate
+from evalreport.results.base import Estimate, Score
 from evalreport.results.diagnostics import CostEstimate, CostOfErrors, ModelCost, Penalty
 from evalreport.sample import Floats, Sample
 
 
-def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> CostOfErrors:
+def cost_of_errors(study: Study, cost: Scorer, scores: Sequence[Score], baseline: str | None) -> CostOfErrors:
+    """`scores` are those of `cost`, whose bounds would take another pass."""
     assert study.settings.costs is not None
     cases_per_year = study.settings.costs.cases_per_year
 
@@ -28,7 +29,7 @@ def cost_of_errors(study: Study, cost: Scorer, baseline: str | None) -> CostOfEr
 
     too_low = study.table(lambda batch: batch.cost_too_low(batch.priced_error)).means()
     too_high = study.table(lambda batch: batch.cost_too_high(batch.priced_error)).means()
-    own = per_case_and_year(cost.values, *cost.own_bounds(study.confidence))
+    own = per_case_and_year(*np.array([(score.value, score.low, score.high) for score in scores], np.float64).T)
     models = {
         name: ModelCost(per_case=per_case, per_year=per_year, too_low=low, too_high=high)
         for name, (per_case, per_year), low, high in zip(study.models, own, too_low, too_high, strict=True)

@@ -1,7 +1,7 @@
 """The primary metric in each segment, and whether any segment really has another leader."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -78,10 +78,12 @@ def segments_of(column: str) -> Callable[[Sample], Labels]:
 def _score_each(study: Study, primary: Scorer, order: Ints, column: str) -> list[_Scored]:
     leader, rivals = int(order[0]), order[1:]
     study_of = study.split_by(segments_of(column))
+    # The metric is defined on all the cases, so in a segment it can fail only for what all of that segment's have.
+    on_some = replace(primary.metric, restrictions=tuple(one for one in primary.metric.restrictions if one.only_if_all))
 
     def score(label: int) -> _Scored:
         segment = study_of(label)
-        if undefined := next(filter(None, undefined_scores(segment, primary.metric)), None):
+        if undefined := next(filter(None, undefined_scores(segment, on_some)), None):
             return _Scored(segment.design.cases, [Undefined(reason=undefined.reason)] * len(order), [])
         scorer = segment.scorer(primary.metric)
         scores: list[Score] = [*estimates(scorer.values, *scorer.own_bounds(study.confidence))]

@@ -12,6 +12,7 @@ from evalreport.analysis.summaries.ordered import Ordered
 from evalreport.analysis.summaries.parts import Parts, cached_chunks
 from evalreport.analysis.summaries.sums import Sums, SumsByLabel, row_sums
 from evalreport.sample import Floats, Labels, Sample
+from evalreport.support import parallel
 
 # Given a part, some rows (models) and some of its cases, a new array of their losses.
 Loss: TypeAlias = Callable[[Sample, slice, slice], Floats]
@@ -26,7 +27,7 @@ def only(row: int) -> slice:
 
 @dataclass(frozen=True)
 class LossTable:
-    """A row for each model and a column for each case. It is computed in chunks, and never held whole."""
+    """A row for each model and a column for each case. It is computed in chunks."""
 
     parts: Parts[Sample]
     loss: Loss
@@ -35,6 +36,7 @@ class LossTable:
     # Labels that intervals will ask for. One pass gives the sums by all of them, and the total with them.
     units: tuple[LabelsOf, ...] = ()
     _by_unit: dict[LabelsOf, SumsByLabel] = field(init=False, default_factory=dict)
+    _totals: list[Sums] = field(init=False, default_factory=list)  # the one, once it is made
     _lock: Lock = field(init=False, default_factory=Lock)
 
     def each_case(self, part: Sample, rows: int = 0) -> Iterator[tuple[slice, Sums]]:
@@ -58,7 +60,10 @@ class LossTable:
             weight = len(part) if part.weight is None else part.weight.sum()
             return Sums(totals[: self.rows], totals[self.rows :], np.array([weight], dtype=np.float64))
 
-        return self.parts.merged(summarise)
+        with self._lock:
+            if not self._totals:
+                self._totals.append(self.parts.merged(summarise))
+        return self._totals[0]
 
     def means(self) -> Floats:
         total = self.total()
@@ -98,6 +103,17 @@ class LossTable:
         values = np.empty(len(part))
         for cases in cached_chunks(len(part)):
             values[cases] = self.loss(part, only(row), cases)[0]
+        return values
+
+    def whole(self, part: Sample) -> Floats:
+        """Every model's unweighted losses."""
+        values = np.empty((self.rows, len(part)))
+
+        @np.errstate(all="ignore")
+        def fill(cases: slice) -> None:
+            values[:, cases] = self.loss(part, EVERY, cases)
+
+        parallel.each(fill, cached_chunks(len(part), self.rows), values.size)
         return values
 
     def ordered(self, row: int) -> Ordered:
