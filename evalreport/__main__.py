@@ -7,9 +7,11 @@ from typing import NoReturn
 
 def start() -> NoReturn:
     # Importing and typesetting make millions of objects that all stay alive, so looking for cycles only wastes time.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(2_000_000, 20, 100)
     # Nothing here calls BLAS, whose idle threads would spin on the cores that ours need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would read every installed package's metadata, to find plugins that watch what it validates.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     from evalreport.cli import main
 
     code = main()

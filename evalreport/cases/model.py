@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evalreport.cases.alignment.keys import fingerprint
 from evalreport.sample import Floats, Sample
 from evalreport.tables.arrays import Column
 
@@ -80,7 +79,3 @@ class Cases:
     adjustments: Sequence[Note] = field(default_factory=tuple)  # floor, scale, transform, naive models
     notices: Sequence[Note] = field(default_factory=tuple)
     levels: Mapping[str, SummedCases] = field(default_factory=dict)
-
-    @property
-    def ids_sha256(self) -> str | None:
-        return None if self.ids is None else fingerprint(self.ids)

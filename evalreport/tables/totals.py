@@ -1,6 +1,7 @@
 """Rows that sum up the others."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalreport.sample import Flags, Floats
 from evalreport.support.parallel import each
@@ -14,6 +15,7 @@ _TOTAL = rf"(^|[\W_])({_SUM_WORDS})($|[\W_])|{_UNSPACED_WORDS}"
 _ONLY_TOTAL = rf"^\W*(grand )?({_SUM_WORDS}|{_UNSPACED_WORDS})\W*$"
 _AVERAGE = rf"^\W*({_MEAN_WORDS})\W*$"
 SUMMARY_LABEL = rf"(^|[\W_])({_SUM_WORDS}|{_MEAN_WORDS})($|[\W_])|{_UNSPACED_WORDS}"  # also within a whole line
+_TELLING_LETTERS = b"lmv"  # each of these words has one, or is not ASCII
 _ROUNDING = 0.005  # a total of unrounded values is not quite the sum of the rounded ones
 _MOST_LEVELS = 6  # of subtotals, each of which adds up to the cases
 
@@ -25,10 +27,18 @@ def may_name_total(column: Column) -> bool:
 
     def search(chunk: Column) -> bool:
         data = text_buffers(chunk)[1]
-        has_letters = len(data) > 0 and data.max() >= ord("A")
-        return bool(has_letters and occurs_in(data, f"{_SUM_WORDS}|{_MEAN_WORDS}|{_UNSPACED_WORDS}"))
+        return _may_spell_total(data) and occurs_in(data, f"{_SUM_WORDS}|{_MEAN_WORDS}|{_UNSPACED_WORDS}")
 
     return any(each(search, chunks(column), len(column)))
+
+
+def _may_spell_total(data: NDArray[np.uint8]) -> bool:
+    """Rules out numbers, dates, UUIDs and many other ids in a tenth of the time of a search."""
+    highest = int(data.max(initial=0))
+    if highest < ord("A"):
+        return False
+    lower_case = data | 0x20
+    return highest > 0x7F or any((lower_case == letter).any() for letter in _TELLING_LETTERS)
 
 
 def may_hold_bare_total(values: Floats) -> bool:

@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalreport.cases.alignment.keys import fingerprint
 from evalreport.cases.load import load_cases
 from evalreport.errors import EvalreportError
 from evalreport.plan.load import plan_from_mapping
@@ -46,8 +47,8 @@ def test_the_order_of_cases_and_their_fingerprint_never_change(folder):
     text = csv("a,b,y,m", *((*parts, 1, 2) for parts in ids))
     (cases,) = cases_of(folder.config({"y.csv": text}, id=["a", "b"], dependence="none"))
     keys = sorted((b"\xff".join(part.encode() for part in parts) for parts in ids), key=plain_hash)
-    assert cases.ids_sha256 == plain_fingerprint(keys)
-    assert cases.ids_sha256 == "c181afa6d5b71f9cf08ae629638b1d10a21532432e195ae5f6907561c70b78b4"
+    assert fingerprint(cases.ids) == plain_fingerprint(keys)
+    assert fingerprint(cases.ids) == "c181afa6d5b71f9cf08ae629638b1d10a21532432e195ae5f6907561c70b78b4"
 
 
 @pytest.mark.parametrize("form", ["{:x}", "case-{:012x}"])
@@ -62,7 +63,9 @@ def test_ids_that_share_a_hash_are_never_confused(folder, form):
     assert np.array_equal(cases.sample.actual, outcomes.sort_values(["hash", "id"]).y)
     assert np.array_equal(cases.sample.predictions[0], cases.sample.actual + 0.5)
     assert cases.coverage["m"].extra == 1
-    assert cases.ids_sha256 == plain_fingerprint([name.encode() for name in outcomes.sort_values(["hash", "id"]).id])
+    assert fingerprint(cases.ids) == plain_fingerprint(
+        [name.encode() for name in outcomes.sort_values(["hash", "id"]).id]
+    )
 
 
 def _as_csv(frame, **options):
@@ -103,7 +106,7 @@ def test_any_table_in_any_form_and_order_gives_the_same_cases(folder, rows, form
     }
     (found,) = cases_of(folder.config(files, **keys))
     assert sorted(zip(found.sample.actual, found.sample.predictions[0], strict=True)) == sorted(row[3:] for row in rows)
-    assert found.ids_sha256 == clean.ids_sha256
+    assert fingerprint(found.ids) == fingerprint(clean.ids)
     assert np.array_equal(found.sample.predictions, clean.sample.predictions)
     for ours, theirs in ((found.sample.group, clean.sample.group), (found.sample.period, clean.sample.period)):
         assert (list(ours.names), list(ours.codes)) == (list(theirs.names), list(theirs.codes))

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 from evalreport import evaluate
+from evalreport.cases.alignment.keys import fingerprint
 from tests.cases.files import parquet
 from tests.cases.test_properties import cases_of
 
@@ -49,7 +50,7 @@ def test_a_label_of_any_type_is_spelled_as_in_its_csv(folder, kind):
     names = []
     for name, frames in [*((name, None) for name in files), ("y.csv", {"y.csv": frame})]:
         (cases,) = cases_of(folder.config({name: files[name]}, group="id", dependence="none"), frames)
-        names.append((list(cases.sample.group.names), cases.ids_sha256))
+        names.append((list(cases.sample.group.names), fingerprint(cases.ids)))
     assert names[1:] == names[:-1]
 
 

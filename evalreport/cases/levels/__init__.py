@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from evalreport.cases.alignment.outcomes import Outcomes
 from evalreport.cases.forecasting.derive import Derived
-from evalreport.cases.levels.summing import Summer
 from evalreport.cases.model import Cases
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
@@ -21,5 +20,7 @@ def with_levels(cases: Cases, plan: Plan, outcomes: Outcomes, derived: Derived, 
             message = f"quantiles do not add up, and {model!r} has no point forecast or median for `levels` to add"
             remedy = "Name its point forecast with `column`, or remove `levels`."
             raise DataError(Problem(message, f"dataset {cases.dataset!r}", remedy))
+    from evalreport.cases.levels.summing import Summer  # only now, as most runs have no levels
+
     summer = Summer(cases, plan, outcomes, derived, scored)
     return replace(cases, levels={name: summer.level(name) for name in levels})
