@@ -12,6 +12,7 @@ from evalreport.analysis.inference.blocks import MOST_BLOCKS
 from evalreport.analysis.inference.design import LEAST_CASES, LEAST_EFFECTIVE_UNITS, Design
 from evalreport.analysis.inference.gaps import Pairs
 from evalreport.analysis.inference.intervals import Estimates, level_for
+from evalreport.analysis.inference.percent import error_in
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.inference.spreads import Spread
 from evalreport.analysis.ranking import best_first
@@ -72,9 +73,8 @@ def advise(scorer: Scorer, models: Sequence[str], decision: Decision, gain: Allo
 def _excess(scorer: Scorer, model: Ints, rival: int, decision: Decision, gain: Allowance) -> Estimates:
     """Of the supposed gain over the margin, with the pilot's spreads."""
     found = OneDataset(scorer).over_baseline(model, rival, decision)
-    score = float(scorer.values[rival])
-    supposed = gain.amount * abs(score) / 100 if gain.is_percent else gain.amount
-    room = abs(scorer.metric.limits[scorer.metric.higher_is_better] - score)
+    room = float(error_in(scorer.values, scorer.metric)[rival])
+    supposed = gain.amount * room / 100 if gain.is_percent else gain.amount
     if not found.margin < supposed < room:
         problem = "no more than the margin" if supposed <= found.margin else "more than any model can gain"
         raise ConfigError(
@@ -85,7 +85,7 @@ def _excess(scorer: Scorer, model: Ints, rival: int, decision: Decision, gain: A
     if not any(view.error[0] > 0 for view in excess.spreads):
         raise DataError(Problem("the models' gap never varies in this pilot", "--dataset", "Use another pilot."))
     # An interval for a ratio is as wide as the model's score is large, and the supposed gain changes that score.
-    by_ratio = Pairs(scorer, model, np.array([rival]), rival).by_ratio[0] and observed < room < math.inf
+    by_ratio = Pairs(scorer, model, np.array([rival]), rival).by_ratio[0] and observed < room
     stretch = (room - supposed) / (room - observed) if by_ratio else 1
 
     def in_units(steps: Floats) -> Floats:

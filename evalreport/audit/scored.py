@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evalreport.audit.entries import Inputs, Run
+from evalreport.audit.filters import overlap
 
 # Two sketches of unrelated cases have 0.06 marks in common on average, and five about once in 100 million.
 _LEAST_SHARED = 5
@@ -59,8 +60,8 @@ class Scored:
 
     def shares_cases_with(self, other: "Scored") -> bool:
         enough = max(_LEAST_SHARED, _LEAST_SHARE * min(len(self._sketch), len(other._sketch)))
-        overlap = len(self._sketch & other._sketch)
-        return self.has_outcomes_of(other) or overlap >= enough or self._shares_rows_with(other)
+        shared = len(self._sketch & other._sketch)
+        return self.has_outcomes_of(other) or shared >= enough or self._shares_rows_with(other)
 
     def _shares_rows_with(self, other: "Scored") -> bool:
         """The same column of the same file, where one `where` only narrows or widens the other."""
@@ -70,7 +71,7 @@ class Scored:
         if self.inputs.excluded and other.inputs.excluded:
             return False
         wide, narrow = sorted((one.run.plan.filter_of(one.name) for one in (self, other)), key=len)
-        nested = all(set(values) & set(narrow.get(column, ())) for column, values in wide.items())
+        nested = all(overlap(values, narrow.get(column, [])) for column, values in wide.items())
         return nested and self._actual == other._actual
 
     def differences_from(self, other: "Scored") -> InputChanges:

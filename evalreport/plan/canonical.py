@@ -46,7 +46,7 @@ class CanonicalPlan(RootModel[dict[str, Any]]):
         named, datasets = self.root["decision"]["dataset"], self.root["datasets"]
         return [named] if named in datasets else list(datasets)
 
-    def filter_of(self, dataset: str) -> dict[str, list[str]]:
+    def filter_of(self, dataset: str) -> dict[str, list[str] | dict[str, str]]:
         return dict(self.root["datasets"][dataset].get("where", {}))
 
     def at(self, *key: str) -> JsonValue:

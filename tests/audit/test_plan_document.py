@@ -42,6 +42,10 @@ def test_register_writes_two_pages_that_no_prediction_can_alter(project):
         ),
         ({"decision.primary_metric": "r2", "decision.target": 0.8}, ["at least 0.8", "Higher is better."]),
         (
+            {"decision.primary_metric": "r2", "decision.baseline": "steady", "decision.margin": "2%"},
+            ["more than 2% (of the squared error) better"],
+        ),
+        (
             {"datasets.orders.levels.towns.by": "city", "decision.level": "towns"},
             ["outcomes and forecasts added up by city."],
         ),

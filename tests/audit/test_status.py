@@ -105,6 +105,25 @@ def test_two_parts_of_one_file_are_different_outcomes(project, ids):
     assert project.status() == ("registered",)
 
 
+@pytest.mark.parametrize(
+    ("column", "explored", "tested", "is_look"),
+    [
+        ("number", {"to": 9}, {"from": 10}, False),
+        ("number", {"from": 0, "to": 29}, {"from": 30, "to": 59}, False),
+        ("number", {"to": 10}, {"from": 10}, True),
+        ("number", [10], {"from": 9}, True),
+        ("day", {"from": "2026-01", "to": "2026-01"}, {"from": "2026-02-01"}, False),
+        ("day", {"to": "2026-01"}, {"from": "2026-01-31"}, True),
+    ],
+)
+def test_ranges_of_one_file_share_outcomes_only_where_they_meet(project, column, explored, tested, is_look):
+    project.save(orders().assign(number=range(60), day=pd.date_range("2026-01-01", periods=60)))
+    project.edit({"datasets.orders.dependence": "none"})
+    project.copy("explore.yaml", {"datasets.orders.where": {column: explored}}).run()
+    project.edit({"datasets.orders.where": {column: tested}}).register()
+    assert ("registered_after_look" in project.status()) is is_look
+
+
 def test_parts_of_one_file_that_the_predictions_select_are_different_outcomes(project):
     project.save(orders()[:30].drop(columns="minutes"), "early.csv").save(
         orders()[30:].drop(columns="minutes"), "late.csv"

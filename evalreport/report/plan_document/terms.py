@@ -44,7 +44,10 @@ class Terms:
 
     def allowance(self, allowance: Allowance, metric: Metric | None) -> str:
         size = abs(allowance.amount)
-        return f"{exact(size)}%" if allowance.is_percent else self.amount(size, metric, is_gap=True)
+        if not allowance.is_percent:
+            return self.amount(size, metric, is_gap=True)
+        loss = metric and metric.higher_is_better and metric.words.loss_name
+        return f"{exact(size)}% (of the {loss})" if loss else f"{exact(size)}%"
 
     def setting(self, metric: Metric) -> str:
         if metric.parameter is None:
