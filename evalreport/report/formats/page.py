@@ -42,6 +42,7 @@ def fill(template: str, **values: object) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # folding constants gains nothing in one rendering
     )
     environment.filters.update(layout=layout, pieces=pieces)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()

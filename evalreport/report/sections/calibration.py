@@ -108,13 +108,13 @@ def _calibration(dataset: DatasetView, found: Calibration, model: str) -> list[B
     ]
     note = (
         f"Always predicting the mean would score {digits(found.uncertainty)}. A model's {metric.term} is that, less "
-        "what it knows, plus what it loses. The rescaling is fitted to these same cases, so it would save less on "
-        "new ones."
+        "what it knows, plus what it loses."
     )
     text = paragraph(
         "A model can be wrong in two ways. It may not know which cases are high and which are low, or it may know and "
         "put them on the wrong scale, which rescaling can mend.",
-        f"The best rescaling would take {percent(shares[model])} off the {metric.term} of {report.name(model)}."
+        f"A rescaling fitted to these very cases would take {percent(shares[model])} off the {metric.term} of "
+        f"{report.name(model)}; on new ones it would take less, and perhaps nothing."
         if shares[model] >= 0.001
         else "",
         _what_separates(dataset, found, scores),
@@ -128,7 +128,11 @@ def _what_separates(dataset: DatasetView, found: Calibration, scores: dict[str, 
         return ""
     better, worse = sorted(pair, key=lambda model: scores[model])
     by_scale = (found.models[worse].miscalibration or 0) - (found.models[better].miscalibration or 0)
-    why = "its scale is further off" if by_scale > (scores[worse] - scores[better]) / 2 else "it knows less"
+    is_scale = by_scale > (scores[worse] - scores[better]) / 2
+    bias = dataset.entry(worse, Lean(dataset).metric)
+    if is_scale and (bias.low or 0) <= 0 <= (bias.high or 0):  # a few large outcomes can look like a wrong scale
+        return ""
+    why = "its scale is further off" if is_scale else "it knows less"
     names = dataset.report.name(worse), dataset.report.name(better)
     return f"By that measure {names[0]} is behind {names[1]} mainly because {why}."
 

@@ -154,7 +154,7 @@ def _standing(verdict: Verdict, model: str) -> str:
         return "no verdict"
     if model in verdict.too_close_to_call:
         return "too close to call"
-    return "shown to be behind" if shown_better(verdict, verdict.leader, model) else "beaten by another"
+    return "beaten" if shown_better(verdict, verdict.leader, model) else "beaten by another"
 
 
 def _reading(report: Report, verdict: Verdict, rows: Sequence[Sequence[Cell]]) -> str:

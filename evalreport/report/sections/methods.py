@@ -2,6 +2,7 @@
 
 from evalreport.report.layout.blocks import Block, Bullets, Chapter, Text
 from evalreport.report.sections.metric import glossary
+from evalreport.report.sections.parts import scores_ranges
 from evalreport.report.view import Report
 from evalreport.results.evaluation import METHOD
 
@@ -59,7 +60,7 @@ def section(report: Report) -> Chapter:
         methods.append(_VERDICT)
     if report.main is None:
         methods.append(_ACROSS)
-    elif report.main.result.calibration:
+    elif report.main.result.calibration and not scores_ranges(report.main):
         methods.append(_CALIBRATION)
     if report.results.method != METHOD:
         older = f"These results come from method {report.results.method}: see the manual of the release that made them."

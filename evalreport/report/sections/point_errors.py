@@ -36,7 +36,7 @@ def in_a_line(dataset: DatasetView, point: PointSensitivity) -> list[str]:
         ahead = dataset.leaders[MAE.key]
         said.append(
             f"At one price per unit, {report.names(ahead)} {agree(ahead, 'is', 'are')} cheapest whether too low costs "
-            "a tenth as much as too high, or ten times as much."
+            f"a tenth as much as too high, or ten times as much. {_declared_ratio(dataset, point)}".rstrip()
         )
     if point.mae_against_rmse:
         return said
@@ -59,16 +59,22 @@ def _ratio(at: float) -> str:
     return "the same as" if text == "1" else f"{text} times as much as"
 
 
+def _declared_ratio(dataset: DatasetView, point: PointSensitivity) -> str:
+    if not (declared := point.direction.declared_ratio):
+        return ""
+    source = "prices" if dataset.result.costs else "quantile"
+    return f"By the declared {source}, too low costs {_ratio(declared)} too high."
+
+
 def _by_direction(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     report, found, direction = dataset.report, point.cost_ratio_crossovers, point.direction
     declared = direction.declared_ratio
-    source = "prices" if dataset.result.costs else "quantile"
     steps = [f"to {report.name(change.after)} at {rough(change.at, 3)}" for change in found[1:_MOST_CHANGES]]
     text = sentences(
         f"At one price per unit, {report.name(found[0].before)} is cheapest until too low costs "
         f"{_ratio(found[0].at)} too high, when {report.name(found[0].after)} takes over.",
         f"The lead then passes {listing(steps)}{', and on' if found[_MOST_CHANGES:] else ''}." if steps else "",
-        f"By the declared {source}, too low costs {_ratio(declared)} too high." if declared else "",
+        _declared_ratio(dataset, point),
         _bias_explains(dataset, found[0].before, found[-1].after),
     )
     x = sorted({*(step / 20 for step in range(-20, 21)), *(math.log10(change.at) for change in found)})
