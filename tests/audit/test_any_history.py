@@ -20,6 +20,7 @@ EDITS = [
     {"decision.rationale": "In other words."},
     {"datasets.orders.segments": "city"},
 ]
+rarely = st.sampled_from([False, False, False, True])
 clones, names = st.sampled_from([0, 0, 1]), st.sampled_from([NAMES[0], *NAMES])
 
 
@@ -34,20 +35,30 @@ class Event:
 class TwoClones(RuleBasedStateMachine):
     """The oracle keeps its own account of who knew what, and reads nothing from the ledger."""
 
-    @initialize(registered=st.booleans())
-    def start(self, registered):
+    @initialize(unregistered=rarely, looker=st.sampled_from([1, 1, 0, None]))
+    def start(self, unregistered, looker):
         self.root = Path(tempfile.mkdtemp())
         self.projects, self.events, self.rows = {}, [set(), set()], [60, 60]
         for clone in (0, 1):
             (folder := self.root / str(clone)).mkdir()
             new_project(folder)
             self.projects |= {(clone, name): Project(folder, name) for name in NAMES}
-        if registered:
+        if not unregistered:
             self.declare(0, NAMES[0], "register")
             self.merge(1)
+        if looker is not None:
+            self.run(looker, NAMES[0])
 
     def teardown(self):
-        shutil.rmtree(getattr(self, "root", ""), ignore_errors=True)
+        """Every history ends with a merge and a report."""
+        if not hasattr(self, "root"):
+            return
+        try:
+            self.merge(0)
+            self.declare(0, NAMES[0], "amend")
+            self.run(0, NAMES[0])
+        finally:
+            shutil.rmtree(self.root)
 
     def record(self, kind, clone, name):
         decision = self.projects[clone, name].settings["decision"]
@@ -55,16 +66,18 @@ class TwoClones(RuleBasedStateMachine):
         self.events[clone].add(Event(kind, name, in_force, frozenset(self.events[clone])))
         return in_force
 
-    @rule(clone=clones, name=names, edit=st.sampled_from(EDITS), amend=st.booleans())
-    def edit(self, clone, name, edit, amend):
+    @rule(clone=clones, name=names, edit=st.sampled_from(EDITS), quietly=rarely)
+    def edit(self, clone, name, edit, quietly):
         self.projects[clone, name].edit(edit)
-        if amend:
+        if not quietly:
             self.declare(clone, name, "amend")
 
-    @rule(clone=clones)
-    def drop_a_row(self, clone):
+    @rule(clone=clones, quietly=rarely)
+    def drop_a_row(self, clone, quietly):
         self.rows[clone] -= 1
         self.projects[clone, NAMES[0]].save(orders()[: self.rows[clone]])
+        if not quietly:
+            self.declare(clone, NAMES[0], "amend")
 
     @rule(clone=clones, name=names, command=st.sampled_from(["register", "amend"]))
     def declare(self, clone, name, command):
@@ -99,7 +112,7 @@ class TwoClones(RuleBasedStateMachine):
 
 
 TwoClones.TestCase.settings = settings(
-    max_examples=25, stateful_step_count=14, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+    max_examples=50, stateful_step_count=6, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
 )
 test_no_rule_chosen_after_a_look_is_registered = TwoClones.TestCase
 
