@@ -176,10 +176,14 @@ class _Body:
         return self._parsed(content, positions, numeric, multiline=True), numbered("line", lines)
 
     @cached_property
+    def _has_quotes(self) -> bool:
+        return occurrences(self.content, '"') > 0
+
+    @cached_property
     def _line_count(self) -> int:
         """0 for a body that is empty, or that has spaces before its quotes, which Arrow would take for text."""
         spaced_quote = rf'(^|[\r\n\x{ord(self.head.delimiter):02x}]) +"'
-        if not len(self.content) or (occurrences(self.content, '"') and occurs_in(self.content, spaced_quote)):
+        if not len(self.content) or (self._has_quotes and occurs_in(self.content, spaced_quote)):
             return 0
         return 1 + (occurrences(self.content, "\n") or occurrences(self.content, "\r"))
 
@@ -198,7 +202,10 @@ class _Body:
                     use_threads=len(content) > _BLOCK,
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.head.delimiter, newlines_in_values=multiline, ignore_empty_lines=False
+                    delimiter=self.head.delimiter,
+                    quote_char='"' if multiline or self._has_quotes else False,  # looking for none is quicker
+                    newlines_in_values=multiline,
+                    ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=types,
