@@ -80,6 +80,12 @@ class Table:
                     table._cache[key] = Numbers(read.values[rows], faults)
         return table
 
+    def forget(self, names: Iterable[str]) -> None:
+        """Frees these columns of numbers, which must not be read again."""
+        for position in map(self.position, names):
+            self.columns[position] = pa.nulls(len(self))
+            self._cache.pop(("numbers", position), None)
+
     def mark_totals(self, totals: Flags) -> None:
         if self.written.totals != "skip":
             self.totals = np.flatnonzero(totals)

@@ -263,3 +263,16 @@ def test_segments_the_ledger_and_verify_serve_distributions(tmp_path):
     assert cli("verify", "config.yaml", "--results", "reports/config/results.json", cwd=tmp_path).code == 0
     frames["c.csv"].assign(sd=2.1).to_csv(tmp_path / "c.csv", index=False)
     assert cli("verify", "config.yaml", "--results", "reports/config/results.json", cwd=tmp_path).code == 4
+
+
+def test_columns_of_quantiles_may_serve_several_models_and_datasets():
+    own = {"quantiles": {level: column.upper() + "_own" for level, column in f.IN_COLUMNS["quantiles"].items()}}
+    table = ACTUAL.merge(f.wide_quantiles(QUANTILES)).merge(f.wide(QUANTILES + 2, list(own["quantiles"].values())))
+    models = {"own": own, "plain": f.IN_COLUMNS, "raised": {**f.IN_COLUMNS, "offset": 1}}
+    data = {"path": "y.csv", "id": "id", "actual": "y"}
+    for datasets in ({"a": data}, {"a": data, "b": data}):
+        config = {"decision": {"primary_metric": "wis", "dataset": "a"}, "datasets": datasets, "models": models}
+        results = evaluate(config, frames={"y.csv": table})
+        for name in datasets:
+            scores = list(results.table(name).loc[list(models), "wis"])
+            assert scores == approx([wis(Y, QUANTILES + offset).mean() for offset in (2, 0, 1)])

@@ -104,3 +104,12 @@ def test_a_key_that_first_appears_late_in_json_lines_is_a_column(folder, cases):
     files = {"y.csv": "id,y\n" + "".join(f"{case},1\n" for case in range(cases))}
     files["p.jsonl"] = "\n".join(map(json.dumps, records))
     says(folder.refusal(files), "different outcomes")
+
+
+def test_parquet_read_a_few_columns_and_row_groups_at_a_time_is_the_same(folder, monkeypatch):
+    monkeypatch.setattr("evalreport.tables.formats.parquet._ROWS_AT_ONCE", 10)
+    monkeypatch.setattr("evalreport.tables.formats.parquet._VALUES_AT_ONCE", 30)
+    frame = sales(6, 0)
+    (cases,) = cases_of(folder.config({"y.parquet": frame.to_parquet(row_group_size=5)}, id=[]))
+    assert list(cases.sample.actual) == list(frame.y)
+    assert list(cases.sample.predictions[0]) == list(frame.m)

@@ -214,6 +214,8 @@ class _Aligner:
             row = aligned.predictions[list(self.plan.models).index(model)]
             with collecting(found.problems):
                 place_predictions(own, self.plan.models[model], row, found)
+            # Or else a wide backtest's quantiles would all be held twice.
+            self.tables.release_columns(self.requests.models[model], (column for _, column in own.source.quantiles))
 
 
 def _shown_path(path: str) -> str:

@@ -19,7 +19,7 @@ from evalreport.plan.model import Format, Plan
 from evalreport.support.parallel import each
 from evalreport.tables.files import StoredTable
 from evalreport.tables.formats.frames import open_frame
-from evalreport.tables.formats.grid import Grid
+from evalreport.tables.formats.grid import Grid, loose_name
 from evalreport.tables.paths import Part, parts_of
 from evalreport.tables.reading import ColumnRequest, read_table
 from evalreport.tables.table import Table
@@ -33,6 +33,7 @@ class _CachedPath:
     wanted: dict[Format, ColumnRequest] = field(default_factory=lambda: defaultdict(ColumnRequest))
     patterns: set[str] = field(default_factory=set)
     users: set[str] = field(default_factory=set)
+    readers: Counter[str] = field(default_factory=Counter)  # how many requests name each column
     tables: dict[Format, Table | DataError] = field(default_factory=dict)
     sha256: str | None = None
     parts: list[Part] = field(default_factory=list)
@@ -49,6 +50,7 @@ class TableCache:
             for need in needs.all:
                 file = self._files[need.path]
                 file.users.add(dataset)
+                file.readers.update(map(loose_name, need.named))
                 file.patterns.update([need.pattern] if need.pattern else [])
                 wanted = file.wanted[need.format]
                 wanted.required.update(need.textual, need.numeric)
@@ -82,6 +84,12 @@ class TableCache:
             file.tables.clear()
             if self.size(path) >= LARGE_FILE:
                 pa.default_memory_pool().release_unused()
+
+    def release_columns(self, need: TableRequest, columns: Iterable[str]) -> None:
+        """Forgets those that nobody else reads. Patterns and `across` reach columns by other names."""
+        file = self._files[need.path]
+        if not (file.patterns or need.format.across):
+            self.table(need).forget(name for name in columns if file.readers[loose_name(name)] == 1)
 
     def size(self, path: str) -> int:
         return self._files[path].size

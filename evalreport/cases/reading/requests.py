@@ -20,6 +20,10 @@ class TableRequest:
     preview: bool = False
     pattern: str | None = None  # of further numeric columns
 
+    @property
+    def named(self) -> set[str]:
+        return {*self.textual, *self.numeric, *self.optional_textual, *self.optional_numeric}
+
 
 @dataclass(frozen=True)
 class DatasetRequests:
@@ -45,12 +49,7 @@ class DatasetRequests:
 
     def named_in(self, path: str) -> set[str]:
         """The columns of this file that are read by name."""
-        named = (
-            (*one.textual, *one.numeric, *one.optional_textual, *one.optional_numeric)
-            for one in self.all
-            if one.path == path
-        )
-        return set().union(*named)
+        return set().union(*(one.named for one in self.all if one.path == path))
 
 
 def is_long(source: Source) -> bool:
