@@ -124,7 +124,7 @@ class Study:
 
     def losses(self, metric: Metric) -> LossTable:
         table = self.tuned_to(metric).table(metric.loss)
-        if metric is self.held:
+        if self.held and metric.key == self.held.key:
             table = replace(table, loss=_held_losses)
         if metric.root_per_run:
             return roots_per_run(table)
@@ -141,7 +141,9 @@ class Study:
         recipe = (metric.loss, metric.references, metric.root_per_run, self.settings.parameters.get(metric.key))
         table = self._tables.get(recipe)
         if table is None:
-            table = replace(self.losses(metric), units=tuple(units for units, count in counts.items() if count))
+            plain = self.losses_by_unit(replace(metric, references=None)) if metric.references else None
+            units = tuple(units for units, count in counts.items() if count)
+            table = replace(self.losses(metric), units=units, plain=plain)
         is_small = not metric.root_per_run and all((count or 0) < _MANY_UNITS for count in counts.values())
         return self._tables.setdefault(recipe, table) if is_small else table
 

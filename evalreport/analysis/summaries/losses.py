@@ -2,7 +2,8 @@
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from threading import Lock
 from typing import TypeAlias
 
@@ -35,6 +36,7 @@ class LossTable:
     references: Callable[[Sample, slice], tuple[Floats, ...]] | None = None
     # Labels that intervals will ask for. One pass gives the sums by all of them, and the total with them.
     units: tuple[LabelsOf, ...] = ()
+    plain: "LossTable | None" = None  # with `references`: the same table without them, whose sums serve for both
     _by_unit: dict[LabelsOf, SumsByLabel] = field(init=False, default_factory=dict)
     _totals: list[Sums] = field(init=False, default_factory=list)  # the one, once it is made
     _lock: Lock = field(init=False, default_factory=Lock)
@@ -53,12 +55,14 @@ class LossTable:
     def total(self) -> Sums:
         if self.units:
             return self.by(self.units[0]).map(lambda values: values.sum(axis=-1, keepdims=True))
+        if self.references:
+            losses, references = (half.total() for half in self._halves)
+            return replace(losses, references=references.loss)
 
         def summarise(part: Sample) -> Sums:
-            chunks = [np.append(row_sums(sums.loss), row_sums(sums.references)) for _, sums in self.each_case(part)]
-            totals = np.sum(chunks, axis=0)[:, None]
+            totals = np.sum([row_sums(sums.loss) for _, sums in self.each_case(part)], axis=0)[:, None]
             weight = len(part) if part.weight is None else part.weight.sum()
-            return Sums(totals[: self.rows], totals[self.rows :], np.array([weight], dtype=np.float64))
+            return Sums(totals, totals[:0], np.array([weight], dtype=np.float64))
 
         with self._lock:
             if not self._totals:
@@ -74,6 +78,9 @@ class LossTable:
         return self.labelled(labels_of).sums
 
     def labelled(self, labels_of: LabelsOf) -> SumsByLabel:
+        if self.references:
+            losses, references = (half.labelled(labels_of) for half in self._halves)
+            return SumsByLabel(losses.labels, replace(losses.sums, references=references.sums.loss))
         if labels_of not in self.units:
             return self._summed([labels_of])[0]
         with self._lock:
@@ -81,18 +88,26 @@ class LossTable:
                 self._by_unit.update(zip(self.units, self._summed(self.units), strict=True))
         return self._by_unit[labels_of]
 
+    @cached_property
+    def _halves(self) -> tuple["LossTable", "LossTable"]:
+        """The losses and the references, each as a table of its own."""
+        references = self.references
+        assert references is not None
+        rows = self.parts.merged(lambda part: len(references(part, only(0))), max)
+        apart = LossTable(self.parts, lambda part, _, cases: np.array(references(part, cases)), rows, units=self.units)
+        return self.plain or replace(self, references=None), apart
+
     def _summed(self, kinds: Sequence[LabelsOf]) -> list[SumsByLabel]:
         def summarise(part: Sample) -> list[SumsByLabel]:
             labellings = [labels for labels_of in kinds if (labels := labels_of(part))]
-            rows = self.rows + (len(self.references(part, only(0))) if self.references else 0)
-            tables = [np.zeros((rows, labels.count)) for labels in labellings]
+            tables = [np.zeros((self.rows, labels.count)) for labels in labellings]
             for cases, sums in self.each_case(part):
                 for labels, table in zip(labellings, tables, strict=True):
                     codes = labels.codes[cases].astype(np.intp)
-                    for target, values in zip(table, (*sums.loss, *sums.references), strict=True):
+                    for target, values in zip(table, sums.loss, strict=True):
                         np.add.at(target, codes, values)
             return [
-                SumsByLabel(labels.indices, Sums(table[: self.rows], table[self.rows :], labels.totals(part.weight)))
+                SumsByLabel(labels.indices, Sums(table, table[:0], labels.totals(part.weight)))
                 for labels, table in zip(labellings, tables, strict=True)
             ]
 
