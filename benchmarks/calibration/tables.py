@@ -20,7 +20,9 @@ COLUMNS = {
     "adopt": Column("False adopt", most=3.5),
     "met": Column("False met", most=6),
     "found": Column("Found, 15% under"),
+    "found_far": Column("30% under"),
     "unbounded": Column("No bound"),
+    "limit": Column("Limit stated"),
     "adopt_percent": Column("False adopt, margin in %", most=3.5),
     "adopt_units": Column("False adopt, margin in units", most=3.5),
     "independent": Column("False clear, `independent`", most=6),
@@ -38,11 +40,11 @@ class Table(NamedTuple):
     measures: str
 
 
-_TIES = "clear adopt met found unbounded"
+_TIES = "clear adopt met found found_far unbounded"
 _GUARDRAILS = " ".join(["shown", *(f"refuted_{count}" for count in trials.SEGMENTS)])
 TABLES = {
     "usual": Table("Exact ties", cells.USUAL, trials.tie, _TIES),
-    "persistent": Table("Ties with long memory", cells.PERSISTENT, trials.tie, _TIES),
+    "persistent": Table("Ties with long memory", cells.PERSISTENT, trials.tie, f"{_TIES} limit"),
     "held_out": Table("Ties, held out", cells.HELD_OUT, trials.tie, _TIES),
     "margins": Table("A gain of exactly the margin", cells.MARGINS, trials.margin, "adopt_percent adopt_units"),
     "across": Table("Ties on several datasets", cells.ACROSS, trials.across, "independent sampled"),

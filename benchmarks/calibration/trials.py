@@ -13,6 +13,7 @@ from benchmarks.calibration.worlds import CONFIDENCE, Trend, World, study_of
 from evalreport.analysis.decision.across import AllDatasets
 from evalreport.analysis.decision.evidence import OneDataset
 from evalreport.analysis.decision.guardrails import hold_to
+from evalreport.analysis.decision.limits import limits
 from evalreport.analysis.decision.verdict import verdict
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
@@ -26,7 +27,6 @@ from evalreport.sample import Labels
 Outcome = dict[str, float]
 Trial = Callable[[Any, np.random.Generator], Outcome]
 
-_UNDER = 0.85  # errors this many times those that just meet a target should be found to meet it
 _ROUNDING = 1e-9
 _WORSE = 1.1
 SEGMENTS = (1, 5, 20, 50)
@@ -62,13 +62,16 @@ def tie(world: World, rng: np.random.Generator) -> Outcome:
     found = _verdict(study, scorer, baseline="0")
     low, high = scorer.own_bounds(CONFIDENCE)
     # Turned so that less is better.
-    truth, bound = (-world.truth(1.0), -low[0]) if metric.higher_is_better else (world.truth(1.0), high[0])
+    sign, bound = (-1, -low[0]) if metric.higher_is_better else (1, high[0])
     return {
         "clear": found.status == "clear",
         "adopt": found.action == "adopt",
-        "met": bound < truth - _ROUNDING,
-        "found": bound <= (world.truth(1 / _UNDER) * (-1 if metric.higher_is_better else 1)),
+        "met": bound < sign * world.truth(1.0) - _ROUNDING,
+        # The errors are 15% or 30% smaller than those that just meet the target.
+        "found": bound <= sign * world.truth(1 / 0.85),
+        "found_far": bound <= sign * world.truth(1 / 0.7),
         "unbounded": np.isinf(bound),
+        "limit": any(limit.code in ("few_periods", "drift") for limit in limits(scorer, study.models, found)),
     }
 
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 from scipy import fft, stats
+from statsmodels.tsa.stattools import acf
 
 from tests.support import evaluate_columns
 
@@ -74,14 +75,22 @@ def runs_of(period, number):
     return np.searchsorted([g * (period.max() + 1) // number for g in range(number)], period, side="right")
 
 
+def memory(values, stretch, weight):
+    """Of the mean in each stretch or, given two rows of values, of the first's as a share of both."""
+    if np.ndim(values) == 2:
+        first, second = (np.bincount(stretch - 1, row * weight) for row in values)
+        return acf(first / (first + second), nlags=1)[1]
+    series = np.array(
+        [np.average(values[stretch == one], weights=weight[stretch == one]) for one in np.unique(stretch)]
+    )
+    return acf(series, nlags=1)[1]
+
+
 def views_over_time(statistic, period, loss, weight, horizon):
     periods = period.max() + 1
     stretches = periods // horizon
-    stretch = runs_of(period, stretches)
-    series = np.array([np.average(loss[stretch == one], weights=weight[stretch == one]) for one in np.unique(stretch)])
-    series -= series.mean()
-    r = series[1:] @ series[:-1] / (series @ series) * (1 + 8 / stretches if stretches >= 12 else 1)
-    r = min(max(r, 0), 0.99)
+    r = memory(loss, runs_of(period, stretches), weight)
+    r = np.clip(r + (3 + 8 * r) / stretches if stretches >= 12 else r, 0, 0.99)
     variances = (
         (lambda n: n * horizon - (horizon**2 - 1) / 3, periods),
         (lambda n: n * (1 + r) / (1 - r) - 2 * r * (1 - r**n) / (1 - r) ** 2, stretches),
@@ -121,6 +130,13 @@ def unseen(statistic, units):
     k = max(0, min(math.isqrt(len(z)), 50, np.sum(y > mean) - 1))
     tail_index = np.mean(np.log(y[:k] / y[k])) if k else 0
     return (max(y[0] * (y[0] / mean) ** (6 / len(z)), y[k] * (4 * k) ** tail_index) - mean) / len(z)
+
+
+def unseen_spell(statistic, period, loss, error, weight):
+    """For 24 periods or more, without overlap."""
+    stretch = runs_of(period, 24)
+    r = np.clip(max(memory(loss, stretch, weight), memory(error, stretch, weight)) * (1 + 3 / 24), 0, 0.99)
+    return unseen(statistic, stretch) * min((1 + r) / (1 - r), 12)
 
 
 def gap_bounds(ahead, behind, level=0.95):

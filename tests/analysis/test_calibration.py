@@ -52,6 +52,11 @@ def test_ties_seldom_get_a_verdict_and_a_missed_target_is_seldom_met(world):
     assert found["met"] <= at_most(6)
 
 
+def test_a_quiet_spell_of_a_skewed_series_seldom_meets_a_target():
+    world = World(series(30, autoregressive(0.8)), "skewed", "rmse")
+    assert trials.rates(trials.tie, "seed", world, REPLICATIONS)["met"] <= at_most(6)
+
+
 def test_the_study_can_fail_where_dependence_is_left_undeclared():
     class Undeclared(Layout):
         axes = ()

@@ -102,7 +102,8 @@ def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weigh
 
     statistic = log_ratio if "time" in axes and metric != "within" else difference
     unseen = reference.standing_out if axes == ["time"] and metric in AS_LOSS else lambda statistic, units: 0
-    gap = statistic(every) + reference.widest(views(statistic, loss[rival] - loss[leader], unseen)) * [-1, 1]
+    series = [loss[rival], loss[leader]] if statistic is log_ratio and "group" in axes else loss[rival] - loss[leader]
+    gap = statistic(every) + reference.widest(views(statistic, series, unseen)) * [-1, 1]
     if statistic is log_ratio:
         held = own(rival, every)
         gap = (held - to_score(to_loss(held) * np.exp(-gap))) * (-1 if metric == "r2" else 1)
@@ -114,11 +115,18 @@ def test_intervals_agree_with_leaving_each_unit_out_by_brute_force(metric, weigh
         return to_loss(own(leader, kept))
 
     mean, below = mean_loss(every), reference.widest(views(mean_loss, loss[leader]))[0]
-    cautious = views(mean_loss, loss[leader], reference.unseen)
+
+    def unseen_unit(statistic, units):
+        has_spells = units is time and horizon == 1
+        spell = reference.unseen_spell(statistic, time, loss[leader], y - models[leader], w) if has_spells else 0
+        return max(reference.unseen(statistic, units), spell)
+
+    cautious = views(mean_loss, loss[leader], unseen_unit)
     x = max(stats.t.ppf(0.975, freedom) * error for error, _, freedom in cautious) / mean
     ends = [mean * np.exp(-below / mean) if "time" in axes else max(mean - below, 0), mean * np.exp(x + x * x / 2)]
-    assert x < 2
-    assert bounds(found["scores"][leader][metric]) == approx(np.sort(to_score(np.array(ends))))
+    ends[1] = ends[1] if ends[1] < mean * 100 ** (2 if metric in AS_LOSS else 1) else np.nan
+    expected = to_score(np.array(ends))[:: -1 if metric == "r2" else 1]
+    assert np.array(bounds(found["scores"][leader][metric]), float) == approx(expected, nan_ok=True)
 
 
 @pytest.mark.parametrize("metric", ["bias", "bias_percent"])
@@ -265,6 +273,25 @@ def test_twenty_cases_within_the_tolerance_do_not_show_a_model_to_be_at_most_one
             of_errors({"A": np.ones(cases), "B": np.full(cases, 1.5)}, "within", **options)["verdict"]["action"]
             == action
         )
+
+
+def test_the_same_losses_have_a_wider_bound_where_the_bias_drifts():
+    rng = np.random.default_rng(0)
+    sizes, time = rng.gamma(9, size=96), np.arange(96)
+    signs = {"steady": rng.choice([-1, 1], 96), "drifting": np.sign(np.cos(time / 15))}
+    scores = of_errors({name: sign * sizes for name, sign in signs.items()}, time=time)["scores"]
+    assert scores["drifting"]["mae"]["high"] > 1.1 * scores["steady"]["mae"]["high"]
+
+
+def test_an_allowance_in_units_allows_for_errors_larger_than_those_seen():
+    old, new = np.random.default_rng(0).lognormal(size=(2, 40))
+    tests = (
+        of_errors({"A": old, "B": 1.3 * new}, decision={"baseline": "A", "margin": margin})["verdict"]["baseline_test"]
+        for margin in (0, -0.5)
+    )
+    (low, high), allowing = (bounds(test["models"]["B"]) for test in tests)
+    unseen = reference.unseen(lambda kept: old[kept].mean(), np.arange(40)) / old.mean()
+    assert allowing == approx((low * (1 + unseen), high))
 
 
 def test_a_scores_interval_stays_within_what_the_metric_can_be():

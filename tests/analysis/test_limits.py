@@ -33,6 +33,10 @@ def test_drift_in_the_gap_to_the_runner_up_or_the_baseline_is_stated():
     assert codes({name: errors[name] for name in ("A", "drifting")}, time=CASES) == ["drift"]
 
 
+def test_a_drifting_bias_is_stated_though_the_losses_hide_it():
+    assert codes({"A": noise(0) * np.sign(np.cos(CASES / 80))}, time=CASES) == ["drift"]
+
+
 @pytest.mark.parametrize(("periods", "expected"), [(4, ["few_periods"]), (11, ["few_periods"]), (12, [])])
 def test_a_short_backtest_is_stated(periods, expected):
     assert codes({"A": 1 + CASES % periods % 2}, time=CASES % periods) == expected

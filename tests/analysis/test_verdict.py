@@ -5,6 +5,7 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from tests.analysis.reference import SETTINGS, analysis, bounds, gap_bounds, of_errors, random_case
+from tests.analysis.test_invariance import leaves
 
 WOBBLE = np.tile([-1.0, 1.0], 50)
 
@@ -75,7 +76,7 @@ def test_the_margin_is_held_against_an_interval_of_about_two_tenths_either_way(n
 
 
 @pytest.mark.parametrize(
-    ("margin", "action"), [(-2.2, "adopt"), (-2.19, "keep"), ("-22.5%", "adopt"), ("-22.4%", "keep")]
+    ("margin", "action"), [(-2.21, "adopt"), (-2.19, "keep"), ("-22.5%", "adopt"), ("-22.4%", "keep")]
 )
 def test_a_percentage_margin_allows_for_chance_in_the_baselines_score(margin, action):
     old, new = 10 + WOBBLE, np.full(100, 12)
@@ -136,7 +137,8 @@ def test_with_too_few_periods_the_groups_alone_give_a_verdict_that_qualifies_nob
     found = analysis(y, models, **layout)["verdict"]
     over_groups = analysis(y, models, **layout, dataset={"dependence": "group"})["verdict"]
     assert (found["status"], found["action"], over_groups["action"]) == ("too_few", "keep", "adopt")
-    assert found["on_these_periods"] == over_groups | {"qualified": [], "choice": "m1", "action": "keep"}
+    expected = over_groups | {"qualified": [], "choice": "m1", "action": "keep"}
+    assert leaves(found["on_these_periods"]) == approx(leaves(expected), abs=1e-12)
     assert analysis(y, models, time=layout["time"])["verdict"]["on_these_periods"] is None
 
 

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from evalreport.analysis.inference.gaps import less
 from evalreport.analysis.inference.intervals import Interval
 from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.inference.spreads import Bounds
 from evalreport.plan.model import Decision
 from evalreport.results.verdict import Shortfall
 from evalreport.sample import Floats, Ints
@@ -48,6 +51,20 @@ def over_groups_alone(scorer: Scorer) -> Scorer | None:
 
 
 @dataclass(frozen=True)
+class _GreaterDeficits:
+    gaps: Interval
+    factor: float
+
+    @property
+    def value(self) -> Floats:
+        return self.gaps.value
+
+    def bounds(self, level: float) -> Bounds:
+        low, high = self.gaps.bounds(level)
+        return np.minimum(low, self.factor * low), high
+
+
+@dataclass(frozen=True)
 class OneDataset:
     scorer: Scorer
 
@@ -65,9 +82,17 @@ class OneDataset:
     def over_baseline(self, challengers: Ints, baseline: int, decision: Decision) -> OverBaseline:
         percent, amount = self.scorer.percent_gaps(challengers, baseline), decision.margin_amount
         if not decision.margin_is_percent:
-            return OverBaseline(percent.in_units, percent, amount, less(percent.in_units, amount))
+            gaps = self._for_an_allowance(percent.in_units, baseline) if amount < 0 else percent.in_units
+            return OverBaseline(gaps, percent, amount, less(percent.in_units, amount))
         margin = amount * percent.baseline_error / 100
         return OverBaseline(percent.in_units, percent, margin, percent.beyond(amount))
+
+    def _for_an_allowance(self, gaps: Interval, baseline: int) -> Interval:
+        """A sample that lacks its largest errors makes a deficit look small in units, though not in percent."""
+        scorer = self.scorer
+        if scorer.shortfalls or scorer.design.periods or scorer.metric.quantile or scorer.metric.is_share:
+            return gaps
+        return _GreaterDeficits(gaps, 1 + float(scorer.own_views().unseen_across[baseline]))
 
     def target_bounds(self, level: float) -> tuple[Floats, Floats, bool]:
         return *self.scorer.own_bounds(level), self.scorer.metric.higher_is_better

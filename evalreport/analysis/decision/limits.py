@@ -8,10 +8,9 @@ import numpy as np
 from evalreport.analysis.findings import Finding
 from evalreport.analysis.inference.blocks import autocorrelation
 from evalreport.analysis.inference.scorer import Scorer
+from evalreport.analysis.inference.spells import Spells
 from evalreport.results.verdict import Verdict
 
-_FEW_STRETCHES = 12  # under this, memory can hardly be seen
-_MOST_STRETCHES = 24
 _DRIFT = 0.3
 _FAR_BEHIND = 2  # times the leader's errors
 _SKEW = 0.35  # as when about eight units make up a score's whole uncertainty
@@ -25,26 +24,27 @@ def limits(primary: Scorer, models: Sequence[str], verdict: Verdict) -> Iterator
     leader, *rivals = map(models.index, verdict.ranking[:2])
     if verdict.baseline_test:
         rivals.append(models.index(verdict.baseline_test.baseline))
-    if primary.design.periods:
-        if (stretches := primary.units.layout.stretches) < _FEW_STRETCHES:
-            yield Finding("few_periods", number=stretches)
-        elif _drifts(primary, leader, rivals):
+    if spells := primary.design.spells:
+        if _drifts(primary, spells, leader, rivals):
             yield Finding("drift")
+    elif primary.design.periods:
+        yield Finding("few_periods", number=primary.units.layout.stretches)
     if _is_skewed(primary, leader, rivals):
         yield Finding("large_misses")
     if len(verdict.too_close_to_call) >= _MANY_CLOSE:
         yield Finding("best_of_many", number=len(verdict.too_close_to_call) + 1)
 
 
-def _drifts(primary: Scorer, leader: int, rivals: list[int]) -> bool:
-    """Looks for memory in the leader's loss, and in its gap to each rival."""
-    stretches = primary.units.pooled(min(primary.units.layout.stretches, _MOST_STRETCHES))
+def _drifts(primary: Scorer, spells: Spells, leader: int, rivals: list[int]) -> bool:
+    """Looks for memory in the leader's loss and bias, and in its gap to each rival."""
+    stretches = primary.units.pooled(spells.stretches)
     means = stretches.loss / stretches.weight
     # A rival that is far behind in every stretch may drift as it likes.
     near = [
         rival for rival in rivals if not _far_behind(primary, leader, rival) or (means[rival] < means[leader]).any()
     ]
-    return bool(autocorrelation(np.vstack([means[leader], means[near] - means[leader]])).max() > _DRIFT)
+    of_losses = autocorrelation(np.vstack([means[leader], means[near] - means[leader]]))
+    return bool(max(of_losses.max(), spells.memory_of_bias[leader]) > _DRIFT)
 
 
 def _far_behind(primary: Scorer, leader: int, rival: int) -> bool:

@@ -11,7 +11,8 @@ from evalreport.sample import Floats, Ints
 LEAST_BLOCKS = 3
 MOST_BLOCKS = 6
 _WAVES = 3
-_MEMORY_BIAS = 8  # autocorrelation is underestimated by about this share of itself, over the length of the series
+_FEW_STRETCHES = 12  # under this, memory can hardly be seen
+_MOST_STRETCHES = 24
 _MOST_WIDENING = 2  # of the variance
 
 
@@ -43,11 +44,21 @@ class Blocks:
     def count(self) -> int:
         return min(MOST_BLOCKS, self.stretches)
 
+    @property
+    def shows_memory(self) -> bool:
+        return self.stretches >= _FEW_STRETCHES
+
+    @property
+    def long_stretches(self) -> int:
+        """So few that a slow drift stands out from the noise."""
+        return min(_MOST_STRETCHES, self.stretches)
+
     def memory(self, series: Floats) -> Floats:
-        """Each row of `series` is the mean loss in each stretch or, for a gap, the mean difference in loss."""
+        """Each row of `series` is the mean loss in each stretch or the gap in each."""
         memory = autocorrelation(series)
-        if self.stretches >= 2 * MOST_BLOCKS:
-            memory *= 1 + _MEMORY_BIAS / self.stretches
+        if self.shows_memory:
+            # Over twice the estimate's bias, since the samples that mislead are those that hide their memory.
+            memory += (3 + 8 * memory) / self.stretches
         return memory.clip(0, 0.99)
 
     def views(self, shifts: Floats, effective_count: float, memory: Floats) -> list[Spread]:

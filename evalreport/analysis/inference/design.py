@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.analysis.inference.blocks import LEAST_BLOCKS
+from evalreport.analysis.inference.blocks import LEAST_BLOCKS, Blocks
+from evalreport.analysis.inference.spells import Spells
 from evalreport.analysis.summaries.losses import totals_by
 from evalreport.analysis.summaries.parts import Parts
 from evalreport.results.verdict import Shortfall
@@ -27,6 +28,7 @@ class Design:
     effective_cases: float
     effective_groups: float | None
     shortfalls: tuple[Shortfall, ...]
+    spells: Spells | None  # where the periods are enough to show them
 
     def without_time(self) -> "Design":
         return replace(self, periods=None, shortfalls=tuple(one for one in self.shortfalls if one.of != "periods"))
@@ -87,4 +89,8 @@ def design_of(parts: Parts[Sample], axes: Collection[str], horizon: int) -> Desi
         shortfalls.append(Shortfall(of="effective_groups", have=whole, need=LEAST_EFFECTIVE_UNITS))
     if periods and periods < (least := LEAST_BLOCKS * horizon):
         shortfalls.append(Shortfall(of="periods", have=periods, need=least))
-    return Design(cases, weighted, periods, groups, horizon, effective_cases, effective_groups, tuple(shortfalls))
+    layout = Blocks(periods or 0, horizon)
+    spells = Spells(parts, layout) if layout.shows_memory else None
+    return Design(
+        cases, weighted, periods, groups, horizon, effective_cases, effective_groups, tuple(shortfalls), spells
+    )

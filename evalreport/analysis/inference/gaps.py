@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evalreport.analysis.inference.intervals import Estimates
-from evalreport.analysis.inference.spreads import Spread, all_views, moments_of
+from evalreport.analysis.inference.spreads import Spread, all_views, moments_of, ratio
 from evalreport.analysis.inference.units import in_chunks
 from evalreport.analysis.ranking import tied
 from evalreport.analysis.summaries.sums import Sums
@@ -67,11 +67,18 @@ class Pairs:
 
     def views_over_time(self) -> Callable[[Floats], list[Spread]]:
         """From the shifts of the blocks."""
-        memory = self.units.memory(len(self.value), self._differences)
+        memory = self.units.memory(len(self.value), self._series)
         if self.scorer.metric.degree <= 1 or self.units.design.groups:
             return lambda shifts: self.units.views_over_time(shifts, memory)
         unseen = self._unseen_period()
         return lambda shifts: [view.with_unseen(unseen) for view in self.units.views_over_time(shifts, memory)]
+
+    def _series(self, losses: Floats, some: slice) -> Floats:
+        """The gap in each stretch. Over many groups it is relative, as the whole is; a lone series' would be noise."""
+        ahead, behind = losses[self.winners[some]], losses[self.losers[some]]
+        if not self.units.design.groups:
+            return behind - ahead
+        return np.where(self.by_ratio[some, None], ratio(behind - ahead, behind + ahead), behind - ahead)
 
     def _unseen_period(self) -> Floats:
         """Under squared loss one period of a lone series can hold the gap. The other model may yet have its like."""
@@ -82,9 +89,9 @@ class Pairs:
             largest, total = np.maximum(largest, squares.max(axis=1)), total + squares.sum(axis=1)
         return np.sqrt(np.maximum(largest - _STANDS_OUT**2 * total / periods, 0))
 
-    def _differences(self, rows: Floats, some: slice = slice(None)) -> Floats:
-        differences = rows[self.losers[some]]
-        differences -= rows[self.winners[some]]
+    def _differences(self, rows: Floats) -> Floats:
+        differences = rows[self.losers]
+        differences -= rows[self.winners]
         return differences
 
     def _log_shifts(self, units: Sums) -> Floats:

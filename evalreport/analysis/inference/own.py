@@ -75,6 +75,7 @@ class OwnViews:
     plain: list[Spread]
     cautious: list[Spread]  # with the unseen unit
     skew: Floats  # over single periods, groups or cases
+    unseen_across: Floats  # what an unseen group or case would add
 
 
 def own_views(units: Units, shifts_of: Callable[[Sums], Floats], allowance: Allowance) -> OwnViews:
@@ -99,15 +100,21 @@ def own_views(units: Units, shifts_of: Callable[[Sums], Floats], allowance: Allo
         over_time = units.views_over_time(shifts_of(units.blocks), units.memory(rows, lambda loss, some: loss[some]))
         by_period = summarise(in_chunks(units.periods, rows))
         unseen_period = unseen(by_period, periods)
+        if spells := units.design.spells:
+            stretches = units.pooled(spells.stretches)
+            unseen_spell = unseen(summarise([stretches]), spells.stretches) * spells.lengths(stretches)
+            unseen_period = np.maximum(unseen_period, unseen_spell)
         cautious_over_time = [view.with_unseen(unseen_period) for view in over_time]
         singly.append(spread_of(by_period.moments, periods, periods))
     across = cautious_across = None
+    unseen_across = np.zeros(rows)
     if found := units.across(summarise, rows, merge):
         across = units.view_across(found.moments)
-        cautious_across = across.with_unseen(unseen(found, units.count_across))
+        unseen_across = unseen(found, units.count_across)
+        cautious_across = across.with_unseen(unseen_across)
         singly.append(across)
     skew = together(*singly).skew if len(singly) > 1 else singly[0].skew
-    return OwnViews(all_views(over_time, across), all_views(cautious_over_time, cautious_across), skew)
+    return OwnViews(all_views(over_time, across), all_views(cautious_over_time, cautious_across), skew, unseen_across)
 
 
 def _reach(views: list[Spread], level: float) -> Floats:

@@ -62,12 +62,11 @@ class Units:
         return shifts
 
     def memory(self, count: int, series_of: Callable[[Floats, slice], Floats]) -> Floats:
-        """Of so many estimates. `series_of` takes the table's rows to the series of some of them."""
+        """Of so many estimates. `series_of` takes the rows' mean losses to the series of some of them."""
         stretches = self._once("stretches", lambda: self.pooled(self.layout.stretches))
         chunks = cached_chunks(count, self.layout.stretches, least=1)
-        return np.concatenate(
-            [self.layout.memory(series_of(stretches.loss, some) / stretches.weight) for some in chunks]
-        )
+        means = stretches.loss / stretches.weight
+        return np.concatenate([self.layout.memory(series_of(means, some)) for some in chunks])
 
     def views_over_time(self, shifts: Floats, memory: Floats) -> list[Spread]:
         return self.layout.views(shifts, effective_count(self.blocks.weight), memory)
