@@ -15,6 +15,6 @@ METRICS = {
 models = sys.argv[1:]
 columns = ", ".join(formula.format(model=model) for model in models for formula in METRICS.values())
 joins = " ".join(f"JOIN '{model}.csv' AS {model} USING (id)" for model in models)
-values = iter(duckdb.sql(f"SELECT {columns} FROM 'outcomes.csv' {joins}").fetchone())
+values = iter(duckdb.sql(f"SELECT {columns} FROM 'outcomes.csv' {joins}").fetchall()[0])
 scores = {model: {metric: next(values) for metric in METRICS} for model in models}
 Path("scores.json").write_text(json.dumps(scores))
