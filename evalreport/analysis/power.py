@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtri, digamma
 
+from evalreport.analysis.decision.data_needed import reach_of
 from evalreport.analysis.decision.evidence import OneDataset
 from evalreport.analysis.inference.blocks import MOST_BLOCKS
 from evalreport.analysis.inference.design import LEAST_CASES, LEAST_EFFECTIVE_UNITS, Design
@@ -23,7 +24,6 @@ from evalreport.plan.model import Decision
 from evalreport.sample import Floats, Ints
 
 RANGE = 0.8  # the share of pilots whose range should hold the size that is truly needed
-_CHANCE = 0.8
 _FACTORS = np.geomspace(1e-7, 1e7, 3001)[:, None]
 
 
@@ -60,7 +60,7 @@ def advise(scorer: Scorer, models: Sequence[str], decision: Decision, gain: Allo
     excess = _excess(scorer, *pair, decision, gain)
     least, factors = _least_factor(scorer.design), []
     for error in _plausible_errors(_freedom(scorer, *pair, excess)):
-        reaches = [_reach(_resized(view, error), level) for view in excess.spreads]
+        reaches = [reach_of(_resized(view, error), level) for view in excess.spreads]
         enough = excess.moved(-np.max(reaches, axis=0))[:, 0] > 0
         factors.append(max(float(_FACTORS[enough.argmax(), 0]), least) if enough.any() else math.inf)
     sizes = [
@@ -92,11 +92,6 @@ def _excess(scorer: Scorer, model: Ints, rival: int, decision: Decision, gain: A
         return stretch * (excess.moved(steps) - excess.value)
 
     return Estimates(np.array([supposed - found.margin]), excess.spreads, in_units)
-
-
-def _reach(view: Spread, level: float) -> Floats:
-    """How far a true gain must clear the margin for its lower bound to clear it too, with a good chance."""
-    return view.half_widths(level)[0] + view.t(2 * _CHANCE - 1) * view.error
 
 
 def _resized(view: Spread, error: float) -> Spread:

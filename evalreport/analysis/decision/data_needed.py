@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evalreport.analysis.inference.intervals import Estimates, Interval
-from evalreport.analysis.inference.spreads import widest
-from evalreport.sample import Flags
+from evalreport.analysis.inference.spreads import Spread, widest
+from evalreport.sample import Flags, Floats
 
 _FACTORS = np.geomspace(1, 1e6, 301)[:, None]
 _CHANCE = 0.8
@@ -21,6 +21,11 @@ class DataNeeded(NamedTuple):
     high: float
 
 
+def reach_of(view: Spread, level: float) -> Floats:
+    """How far a true gain must clear the margin for its lower bound to clear it too, with a good chance."""
+    return view.half_widths(level)[0] + view.t(2 * _CHANCE - 1) * view.error
+
+
 def data_needed(excess: Interval, chosen: Flags, level: float) -> DataNeeded | None:
     """For a good chance that all the chosen lower bounds pass 0, if the estimates hold."""
     if not isinstance(excess, Estimates) or not excess.spreads or not chosen.any():
@@ -31,7 +36,7 @@ def data_needed(excess: Interval, chosen: Flags, level: float) -> DataNeeded | N
     steps = []
     for view in excess.spreads:
         grown, doubt = view.with_more_data(_FACTORS), view.t(_LIKELY) * view.error
-        reach = grown.half_widths(level)[0] + grown.t(2 * _CHANCE - 1) * grown.error
+        reach = reach_of(grown, level)
         steps.append([doubt - reach, -reach, -doubt - reach])
     enough = excess.moved(np.min(steps, axis=0))[..., chosen].min(axis=-1) > 0
     needed = DataNeeded(*np.where(enough.any(axis=1), _FACTORS[enough.argmax(axis=1), 0], np.inf).tolist())
