@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 LayOut: TypeAlias = Callable[[str, str], Any]
 
 _TOP, _HEIGHT = 19 / 25.4 * 96, 257 / 25.4 * 96  # of the text on a sheet, in pixels, as print.css sets it
-_BODY = 9.4  # points
-_FULL = 0.7
+_APPENDIX = 0.9  # em
+_FULL = 0.69
 _AIM = 0.85  # for the last page, midway between too empty and spilling over
-_LENGTH_BY_SIZE = 1.35  # the text's length grows as about this power of its type size
-_MOST_CHANGE = 0.13
-_TRIES = 4
+_LENGTH_BY_SIZE = 1.3  # the text's length grows as about this power of its type size
+_SMALLEST, _LARGEST = 0.86, 1.25  # times the appendix's usual type
+_TRIES = 3  # each takes a quarter of a small run
 # Page one gives up the contents, and its type shrinks, until it fits. Each fit is a type size, the last element on
 # the sheet, and an anchor that must then be on it.
 _FITS = (
@@ -29,17 +29,23 @@ def fitted(page: str, lay_out: LayOut) -> Any:
         return lay_out(page, "")
     front, scale, tries = _page_one(page, lay_out), 1.0, []
     for _ in range(_TRIES):
-        document = lay_out(page, f"{front} html {{ font-size: {_BODY * scale:.3f}pt !important }}")
+        document = lay_out(page, f"{front} .appendix {{ font-size: {_APPENDIX * scale:.3f}em !important }}")
         fill = _depth(document.pages[-1], "end")
         tries.append((fill, document))
         if fill >= _FULL:
             break
-        whole = len(document.pages) - 2  # those between the first and the last
-        lengths = [pages + _AIM for pages in (whole - 1, whole) if pages >= 0]
-        scales = [scale * (length / (whole + fill)) ** (1 / _LENGTH_BY_SIZE) for length in lengths]
-        scale = min(scales, key=lambda one: abs(one - scale) + abs(one - 1), default=1)
-        scale = min(max(scale, 1 - _MOST_CHANGE), 1 + _MOST_CHANGE)
+        scale = _next_scale(document, scale, fill)
     return max(tries, key=lambda one: one[0])[1]
+
+
+def _next_scale(document: Any, scale: float, fill: float) -> float:
+    """Only the appendix is resized. It has no charts to jump a page, so its length can be foreseen."""
+    before, sheet = next((n, sheet) for n, sheet in enumerate(document.pages) if "section-A" in sheet.anchors)
+    length = len(document.pages) - 1 + fill - before - _depth(sheet, "section-A")
+    wanted = [length - fill + _AIM, length - fill + _AIM - 1]
+    scales = [scale * (one / length) ** (1 / _LENGTH_BY_SIZE) for one in wanted if one > 0]
+    nearest = min(scales, key=lambda one: (not _SMALLEST <= one <= _LARGEST, abs(one - 1)))
+    return float(min(max(nearest, _SMALLEST), _LARGEST))
 
 
 def _page_one(page: str, lay_out: LayOut) -> str:
