@@ -83,16 +83,7 @@ def cost(batch: Batch) -> Floats:
 
 
 # These take several times longer to compute than to fetch from memory.
-SLOW = frozenset(
-    {
-        squared_log,
-        symmetric_percentage,
-        deviance,
-        quantile_losses.wis,
-        quantile_losses.scaled_wis,
-        quantile_losses.log_wis,
-    }
-)
+SLOW = frozenset({squared_log, deviance, quantile_losses.wis, quantile_losses.scaled_wis, quantile_losses.log_wis})
 
 
 def outcome_size(batch: Batch) -> tuple[Floats]:

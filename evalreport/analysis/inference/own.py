@@ -45,7 +45,7 @@ class Allowance:
 def _lowest(kept: Floats, shifts: Floats) -> Floats:
     """In order. The worst units are those without which the mean falls most."""
     if kept.shape[1] > _LONGEST_TAIL:
-        shifts = shifts[:, (shifts < kept[:, -1:]).any(axis=0)]
+        shifts = shifts.compress((shifts < kept[:, -1:]).any(axis=0), axis=1)
     return np.sort(np.concatenate([kept, shifts], axis=1))[:, : _LONGEST_TAIL + 1]
 
 
