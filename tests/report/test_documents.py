@@ -112,7 +112,9 @@ def misprinted(pdf, dataset):
     text = " ".join(" ".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
     names = "|".join(map(re.escape, sorted(dataset["scores"], key=len, reverse=True)))
     rows = {model: [] for model in dataset["scores"]}
-    for model, cells in re.findall(rf"\b({names})(?: \(baseline\))?((?: ?(?:{NUMBER}|to|undefined))+)", text):
+    for model, cells in re.findall(
+        rf"\b({names})(?: \(baseline\))?((?: ?(?:{NUMBER}|to|or more|or less|undefined))+)", text
+    ):
         figures = re.findall(NUMBER, cells)
         rows[model].append([(float(f.replace(",", "").replace("−", "-")), len(f.partition(".")[2])) for f in figures])
 
