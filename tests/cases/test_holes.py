@@ -151,3 +151,43 @@ def test_with_a_lone_id_every_forecast_without_a_row_is_a_zero():
     frames = {name: table.drop(columns="day") for name, table in (sales(frame) | wide(frame)).items()}
     found = dataset_of(frames, absent="zero", id="sku", time=None, group=None)
     assert found["scores"]["a"]["mae"]["value"] == pytest.approx((frame.y - frame.a).abs().mean())
+
+
+def with_one_id(frame, spelling, *beside):
+    frame = frame.assign(key=[spelling.format(sku=row.sku, day=row.day, row=row.Index) for row in frame.itertuples()])
+    return sales(frame) | {"p.csv": frame[["key", "a", "b", *beside]]}
+
+
+@pytest.mark.parametrize(
+    ("spelling", "beside", "settings"),
+    [
+        ("sku{sku}_{day:%F}", ["sku", "day"], {}),
+        ("{row}", ["day"], {}),
+        ("{row}", ["sku", "day"], {"where": {"aisle": "food"}}),
+        ("sku{sku}_{day:%F}", [], {}),
+        ("{day:%F}-A-{sku}", [], {}),
+        ("{sku}|{day:%d/%m/%Y}|test", [], {}),
+    ],
+)
+def test_holes_are_found_with_an_id_of_one_column(spelling, beside, settings):
+    frame = grid()
+    frames, settings = with_one_id(frame, spelling, *beside), settings | {"id": "key"}
+    scored = frame.query("aisle == 'food'") if "where" in settings else frame
+    holes = int((scored.y == 0).sum())
+    says(refusal(frames, **settings), f"no row for {holes} forecasts", "`absent: zero`", "`missing: common`")
+    assert dataset_of(frames, missing="common", **settings)["excluded"] == holes
+    if "sku" in beside and "where" not in settings:  # no id column fixes the aisle of an added case
+        found = dataset_of(frames, absent="zero", **settings)
+        assert found["scores"]["a"]["mae"]["value"] == pytest.approx((scored.y - scored.a).abs().mean())
+
+
+@pytest.mark.parametrize("beside", [[], ["sku", "day"]])
+def test_later_forecasts_with_an_id_of_one_column_are_no_holes(beside):
+    frames = with_one_id(grid().assign(y=lambda frame: frame.y + 1), "{sku}-{day:%F}", *beside)
+    frames["y.csv"] = frames["y.csv"].query("day <= '2024-03-15'")
+    assert dataset_of(frames, id="key")["cases"] == 8 * 15
+
+
+def test_other_serial_numbers_are_no_holes():
+    frames = with_one_id(grid(), "case-{row}")
+    assert dataset_of(frames, id="key")["cases"] == len(frames["y.csv"])

@@ -19,6 +19,7 @@ from evalreport.sample import Flags, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import encode, pick
 from evalreport.tables.formats.grid import loose_name
+from evalreport.tables.parsing.times import UNKNOWN
 from evalreport.tables.table import Rows, Table, at_rows, rows_at
 from evalreport.tables.wording import listing, quoted
 
@@ -128,11 +129,19 @@ class ModelTable(ModelRows):
 
     def not_yet_due(self, extra: Ints) -> int:
         """How many of these rows are for a time after the last outcome."""
-        column, known = self.dataset.time, self.outcomes.time
-        if not (len(extra) and column and known and self.name_of(column) in self.ids.names):
+        known, times = self.outcomes.time, self.times_of(extra)
+        if known is None or times is None:
             return 0
+        return int(np.count_nonzero(is_after_last(times, known, self.outcomes.actual)))
+
+    def times_of(self, rows: Ints) -> Ints | None:
+        """What these rows are forecasts for, if this table tells in the outcomes' terms."""
+        column, known = self.dataset.time, self.outcomes.time
+        if not (len(rows) and column and known and self.table.has(self.name_of(column))):
+            return None
         times = self.table.times(self.name_of(column))
-        return int(np.count_nonzero(is_after_last(times.distinct[times.codes[extra]], known, self.outcomes.actual)))
+        found: Ints = times.distinct[times.codes[rows]]
+        return found if times.kind == known.kind and (found != UNKNOWN).any() else None
 
     def match(self, problems: list[Problem]) -> Match:
         match = self._match_rows(problems)

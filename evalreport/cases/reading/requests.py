@@ -91,6 +91,9 @@ def requests_of(plan: Plan, name: str) -> DatasetRequests:
     if dataset.absent:
         labels = _given(dataset.time, dataset.origin, dataset.group, *label_columns(dataset))
         amounts = _given(dataset.weight, *cost_columns(plan).values())
+    elif dataset.match == "id" and dataset.time and dataset.time not in dataset.id:
+        # These tell whether a forecast without an outcome lies among the cases.
+        labels = _given(dataset.time, dataset.group if filters else None)
     models, inline = {}, set()
     for model, source in sources.items():
         selectors = [column for column, _ in source.where]
