@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMappi
 from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -14,11 +15,11 @@ from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
 from evalreport.plan.sources import Condition
 from evalreport.plan.values import Between
-from evalreport.sample import Flags, Ints
+from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, from_numpy, gather, pick
 from evalreport.tables.formats.grid import Grid, RowNamer, positions_of
-from evalreport.tables.parsing.codes import refusing_codes
+from evalreport.tables.parsing.codes import Witness, refusing_codes
 from evalreport.tables.parsing.lookup import ValueFinder
 from evalreport.tables.parsing.numbers import Fault, Numbers, read_numbers
 from evalreport.tables.parsing.text import Categories, as_text, categories
@@ -142,12 +143,18 @@ class Table:
         def read() -> Numbers:
             numbers = read_numbers(self.raw(column), self.written, self._delimiter)
             if self.written.blank != ():
-                numbers = refusing_codes(numbers, self.written.blank or ())
+                numbers = refusing_codes(numbers, self.written.blank or (), self._beside(column))
             if self.raw(column).type == pa.float64() and not numbers.faults:
                 self.columns[self.position(column)] = from_numpy(numbers.values)  # one copy serves for both
             return numbers
 
         return self.cached(("numbers", self.position(column)), read)
+
+    def _beside(self, column: str | int) -> list[Witness]:
+        def read(position: int, rows: Ints) -> Floats:
+            return read_numbers(pick(self.columns[position], rows), self.written, self._delimiter).values
+
+        return [partial(read, position) for position in self.columns if position != self.position(column)]
 
     def times(self, column: str | int) -> Times:
         key = ("times", self.position(column))

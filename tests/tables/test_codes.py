@@ -24,6 +24,9 @@ def table(actual, predicted):
         ("9999", 1500, 300),
         ("99999", 20, 4),
         ("-1", 800, 100),
+        ("-9", 50, 10),
+        ("-8", 5, 1),
+        ("-3", 50, 10),
         ("-99.9", 2, 5),
         ("999.9", 60, 10),
         ("-32768", 0, 300),
@@ -81,3 +84,23 @@ def test_honest_extremes_are_scored(folder, kind):
         actual = HONEST[kind](np.random.default_rng(seed))
         (cases,) = cases_of(config, {"y.csv": pd.DataFrame({"y": actual, "m": actual + 0.5})})
         assert list(cases.sample.actual) == list(actual)
+
+
+@pytest.mark.parametrize(
+    "tiers", [[9, 19, 29, 49, 99], [99, 199, 299, 999], [9.99, 19.99, 29.99, 99.99], [-9, 40, 50, 60]]
+)
+def test_a_value_that_a_model_comes_near_is_real(folder, tiers):
+    random = np.random.default_rng(0)
+    actual = random.choice(tiers, CASES)
+    near = random.normal(actual, 3).round(2)
+    assert folder.mae(table(actual, near)) == pytest.approx(np.abs(actual - near).mean())
+    assert folder.mae(table(near, actual)) == pytest.approx(np.abs(actual - near).mean())
+    says(folder.refusal(table(actual, random.normal(np.median(actual), 3, CASES))), "like a code")
+
+
+@pytest.mark.parametrize(("code", "beside"), [(999, [999] * 6), (999, [998] * 6), (-999, range(-990, -984))])
+def test_a_model_that_holds_or_has_learnt_a_code_does_not_make_it_real(folder, code, beside):
+    actual = np.random.default_rng(0).normal(50, 10, CASES).round(1)
+    predicted = actual + 2
+    actual[:6], predicted[:6] = code, beside
+    says(folder.refusal(table(actual, predicted)), "column 'y'", f"blank: [{code}]")

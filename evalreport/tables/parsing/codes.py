@@ -2,22 +2,26 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from evalreport.sample import Floats
+from evalreport.sample import Floats, Ints
 from evalreport.tables.parsing.numbers import Fault, Numbers
 
 _FILL_VALUES = {2.0**bits - less for bits in (15, 16, 31, 32) for less in (0, 1)} | {1e20, 1e30}
 _ROUNDED_FILL_VALUES = {"9.97e+36", "3.4e+38"}  # NetCDF's, and the largest float32
+_TOKENS = range(-9, 0)
+_SURVEY_TOKENS = (-9, -8, -7)  # unlike -1, these are seldom a stake that was lost
 _MOST_CODES = 4  # at each end of a column
 _FEWEST_OTHERS = 5
 _EVIDENCE = 5  # a tail as heavy as 1/x, capped at the code, leaves such a gap less than once in e**5 times
 
+Witness = Callable[[Ints], Floats]  # reads some rows of another column of the table
 
-def refusing_codes(numbers: Numbers, declared: Sequence[str]) -> Numbers:
-    codes = find_codes(numbers.values)
+
+def refusing_codes(numbers: Numbers, declared: Sequence[str], witnesses: Sequence[Witness]) -> Numbers:
+    codes = find_codes(numbers.values, witnesses)
     if not codes:
         return numbers
     listed = ", ".join(
@@ -36,8 +40,8 @@ def _as_yaml(code: str) -> str:
     return code if re.fullmatch(r"-?[0-9.]+", code) else json.dumps(code)
 
 
-def find_codes(values: Floats) -> list[float]:
-    """The extreme values that look like codes, and that the rest of the column does not lead up to."""
+def find_codes(values: Floats, witnesses: Sequence[Witness]) -> list[float]:
+    """The extreme values that look like codes, and that neither their own column nor another leads up to."""
     rest, suspects = values, []
     for extreme in (np.fmin.reduce, np.fmax.reduce):
         for _ in range(_MOST_CODES):
@@ -50,12 +54,39 @@ def find_codes(values: Floats) -> list[float]:
     rest = rest[~np.isnan(rest)]
     if len(rest) < _FEWEST_OTHERS or rest.min() == rest.max():
         return []
-    return sorted(code for code in suspects if _stands_apart(code, int(np.count_nonzero(values == code)), rest))
+    apart = [code for code in suspects if _stands_apart(code, int(np.count_nonzero(values == code)), rest)]
+    return sorted(
+        code for code in apart if _is_never_real(code, rest) or not _is_borne_out(code, values, rest, witnesses)
+    )
+
+
+def _is_never_real(code: float, rest: Floats) -> bool:
+    """A model that comes near these has only learnt the code."""
+    return _is_fill_value(code) or bool(code <= -999 and rest.min() >= 0 and _is_code_shaped(code))
+
+
+def _is_borne_out(code: float, values: Floats, rest: Floats, witnesses: Sequence[Witness]) -> bool:
+    """Whether another column comes near the value in its rows and follows this one elsewhere, as a model does."""
+    own_rows, other_rows = (
+        np.flatnonzero(values == code),
+        np.flatnonzero((rest.min() <= values) & (values <= rest.max())),
+    )
+    reach = abs(code - np.median(rest)) / 2
+    for read in witnesses:
+        there = read(own_rows)
+        there = there[~np.isnan(there)]
+        if not len(there) or np.median(np.abs(there - code)) >= reach:
+            continue
+        typical = float(np.median(there))
+        is_coded_too = np.mean(there == typical) > 0.5 and (typical == code or _is_code_shaped(typical))
+        if not is_coded_too and np.mean(np.abs(read(other_rows) - values[other_rows]) < reach / 2) > 0.5:
+            return True
+    return False
 
 
 def _is_suspect(extreme: float, values: Floats) -> bool:
     """Shaped like a code, or the one negative value of its column."""
-    if _is_code_shaped(extreme):
+    if _is_code_shaped(extreme) or extreme in _SURVEY_TOKENS:
         return True
     return extreme < 0 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
 
@@ -64,16 +95,23 @@ def _is_code_shaped(value: float) -> bool:
     """As 99, -999, 999.9, 9998, 8888 and 32767 are."""
     digits = f"{abs(value):.15g}".replace(".", "")
     is_run = abs(value) > 9 and re.fullmatch(r"9{2,}[78]?|([678])\1+|([1-5])\2{3,}", digits)
-    return bool(is_run) or abs(value) in _FILL_VALUES or f"{abs(value):.3g}" in _ROUNDED_FILL_VALUES
+    return bool(is_run) or _is_fill_value(value)
+
+
+def _is_fill_value(value: float) -> bool:
+    return abs(value) in _FILL_VALUES or f"{abs(value):.3g}" in _ROUNDED_FILL_VALUES
 
 
 def _stands_apart(code: float, repeats: int, rest: Floats) -> bool:
-    if code <= -999 and rest.min() >= 0 and _is_code_shaped(code):
+    if code < 0 <= rest.min() and _is_never_real(code, rest):
         return True
     if code < 0 <= rest.min() and repeats > 1:
         positive = rest[rest > 0]
         is_far_below = code < -10 * rest.max()
-        is_token = code in (-1, -2, -9) and np.quantile(positive, 0.1) >= -5 * code
+        is_token = code in _TOKENS and np.quantile(positive, 0.1) >= -5 * code
+        if code in _SURVEY_TOKENS:
+            low, middle = np.quantile(rest, [0.1, 0.5])
+            is_token |= rest.min() > -code or rest.min() - code > 2 * (middle - low)
         if is_far_below or _is_code_shaped(code) or (is_token and repeats > np.count_nonzero(rest == -code)):
             return True
     if not _is_code_shaped(code):
