@@ -22,6 +22,8 @@ HONEST = {
     "round prices": lambda rng, signal: (
         np.round(np.exp(signal) * 2e5 / (step := rng.choice([1, 500, 5000], len(signal)))) * step
     ),
+    "price list": lambda rng, signal: rng.choice(rng.uniform(20, 900, 40).round(2), len(signal)),
+    "balanced price list": lambda rng, signal: np.resize(rng.uniform(20, 900, 50).round(2), len(signal)),
     "balanced ages": lambda rng, signal: 18 + np.arange(len(signal)) % 20,
     "balanced doses": lambda rng, signal: np.resize([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], len(signal)),
 }

@@ -39,7 +39,7 @@ def repeat_like_copies(actual: Floats, errors: Floats | None = None, group: Ints
     sizes = _tie_sizes(actual)
     if len(sizes) < _FEWEST_VALUES or 3 * sizes[sizes > 1].sum() < len(actual):
         return False
-    repeats = 1 if _is_balanced_design(actual, sizes) else common_multiple(sizes)
+    repeats = 1 if _is_balanced_design(actual, sizes, errors) else common_multiple(sizes)
     if repeats == 1 and not _repeat_unequally(actual, errors):
         return False
     if group is None:
@@ -72,19 +72,29 @@ def _tie_sizes(values: Floats) -> Ints:
     return np.unique(values, return_counts=True)[1]
 
 
-def _is_balanced_design(actual: Floats, sizes: Ints) -> bool:
-    """As many cases at each dose, or at each age: at a few levels, or at evenly spaced ones."""
+def _is_balanced_design(actual: Floats, sizes: Ints, errors: Floats | None) -> bool:
+    """As many cases at each dose or age: at a few levels, at evenly spaced ones, or with errors of their own."""
     if not _nearly_all(sizes == np.median(sizes)):
         return False
-    gaps = np.diff(np.unique(actual))
-    return len(sizes) <= _MOST_LEVELS or _nearly_all(np.isclose(gaps[1:], gaps[:-1], rtol=0.05, atol=0))
+    values = np.unique(actual)
+    gaps = np.diff(values)
+    if len(sizes) <= _MOST_LEVELS or _nearly_all(np.isclose(gaps[1:], gaps[:-1], rtol=0.05, atol=0)):
+        return True
+    return not _errors_allow_copies(values, sizes, actual, errors)
 
 
 def _repeat_unequally(actual: Floats, errors: Floats | None) -> bool:
     values, sizes = np.unique(actual, return_counts=True)
     if _ties_are_too_fine(values, sizes):
-        return True
+        return _errors_allow_copies(values, sizes, actual, errors)
     return errors is not None and _errors_follow_ties(values, sizes, actual, errors)
+
+
+def _errors_allow_copies(values: Floats, sizes: Ints, actual: Floats, errors: Floats | None) -> bool:
+    """Sales from a price list tie as copies do, but their errors do not go together."""
+    if errors is None or (sizes[1:-1] == 1).all():
+        return True
+    return bool(_share_an_error(values, sizes, actual, errors).mean() > 0.45)
 
 
 def _ties_are_too_fine(values: Floats, sizes: Ints) -> bool:
@@ -99,16 +109,23 @@ def _ties_are_too_fine(values: Floats, sizes: Ints) -> bool:
 
 
 def _errors_follow_ties(values: Floats, sizes: Ints, actual: Floats, errors: Floats) -> bool:
-    """Whether rows with one outcome are much more alike in their errors than rows with the next outcomes are.
-
-    Each outcome's mean error is set against the line between its neighbours' means, by a t statistic.
-    """
+    """Whether the errors alone show copies, beyond what chance would do."""
     tied = np.flatnonzero(sizes[1:-1] > 1) + 1
     if len(tied) < _FEWEST_VALUES or 3 * sizes[tied].sum() < sizes[1:-1].sum():
         return False
     # Favourite values, such as whole packs, have errors of their own without being copies.
     if np.average(sizes[tied], weights=sizes[tied]) > 2.5 * np.median(sizes[tied]):
         return False
+    stands_out = _share_an_error(values, sizes, actual, errors)
+    return stands_out.mean() > 0.5 and _is_beyond_chance(stands_out, 0.3)
+
+
+def _share_an_error(values: Floats, sizes: Ints, actual: Floats, errors: Floats) -> Flags:
+    """For each tied outcome, whether its rows are much more alike in their errors than those of the next outcomes.
+
+    Its mean error is set against the line between its neighbours' means, by a t statistic.
+    """
+    tied = np.flatnonzero(sizes[1:-1] > 1) + 1
     codes, found = encode(from_numpy(actual))
     ranks = np.searchsorted(values, to_numpy(found, np.float64))[codes]
     means = np.bincount(ranks, errors) / sizes
@@ -120,8 +137,7 @@ def _errors_follow_ties(values: Floats, sizes: Ints, actual: Floats, errors: Flo
     quartile = 1.15 + 1.27 / (sizes[tied] - 1)  # |t| exceeds this once in four times, or less
     # Among very many cases any curvature is significant, so it must also be large.
     least = np.maximum(0.3 * spread, 1e-6 * np.abs(means).mean())
-    stands_out = off_line > np.maximum(quartile * by_chance, least)
-    return stands_out.mean() > 0.5 and _is_beyond_chance(stands_out, 0.3)
+    return np.asarray(off_line > np.maximum(quartile * by_chance, least))
 
 
 def _nearly_all(flags: Flags) -> bool:
