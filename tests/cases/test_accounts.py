@@ -130,6 +130,14 @@ def test_a_wrong_unit_or_a_log_scale_stops_the_run_until_it_is_declared(predicti
     assert "looks_scaled" not in codes(with_model(predictions, scale=1))
 
 
+@pytest.mark.parametrize(("curve", "cause"), [(np.sqrt, "square-root"), (np.log10, "log10"), (np.log2, "log2")])
+def test_a_scale_that_no_setting_undoes_is_named(curve, cause):
+    with pytest.raises(DataError) as raised:
+        with_model(curve(GOOD))
+    says(str(raised.value), f"on a {cause} scale", "replace each prediction")
+    assert "`offset`" not in str(raised.value)
+
+
 CELSIUS = RNG.normal(14, 8, 200)
 WARM = CELSIUS + RNG.normal(0, 2, 200)
 SKEWED = RNG.lognormal(3, 1.1, 200)

@@ -1,6 +1,6 @@
 """Tells predictions in the wrong unit, standardised or on a log scale, from those of a model that is merely bad."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,12 @@ _TEMPERATURES = (
     ("kelvins", "Fahrenheit", 1.8, -459.67),
 )
 _TRANSFORMS: tuple[Transform, ...] = ("expm1", "exp")
+# Scales that no setting undoes: the name, the inverse, and how to say it.
+_CURVES: tuple[tuple[str, Callable[[Floats], Floats], str], ...] = (
+    ("a square-root scale", np.square, "its square"),
+    ("a log10 scale", lambda values: 10**values, "10 to its power (less 1, if 1 was added)"),
+    ("a log2 scale", np.exp2, "2 to its power (less 1, if 1 was added)"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,16 @@ class _Repair:
     symptom: str
     setting: str
     drastic: bool
+    in_file: bool = False  # no setting undoes it, so `setting` says what each prediction must become
+
+    @property
+    def remedy(self) -> str:
+        if self.in_file:
+            return (
+                f"No setting undoes that: in the file, replace each prediction with {self.setting}. "
+                "Give the model `scale: 1` if its predictions are meant as they are."
+            )
+        return f"Give the model {self.setting}, or `scale: 1` if its predictions are meant as they are."
 
 
 @dataclass(frozen=True)
@@ -75,13 +91,14 @@ def unit_finding(
     best = min(good, key=lambda repair: repair.unexplained, default=None)
     stop = best if best and best.drastic and unexplained > 2 else None
     shifted = _shifting(actual, predicted, unexplained) if unexplained > 0.25 else None
+    if shifted and best and best.in_file:
+        stop = best
     # With one more number to fit, a shift always does a little better than a factor.
     if shifted and not (stop and stop.unexplained < 2 * shifted.unexplained):
         stop = shifted
     if stop:
-        remedy = f"Give the model {stop.setting}, or `scale: 1` if its predictions are meant as they are."
         declared = " after their conversion" if model.is_converted and stop is shifted else ""
-        return Problem(f"the predictions of {name!r} {stop.symptom}{declared}", place, remedy)
+        return Problem(f"the predictions of {name!r} {stop.symptom}{declared}", place, stop.remedy)
     if best is None:
         return None
     if unexplained > 4 * best.unexplained or (best.drastic and unexplained > 1):
@@ -177,6 +194,12 @@ def _unlogging(actual: Floats, predicted: Floats, spread: float) -> Iterator[_Re
         unexplained = _squared_error(actual, converted(predicted, transform)) / spread
         other = "`exp`, if the log was of the outcome itself" if transform == "expm1" else "`expm1`, if it was log1p"
         yield _Repair(unexplained, "look as if they are on a log scale", f"`transform: {transform}` (or {other})", True)
+    for scale, undo, setting in _CURVES:
+        with np.errstate(over="ignore"):
+            unexplained = _squared_error(actual, undo(predicted)) / spread
+        # Squaring would also mend a wrong sign.
+        if undo is not np.square or np.median(predicted) >= 0:
+            yield _Repair(unexplained, f"look as if they are on {scale}", setting, True, in_file=True)
 
 
 def _rounded(size: float) -> float:
