@@ -17,12 +17,13 @@ from evalreport.plan.rules import nearest
 from evalreport.tables.formats.grid import Grid, RawFile
 from evalreport.tables.formats.packed import unpacked
 from evalreport.tables.layouts.parts import joined_parts
-from evalreport.tables.paths import Part, format_name, parts_of
+from evalreport.tables.paths import FORMATS, Part, format_name, parts_of
 from evalreport.tables.reading import ColumnRequest, read_table
 
 __all__ = ["ColumnRequest", "StoredTable", "open_grid", "open_path", "read_bytes", "read_table"]
 
-_KINDS = "Save it as .csv, .tsv, .parquet, .feather, .xlsx, .xls or .jsonl. It may be packed, as in .csv.gz or .zip."
+_SUFFIXES = [suffix for suffixes in FORMATS.values() for suffix in suffixes]
+_KINDS = f"Save it as {', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]}. It may be packed, as in .csv.gz or .zip."
 
 
 @dataclass(frozen=True)

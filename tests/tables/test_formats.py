@@ -14,6 +14,7 @@ import pytest
 import xlsxwriter
 import xlwt
 
+from evalreport.tables.paths import FORMATS
 from tests.cases.files import MAE, csv, pair, parquet, says, workbook
 
 ROWS = [["id", "y", "m"], ["a", 20, 19], ["b", 25, 27], ["c", 30, 27], ["d", 40, 32]]
@@ -146,3 +147,7 @@ def test_a_last_case_without_values_is_no_footer(folder, ending):
 def test_an_id_that_r_wrote_with_an_exponent_is_the_whole_number(folder):
     files = pair("id,y\n100000,5\n12000000,7\n100001,9\n", "id,p\n1e+05,6\n1.2e+07,8\n100001,10\n")
     assert folder.mae(files) == 1
+
+
+def test_an_unknown_kind_of_file_is_told_every_kind_that_is_read(folder):
+    says(folder.refusal({"y.sav": "id,y,m\n1,2,3\n"}), "'.sav'", *(one for some in FORMATS.values() for one in some))
