@@ -30,8 +30,10 @@ from evalreport.plan.model import Plan
 from evalreport.plan.sources import fill
 from evalreport.sample import Flags, Floats
 from evalreport.support.phrases import count
+from evalreport.tables.arrays import Names
 from evalreport.tables.parsing.numbers import LARGEST
 from evalreport.tables.table import at_rows
+from evalreport.tables.wording import listing, quoted
 
 
 def load_cases(
@@ -113,12 +115,30 @@ def _derive(plan: Plan, aligned: Aligned, selection: Selection, findings: Findin
             message = f"{name!r} is beyond {LARGEST:.0e} after its `scale`"
             findings.problems.append(Problem(message, place, "Check the scale."))
         if dataset.missing == "error" and not model.fallback and (lacking := np.isnan(row) & selection.scored).any():
-            message = (
-                f"the naive model {name!r} has too little history from before {count(int(lacking.sum()), 'case')}: "
-                f"{aligned.outcomes.examples(lacking)}"
-            )
-            findings.problems.append(Problem(message, place, f"Add earlier history. {OFFER_COMMON}"))
+            findings.problems += _lacking_history(name, aligned, lacking, place)
     return derived
+
+
+def _lacking_history(model: str, aligned: Aligned, lacking: Flags, place: str) -> Iterator[Problem]:
+    history, group = aligned.history, aligned.outcomes.group
+    if history and group and (absent := lacking & ~np.isin(group.codes, history.group)).any():
+        codes = np.unique(group.codes[absent])
+        names = listing((quoted(group.names[int(code)].as_py()) for code in codes), len(codes))
+        message = (
+            f"the history has no rows for {count(len(codes), 'group')} that the naive model {model!r} needs: {names}"
+        )
+        remedy = "Add their history."
+        if strangers := len(history.strangers):
+            message += f". It has {listing(map(quoted, Names(history.strangers)), strangers)}, which the dataset lacks"
+            remedy = "Spell each group the same way in both files, or add its history."
+        yield Problem(message, place, f"{remedy} {OFFER_COMMON}")
+        lacking = lacking & ~absent
+    if lacking.any():
+        message = (
+            f"the naive model {model!r} has too little history from before {count(int(lacking.sum()), 'case')}: "
+            f"{aligned.outcomes.examples(lacking)}"
+        )
+        yield Problem(message, place, f"Add earlier history. {OFFER_COMMON}")
 
 
 def _check_models(plan: Plan, aligned: Aligned, scored: Flags) -> Iterator[Problem | Note]:

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
-from evalreport.cases.forecasting.calendar import usual_season
+from evalreport.cases.forecasting.calendar import find_calendars, usual_season
 from evalreport.cases.load import load_cases
-from evalreport.errors import DataError
+from evalreport.errors import ConfigError, DataError
 from evalreport.plan.load import plan_from_mapping
 from evalreport.tables.parsing.times import read_times
 from tests.cases.files import says
@@ -279,6 +279,78 @@ def test_irregular_times_count_the_rows_of_each_series(unit, longest):
     assert leads(load(cases, history, origin="o")) == (["1 step", "2 steps", "3 steps"], cases.lead.tolist())
 
 
+SPACINGS = ["MS", "ME", "BME", "WOM-3FRI", "SMS", "SME", "QS", "QE", "6MS", "YS", "YE", "W", "2W"]
+SPACINGS += ["10D", "15D", "28D", "30D", "31D", "91D", "365D"]
+
+
+@pytest.mark.parametrize("spacing", SPACINGS)
+@pytest.mark.parametrize("size", [20, 48])
+def test_whichever_periods_are_absent_the_others_keep_their_numbers(spacing, size):
+    rng = np.random.default_rng(0)
+    times = dates(spacing, periods=size + 12)
+    singles = [(0, [position]) for position in range(size)]
+    several = [(rng.integers(12), rng.choice(size, rng.integers(2, size // 4), replace=False)) for _ in range(40)]
+    for start, absent in singles + several:
+        kept = np.delete(np.arange(size), absent)
+        column, series = read_times(pa.array(times[start + kept])), np.zeros(len(kept), np.int32)
+        (calendar,) = find_calendars([(series, column)])
+        assert np.diff(calendar.steps(series, column)).tolist() == np.diff(kept).tolist(), (start, absent)
+        if spacing in ("MS", "ME", "BME"):
+            assert calendar.frequency.description == "monthly"
+
+
+WRITTEN = {
+    "dates": lambda times: times,
+    "day serials": lambda times: (times - pd.Timestamp("1899-12-30")).days,
+    "seconds": lambda times: times.as_unit("s").astype("int64"),
+    "milliseconds": lambda times: times.as_unit("ms").astype("int64"),
+}
+
+
+@pytest.mark.parametrize("written", WRITTEN)
+@pytest.mark.parametrize(("spacing", "season"), [("MS", 12), ("ME", 12), ("QS", 4)])
+def test_an_absent_month_is_as_a_blank_cell_however_it_is_written(written, spacing, season):
+    frame = panel(WRITTEN[written](dates(spacing, periods=48)))
+    for absent in (frame.n == 7, frame.n == 25, frame.n.isin([14, 15, 30])):
+        cases, history = split(frame[~absent], 6)
+        expected = by_shifting(frame.assign(y=frame.y.mask(absent)), cases, last_known(cases, 6), season)
+        np.testing.assert_allclose(forecasts(load(cases, history, season)), expected)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "date_format"),
+    [("%b%Y", None), ("%Y%b", None), ("%Y.%m", None), ("%Y_%m", None), (float, None), ("FY%y-P%m", "FY%y-P%m")],
+)
+def test_months_in_other_spellings_stop_for_time_and_are_read(pattern, date_format):
+    months = dates("MS", periods=48)
+    frame = panel(months.strftime("%Y.%m").astype(float) if pattern is float else months.strftime(pattern).str.upper())
+    with pytest.raises(ConfigError) as stop:
+        load(frame[["t", "y"]].rename(columns={"t": "month"}), time=None, group=None)
+    says(str(stop.value), "time: month")
+    cases, history = split(frame)
+    if date_format:
+        with pytest.raises(DataError, match="date_format"):
+            load(cases)
+    found = load(cases, history, 12, horizon=1, format={"date_format": date_format})
+    np.testing.assert_allclose(forecasts(found), by_shifting(frame, cases, cases.n - 1, 12))
+    assert found.calendar.description == "monthly"
+
+
+def test_a_season_is_not_counted_in_irregular_rows():
+    cases, history = split(panel(np.random.default_rng(0).integers(5, 1000, 100).cumsum()))
+    with pytest.raises(DataError) as stop:
+        load(cases, history, 12)
+    says(str(stop.value), "no calendar", "`season: 1`")
+
+
+def test_a_fixed_timetable_has_its_season():
+    frame = panel(np.tile([170, 230, 611], 40).cumsum())
+    cases, history = split(frame)
+    found = load(cases, history, 3, horizon=1)
+    np.testing.assert_allclose(forecasts(found), by_shifting(frame, cases, cases.n - 1, 3))
+    assert found.calendar.description.startswith("irregular")
+
+
 def test_the_visits_of_patients_are_not_series():
     frame = panel(*(dates("28D", start, 2) for start in dates("D", periods=300)))
     assert len(load(frame).sample.period.names) == frame.t.nunique()
@@ -375,7 +447,7 @@ def test_however_few_the_rows_no_forecast_uses_its_own_period_or_a_later_one(tim
     try:
         found = load(cases, frame, season, missing="common", **timing, **absent)
     except DataError as error:
-        assert "leaves no case" in str(error) or "date_format" in str(error)
+        assert any(cause in str(error) for cause in ("leaves no case", "date_format", "`season: 1`"))
         return
     # Each outcome is the number of its period. The first cases of a series are forecast from just before them.
     assert (found.sample.predictions <= found.sample.actual - (2 if by_origin else 1)).all()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from utilsforecast.losses import mase
 
 from evalreport.cases.load import load_cases
-from evalreport.errors import ConfigError
+from evalreport.errors import ConfigError, DataError
 from evalreport.plan.load import plan_from_mapping
 from tests.cases.files import says
 from tests.cases.make_statsforecast import HORIZON, KINDS, SEASON, series
@@ -164,7 +164,7 @@ def test_a_group_spelt_two_ways_in_the_history_stops(folder, spelling):
 
 def test_a_naive_model_without_a_past_lacks_those_cases(folder):
     settings = {"models": {"m": {"naive": "last"}}, "group": "g", "time": "t", "history": PAST}
-    says(folder.refusal(FLAT, **settings), "too little history", "'3'")
+    says(folder.refusal(FLAT, **settings), "no rows for 1 group", "'new'", "'other'")
     assert folder.mae(FLAT, **settings, missing="common") == 3.5
 
 
@@ -209,3 +209,60 @@ def test_with_a_declared_horizon_a_naive_model_knows_what_the_others_knew(horizo
         same_phase = known[(case.ds - known.ds) % SEASON == 0]
         expected = [known.y.iloc[-1], known.y.mean(), same_phase.y.iloc[-1]]
         assert found.loc[case.row, ["last", "mean", "seasonal"]].tolist() == pytest.approx(expected)
+
+
+def daily_sales(stores):
+    """The cases and the history, which has twelve whole weeks."""
+    frame = pd.MultiIndex.from_product([range(stores), pd.date_range("2024", periods=140)], names=["g", "ds"])
+    frame = frame.to_frame(index=False)
+    frame["y"] = np.random.default_rng(0).normal(50, 5, len(frame)) * (1 + frame.g)
+    frame["g"] = "store " + frame.g.astype(str)
+    return frame[frame.ds >= "2024-03-25"], frame[frame.ds < "2024-03-25"]
+
+
+def weekly(frame, how="sum"):
+    return frame.groupby(["g", pd.Grouper(key="ds", freq="W")]).y.agg(how).reset_index()
+
+
+def notices_of(cases, history):
+    dataset = {"path": "y", "actual": "y", "time": "ds", "group": "g", "history": {"path": "past", "season": 7}}
+    config = {"decision": {"primary_metric": "mae"}, "datasets": {"d": dataset}, "models": {"last": {"naive": "last"}}}
+    (found,) = load_cases(plan_from_mapping(config), ["d"], Path(), {"y": cases, "past": history})
+    return {note.code for note in found.notices} & {"history_level", "history_spacing"}
+
+
+@pytest.mark.parametrize("stores", [1, 6])
+def test_a_history_in_another_unit_or_frequency_stops(stores):
+    cases, history = daily_sales(stores)
+    for ours, theirs, cause in [
+        (cases, history.assign(y=history.y * 1000), "another unit.* times larger"),
+        (cases, history.assign(y=history.y / 1e6), "another unit.* times smaller"),
+        (cases, weekly(history), "another frequency.* times larger"),
+        (weekly(cases), history, "another frequency.* times smaller"),
+    ]:
+        with pytest.raises(DataError, match=cause):
+            notices_of(ours, theirs)
+
+
+@pytest.mark.parametrize("stores", [1, 6])
+def test_a_real_change_of_level_or_spacing_gets_a_notice_at_most(stores):
+    cases, history = daily_sales(stores)
+    rng = np.random.default_rng(1)
+    assert notices_of(cases.assign(y=cases.y / 100), history) == {"history_level"}
+    assert notices_of(cases.assign(y=cases.y * 20), history.assign(y=rng.poisson(1, len(history)))) == {"history_level"}
+    assert notices_of(cases, weekly(history, "last")) == {"history_spacing"}
+    assert not notices_of(weekly(cases, "last"), history)
+    assert not notices_of(cases.assign(y=cases.y * 3), history)
+    for _ in range(10):
+        assert not notices_of(*(part.assign(y=part.y * (rng.random(len(part)) < 0.1)) for part in (cases, history)))
+
+
+def test_a_group_that_the_history_lacks_is_named():
+    cases, history = daily_sales(3)
+    with pytest.raises(DataError, match=r"no rows for 1 group .*'store 1'") as stop:
+        notices_of(cases, history[history.g != "store 1"])
+    assert "too little" not in str(stop.value)
+    with pytest.raises(DataError, match="too little history from before 56 cases"):
+        notices_of(cases, history.assign(y=history.y.mask(history.g == "store 1")))
+    with pytest.raises(DataError, match=r"'store 1'.*It has 'shop 1', which the dataset lacks"):
+        notices_of(cases, history.replace({"store 1": "shop 1"}))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalreport.cases.forecasting.codes import Reading, readings
+from evalreport.cases.forecasting.codes import Reading, elapsed_readings, readings
 from evalreport.cases.forecasting.frequency import IRREGULAR, Frequency, frequency_of
 from evalreport.cases.forecasting.grids import MONTH, Grid, candidate_grids
 from evalreport.cases.forecasting.opening import Opening, find_holidays, find_opening, periods_in_a_day
@@ -78,6 +78,14 @@ class Calendar:
         paces = np.where(season % self._paces == 0, 1, self._paces)
         return numbers[times.codes] // paces[series]
 
+    def has_season(self, season: int) -> bool:
+        """Irregular times have one only if so many rows back is always as long ago, as with a fixed timetable."""
+        if self.grid or season == 1:
+            return True
+        times, series = self.panel.times[self.panel.codes], self.panel.series
+        spans = (times[season:] - times[:-season])[series[season:] == series[:-season]]
+        return not len(spans) or bool(np.ptp(spans) < self.panel.steps(self.panel.times).min() / 2)
+
     def known_before(self, origins: Ints) -> Ints:
         """The first time that is unknown at each origin. A month dated by its first day is unknown in mid-month."""
         grid = self.grid
@@ -129,12 +137,18 @@ def find_calendars(
     if kind != "whole numbers" or any(times.is_count for _, times in columns):
         return [_fitted(Calendar(panel, kind), evidence, origin_times, declared, sampled)]
     written = union([panel.times, origin_times]) if origins else panel.times
-    calendars = []
-    for reading in readings(written, season):
+
+    def read_as(reading: Reading) -> Calendar:
         bare = Calendar(panel, kind if reading.dates is None else "dates", reading=reading, written=written)
         times = bare.decoded(panel.times)
         bare = replace(bare, panel=replace(panel, times=times))
-        calendars.append(_fitted(bare, replace(evidence, times=times), bare.decoded(origin_times), declared, sampled))
+        return _fitted(bare, replace(evidence, times=times), bare.decoded(origin_times), declared, sampled)
+
+    calendars = [read_as(reading) for reading in readings(written, season)]
+    if not any(calendar.grid for calendar in calendars):  # months are uneven when counted in days or seconds
+        for calendar in map(read_as, elapsed_readings(written)):
+            if calendar.grid and calendar.grid.clock.unit == "months":
+                return [calendar]
     return calendars
 
 

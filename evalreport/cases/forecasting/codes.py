@@ -23,6 +23,8 @@ class Reading:
 
 
 _UNEVENNESS = 4 * DAY  # months differ in length, and weekends may be absent
+_SERIAL_OF_1970 = 25_569
+_EPOCH_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6}
 _COUNT = Reading(PLAIN_NUMBERS, "a plain count")
 
 
@@ -48,6 +50,17 @@ def readings(values: Ints, season: int) -> list[Reading]:
     if values[0] < 1000:
         return confirmed[:1] or [_COUNT]
     return declared or confirmed[:1] or (codes if has_century else [*codes, _COUNT])
+
+
+def elapsed_readings(values: Ints) -> list[Reading]:
+    """The dates, if the numbers are of the size of a spreadsheet's day serials or of a time since 1970."""
+    if _within(values, 10_000, 80_000):
+        return [Reading("day serials", "dates", (values - _SERIAL_OF_1970) * DAY)]
+    return [
+        Reading(f"{unit} since 1970", "dates", values // per_second * SECOND)
+        for unit, per_second in _EPOCH_UNITS.items()
+        if 10**8 <= int(values[-1]) // per_second <= 5 * 10**9 and int(values[0]) // per_second > -5 * 10**9
+    ]
 
 
 def _rolls_over(cycles: Ints, times: Ints | None, allowance: int = _UNEVENNESS) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalreport.cases.forecasting.calendar import Calendar, find_calendars
+from evalreport.cases.forecasting.continuity import continuity_notes
 from evalreport.cases.forecasting.history import History, unused_history
 from evalreport.cases.forecasting.naive import NaiveForecast, naive_forecasts
 from evalreport.cases.forecasting.observed import Observed
@@ -125,9 +126,12 @@ def _derived(written: Observed, history: History | None, calendar: Calendar | No
     notes: list[Note] = []
     if history:
         past = _past(history, cases, calendar, settings)
+        notes += continuity_notes(past, settings.dataset)
         if _wants_scale(history, settings):
             if history.repeat:
                 raise DataError(history.repeat)
+            if past.calendar and not past.calendar.has_season(settings.season):
+                raise DataError(_no_season(settings))
             filed = past if history.filed_until is None else replace(past, history=past.history.as_filed())
             notes += filed.notes()
             mase_scale, rmsse_scale = filed.scales()
@@ -175,6 +179,16 @@ def _agree(first: Derived, second: Derived) -> bool:
 
     pairs = zip(results(first), results(second), strict=True)
     return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
+
+
+def _no_season(settings: Settings) -> Problem:
+    season = settings.season
+    message = f"the times keep to no calendar, so {season:,} rows back is not always one `season` of {season:,} ago"
+    remedy = (
+        "Date each row by its period, or number the periods in a column and name that as `time`. "
+        "If the times are irregular by nature, give the history `season: 1`."
+    )
+    return Problem(message, f"dataset {settings.dataset!r}", remedy)
 
 
 def _which_code(calendars: Sequence[Calendar], dataset: str) -> Problem:

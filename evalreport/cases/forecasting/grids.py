@@ -16,6 +16,7 @@ _DAYS_IN_MONTH = 30.44
 _ROUND_STEPS = np.outer([SECOND, MINUTE], [1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30]).ravel().tolist()
 _ROUND_STEPS += [hours * HOUR for hours in (1, 2, 3, 4, 6, 8, 12)]
 _MOSTLY = 0.9
+_MOST_EVENLY_DATED = 4  # months or years in a row that can be equally many days apart
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,9 @@ def candidate_grids(panel: Panel, kind: Kind) -> Iterator[Grid]:
     usual, short = np.partition(gaps, ranks)[ranks].tolist()
     for gap in dict.fromkeys([usual, short, None]):
         spacings = _spacings(panel.times, gaps, gap, kind) if gap else [_finest(panel.times, gaps, short, kind)]
-        fits = [fit for spacing in spacings for fit in _fits(spacing, panel) if fit.collisions <= strays]
-        if fits:
-            yield min(fits, key=lambda fit: (fit.collisions, fit.skips, fit.periods)).grid
+        placed = (min(_fits(spacing, panel), key=_Fit.faults, default=None) for spacing in spacings)
+        if fits := [fit for fit in placed if fit and fit.collisions <= strays]:
+            yield min(fits, key=lambda fit: (fit.collisions, fit.slips)).grid
 
 
 def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[Grid]:
@@ -103,8 +104,11 @@ def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[Grid]:
     months = days / _DAYS_IN_MONTH
     step = round(months) * MONTH if months > 0.75 else MONTH // round(1 / months)
     by_month = Grid(Clock("months", midnight), step, slack=min(step, MONTH) // 3)
-    in_weeks = len(gaps) > 1 and not ((gaps + DAY // 2) // DAY % 7).any()
-    return [by_day, by_month] if in_weeks else [by_month, by_day]
+    in_days = (gaps + DAY // 2) // DAY
+    in_weeks = len(gaps) > 1 and not (in_days % 7).any()
+    keeps_to_days = len(times) > _MOST_EVENLY_DATED and not (in_days % days).any()
+    is_dated_by_month = not (np.diff(by_month.clock.ticks(times)) % step).any()
+    return [by_day, by_month] if (in_weeks or keeps_to_days) and not is_dated_by_month else [by_month, by_day]
 
 
 def _finest(times: Ints, gaps: Ints, short: int, kind: Kind) -> Grid:
@@ -135,25 +139,28 @@ def _widest_gap(ticks: Ints, cycle: int) -> tuple[int, int]:
 class _Fit:
     grid: Grid
     collisions: int  # steps of a series that stay in one period
-    skips: int  # and those that pass over a period
+    slips: int  # and those that move by more or fewer periods than their length, as the grid drifts against them
     periods: int
+
+    def faults(self) -> tuple[int, int, int]:
+        return self.collisions, self.slips, self.periods
 
 
 def _fits(spacing: Grid, panel: Panel) -> Iterator[_Fit]:
     """The spacing with each place where its periods may start, if the series keep to it."""
     ticks, step = spacing.clock.ticks(panel.times), spacing.step
-    starts = [spacing.start]
+    starts, spans = [spacing.start], panel.steps(ticks)
     if not ((ticks - ticks[0]) % step).any():
         spacing = replace(spacing, slack=spacing.slack if spacing.clock.unit == "months" else 0)
     else:
-        spans = panel.steps(ticks)
         misfits = np.count_nonzero(~spacing.is_whole(spans))
         if misfits > max(len(spans) * (1 - _MOSTLY), 1 if len(spans) > 5 else 0):
             return
         last, width = _widest_gap(ticks, step)
         starts += [int(ticks[0]), last + (width + 1) // 2]
+    lengths = (spans + step // 2) // step
     for start in starts:
         numbers = (ticks - start) // step
         steps = panel.steps(numbers)
-        counts = (np.count_nonzero(found) for found in (steps == 0, steps > 1, np.diff(numbers)))
+        counts = (np.count_nonzero(found) for found in (steps == 0, steps != lengths, np.diff(numbers)))
         yield _Fit(replace(spacing, start=start), *map(int, counts))

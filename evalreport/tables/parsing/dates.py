@@ -15,7 +15,7 @@ _MONTH_AND_SHORT_YEAR = re.compile(r"([a-z]{3,9})\.?[-/ ]?['\u2019]?(\d\d)")
 # A span as pandas writes a week: 2023-01-02/2023-01-08.
 _SPAN = re.compile(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$")
 _QUARTERS = (
-    r"(?:fy ?)?(?P<year>\d{4})[-/ ]?q(?P<quarter>\d)",
+    r"(?:fy ?)?(?P<year>\d{4})[-/_ ]?q(?P<quarter>\d)",
     r"q(?P<quarter>\d)[-/ ](?:fy ?)?(?P<year>\d{4})",
 )
 
@@ -115,16 +115,16 @@ def microseconds(moment: datetime) -> int:
 
 
 def _day(text: str, order: str) -> date:
-    if found := re.fullmatch(r"(\d{4})[- ]?w(\d\d?)", text):
+    if found := re.fullmatch(r"(\d{4})[-_ ]?w(\d\d?)", text):
         return date.fromisocalendar(int(found[1]), int(found[2]), 1)
     for pattern in _QUARTERS:
         if found := re.fullmatch(pattern, text):
             return _period_start(found.groupdict()).date()
-    if found := re.fullmatch(r"((?:19|20|21)\d\d)(\d\d)(\d\d)|(\d{4})([-/.])(\d\d?)\5(\d\d?)", text):
+    if found := re.fullmatch(r"((?:19|20|21)\d\d)(\d\d)(\d\d)|(\d{4})([-/._])(\d\d?)\5(\d\d?)", text):
         return date(*(int(part) for part in found.groups("") if part.isdigit()))
-    if found := re.fullmatch(r"((?:1[89]|2[01])\d\d)[-/m](\d\d)", text):
+    if found := re.fullmatch(r"((?:1[89]|2[01])\d\d)[-/m._](\d\d)", text):
         return date(int(found[1]), int(found[2]), 1)
-    if found := re.fullmatch(r"(\d\d?)[-/]((?:19|20)\d\d)", text):
+    if found := re.fullmatch(r"(\d\d?)[-/_]((?:19|20)\d\d)", text):
         return date(int(found[2]), int(found[1]), 1)
     if found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):
         parts = dict(zip(order, found.group(1, 3, 4), strict=True))
@@ -134,8 +134,8 @@ def _day(text: str, order: str) -> date:
     if (found := _MONTH_AND_SHORT_YEAR.fullmatch(text)) and found[1] in _MONTH_NUMBERS:
         return date(_year(found[2]), _MONTH_NUMBERS[found[1]], 1)
     words = re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-    if found := re.fullmatch(r"(\d\d?)([a-z]{3})(\d{4})", text):
-        words = list(found.groups())
+    if found := re.fullmatch(r"(\d\d?)?([a-z]{3,9})_?((?:19|20)\d\d)|((?:19|20)\d\d)_?([a-z]{3,9})", text):
+        words = list(filter(None, found.groups()))
     months = [_MONTH_NUMBERS[word] for word in words if word in _MONTH_NUMBERS]
     numbers = [word for word in words if word not in _MONTH_NUMBERS]
     if len(months) == 1 and len(numbers) == 2:

@@ -44,9 +44,14 @@ DAY = 24 * HOUR
 UNKNOWN = np.iinfo(np.int64).min
 
 _NUMBER = re.compile(r"-?\d*[.,]?\d*")
+_FISCAL_PERIOD = re.compile(
+    r"fy ?\d\d(\d\d)?[-/_. ]?(p|m|q|h|w|wk)[-_ ]?\d\d?|(19|20)\d\d[-/_. ]?[ph]\d\d?", re.IGNORECASE
+)
+_YEAR_AND_PERIOD = re.compile(r"(fy ?\d\d|(fy ?)?(19|20)\d\d)[-/_.,]([0-4]?\d|5[0-3])", re.IGNORECASE)
+_PERIOD_NAME = re.compile(r"(month|mon|period|week|quarter|date|time)(?![a-z])", re.IGNORECASE)
 _UNREADABLE = (
     "is not a date or a whole number like the rest of the column",
-    'Correct it, or say how dates are written, as in `format: {date_format: "%d/%m/%Y"}`.',
+    'Correct it, or say how dates are written, as in `format: {date_format: "%d/%m/%Y"}` or `"FY%y-P%m"`.',
 )
 _AMBIGUOUS = (
     "could be day-first or month-first, like every date in the column",
@@ -142,12 +147,19 @@ def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
     blanks = ("", "na", "n/a", "nat", "null")
     named_so = re.search(r"date|day|time|^ds$|dt", name.lower())
     filled = [cell.strip() for cell in cells if cell.strip().lower() not in blanks]
+    if len(set(filled)) > 1 and sum(_is_coded_period(name, cell) for cell in filled) > 0.9 * len(filled):
+        return True
     worded = [cell for cell in filled if not _NUMBER.fullmatch(cell) or (named_so and len(cell) == 8)]
     if len(worded) <= 0.9 * len(filled):
         return False
     spelled = _Spelled.of(from_strings(worded))
     is_date = (spelled.values("dmy") != UNKNOWN) | (spelled.values("mdy") != UNKNOWN)
     return bool(is_date.sum() > 0.9 * len(filled))
+
+
+def _is_coded_period(column: str, cell: str) -> bool:
+    """FY20-P01 is a period anywhere, and 2020.01 in a column that is named for one."""
+    return bool(_FISCAL_PERIOD.fullmatch(cell) or (_YEAR_AND_PERIOD.fullmatch(cell) and _PERIOD_NAME.search(column)))
 
 
 def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
@@ -219,6 +231,8 @@ def _arrays(moments: list[datetime | None]) -> tuple[Ints, Flags]:
 
 def _parse_dates(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
     """What `date_format` does not fit is read by its spelling."""
+    if matches(text, r"^\d{4}\.0[1-9]$").any():  # as a number, October's 2020.10 has lost its zero
+        text = rewritten(text, r"^(\d{4}\.[1-5])$", r"\10")
     orders = ["dmy", "mdy", "ymd"]
     declared: Ints = np.full(len(text), UNKNOWN)
     zoned: Flags = np.zeros(len(text), bool)
