@@ -29,7 +29,6 @@ from evalreport.analysis.sensitivity.timeline import over_time
 from evalreport.analysis.sensitivity.value_added import value_added
 from evalreport.analysis.study import Study
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.losses import SLOW
 from evalreport.metrics.of_points import COST, P95_AE
 from evalreport.plan.model import Axis, Decision, Model
 from evalreport.results.dataset import Independence
@@ -91,7 +90,7 @@ class Analysis:
 def analyse(subject: Subject) -> Analysis:
     study = held = subject.study
     metric = subject.primary.metric
-    if metric.loss in SLOW or study.shape.levels:  # each segment would otherwise copy its quantiles
+    if metric.is_slow or study.shape.levels:  # each segment would otherwise copy its quantiles
         held = study.holding(metric)
         subject = replace(subject, primary=held.scorer(metric))
     primary = subject.primary

@@ -14,7 +14,6 @@ from evalreport.analysis.summaries.losses import EVERY
 from evalreport.analysis.summaries.ordered import Ordered
 from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.losses import SLOW
 from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric, Offence, Restriction
 from evalreport.metrics.restrictions import OVERFLOW, inapplicable, unreadable
@@ -72,7 +71,7 @@ def score_all(
         if metric.key == primary.metric.key:
             return scores_of(primary, undefined)
         found = [model[metric.key] for model in quantiles] if metric.key in quantiles[0] else None
-        scorer = (arranged.holding(metric) if by_case and metric.loss in SLOW else arranged).scorer(metric, found)
+        scorer = (arranged.holding(metric) if by_case and metric.is_slow else arranged).scorer(metric, found)
         scores = scores_of(scorer, undefined)
         heads_a_family = metric.ranks and metric.key == metric.family != primary.metric.family
         if choose and heads_a_family and np.isfinite(scores.losses).all():

@@ -17,7 +17,7 @@ from evalreport.results.evaluation import METHOD
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclarationMade:
     entry: Declaration
     path: Path
     changes: list[PlanChange]
@@ -51,7 +51,7 @@ def declare(
     ask: Callable[[], bool | None],
     by: str | None,
     timestamp_url: str | None,
-) -> Declared:
+) -> DeclarationMade:
     """Registers the plan or, given a `reason`, amends it."""
     form, ledger = canonical_plan(plan), read_ledger(config)
     require_stage = _require_unregistered if reason is None else _require_registered
@@ -87,7 +87,7 @@ def declare(
         changes, changed_cases = ([], []) if reason is None else _changes(ledger, config, form, pinned)
         entry = ledger.sealed(draft)
         history = PlanHistory(ledger.plus(entry), config.name, form)
-        return Declared(entry, ledger.save(entry), changes, changed_cases, unread, history)
+        return DeclarationMade(entry, ledger.save(entry), changes, changed_cases, unread, history)
 
 
 def _pins(ledger: Ledger, config: Path, plan: Plan, form: CanonicalPlan) -> tuple[dict[str, Pin], dict[str, Problem]]:

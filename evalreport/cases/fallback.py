@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalreport.cases.distributions.together import Ranges
+from evalreport.cases.distributions.together import Distributions
 from evalreport.cases.model import Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
@@ -32,7 +32,7 @@ def fill_points(plan: Plan, predictions: Floats) -> Flags | None:
     return filled
 
 
-def fill_ranges(plan: Plan, ranges: Ranges, filled: Flags, predictions: Floats, actual: Floats) -> None:
+def fill_ranges(plan: Plan, ranges: Distributions, filled: Flags, predictions: Floats, actual: Floats) -> None:
     """In place. A filled model keeps only what its fallback has too, and a point is a range of no width."""
     names = list(plan.models)
     for model, fallback in _pairs(plan):
@@ -57,7 +57,7 @@ def fill_ranges(plan: Plan, ranges: Ranges, filled: Flags, predictions: Floats, 
             np.copyto(ranges.crps[model], theirs, where=cases)
 
 
-def fallback_notes(plan: Plan, filled: Flags, ranges: Ranges | None) -> Iterator[Note]:
+def fallback_notes(plan: Plan, filled: Flags, ranges: Distributions | None) -> Iterator[Note]:
     names = list(plan.models)
     for model, fallback in _pairs(plan):
         number = int(np.count_nonzero(filled[model]))

@@ -19,7 +19,7 @@ from evalreport.cases.checks.dependence import copy_questions
 from evalreport.cases.checks.units import is_plausible_quantile, unit_finding
 from evalreport.cases.distributions.record import Distribution
 from evalreport.cases.distributions.together import level_problems
-from evalreport.cases.forecasting.derive import Derived, Settings, derive
+from evalreport.cases.forecasting.derive import Derived, TimeSettings, derive
 from evalreport.cases.forecasting.history import observed_of
 from evalreport.cases.levels import with_levels
 from evalreport.cases.model import Cases, Note
@@ -98,7 +98,7 @@ def _load(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Case
 def _derive(plan: Plan, aligned: Aligned, selection: Selection, findings: Findings) -> Derived:
     """Leaves out the groups that MASE cannot scale, if the plan says so, and fills in the naive models."""
     dataset, observed = plan.datasets[aligned.dataset], observed_of(aligned.outcomes)
-    derived = derive(observed, aligned.history, Settings.of(plan, aligned.dataset))
+    derived = derive(observed, aligned.history, TimeSettings.of(plan, aligned.dataset))
     findings.notices += derived.notes
     if derived.mase_scale is not None and dataset.history and dataset.history.flat == "exclude":
         selection.exclude_flat(derived.mase_scale, observed.series)

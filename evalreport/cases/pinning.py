@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.cases.alignment.attributes import Attributes
+from evalreport.cases.alignment.attributes import AttributeTable
 from evalreport.cases.alignment.ids import IdColumns, Roster
 from evalreport.cases.reading.cache import TableCache
 from evalreport.cases.reading.requests import requests_of
@@ -51,7 +51,7 @@ def _read(bare: Plan, name: str, base: Path, frames: Mapping[Any, Any]) -> Known
     requests = tables.needs[name]
     table = tables.table(requests.outcomes)
     if requests.attributes:
-        table = Attributes(dataset, requests, tables.table(requests.attributes), table).added_to(table)
+        table = AttributeTable(dataset, requests, tables.table(requests.attributes), table).added_to(table)
     selected = table.select(requests.where)
     numbers = table.numbers(dataset.actual)
     if problems := [*table.faulty(dataset.actual, numbers.faults, selected)]:

@@ -13,7 +13,7 @@ from evalreport.plan.allowance import Allowance, spelled_allowance
 from evalreport.support.phrases import count
 
 if TYPE_CHECKING:
-    from evalreport.audit.declarations import Declared
+    from evalreport.audit.declarations import DeclarationMade
 
 
 def plan(arguments: Namespace) -> int:
@@ -101,7 +101,7 @@ def _declare(arguments: Namespace, reason: str | None) -> int:
     return 0
 
 
-def _say_declared(declared: "Declared", config: Path) -> None:
+def _say_declared(declared: "DeclarationMade", config: Path) -> None:
     from evalreport.audit.declarations import listed
 
     entry, history = declared.entry, declared.history

@@ -82,10 +82,6 @@ def cost(batch: Batch) -> Floats:
     return batch.cost_too_low(error) + batch.cost_too_high(error)
 
 
-# These take several times longer to compute than to fetch from memory.
-SLOW = frozenset({squared_log, deviance, quantile_losses.wis, quantile_losses.scaled_wis, quantile_losses.log_wis})
-
-
 def outcome_size(batch: Batch) -> tuple[Floats]:
     return (abs(batch.actual),)
 

@@ -28,6 +28,7 @@ WIS = Metric(
         remedy="Give every model its quantiles, or choose a metric of the point forecast.",
     ),
     quantile_losses.wis,
+    is_slow=True,
     reads="quantiles",
     rewards="distribution",
     needs=("distributions",),
@@ -114,6 +115,7 @@ CRPS = replace(
     ),
     loss=quantile_losses.crps,
     reads="draws",
+    is_slow=False,
 )
 
 
@@ -136,6 +138,7 @@ def _part_of_wis(loss: Callable[["Batch"], "Floats"], label: str, charge: str, f
         loss=loss,
         needs=("distributions", "paired levels"),
         ranks=False,
+        is_slow=False,
     )
 
 

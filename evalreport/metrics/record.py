@@ -103,6 +103,7 @@ class Metric:
     references: Callable[[Batch], tuple[Floats, ...]] | None = None  # columns made from the actuals alone
     quantile: float | None = None  # the score is this quantile of the loss, not its mean
     root_per_run: bool = False  # the score is the mean, over each series and origin, of the root of its mean loss
+    is_slow: bool = False  # its losses take longer to compute again than to keep
     reads: Read = "point"
     degree: int = 1  # the loss grows as this power of the miss
     rewards: Rewarded = "other"

@@ -1,6 +1,6 @@
 """One dataset's results: the account of its cases, and their analysis."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ from evalreport.results.sensitivity import PointSensitivity, Segment, Sensitivit
 class DeclaredDataset(Record):
     id: list[str]
     match: Literal["id", "position"]
-    where: dict[str, Any]  # by column: a list of values, or the ends `from` and `to`
+    where: dict[str, list[str] | dict[str, str]]  # by column: a list of values, or the ends `from` and `to`
     time: str | None
     origin: str | None
     group: str | None

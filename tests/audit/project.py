@@ -8,7 +8,8 @@ import sys
 
 import pandas as pd
 
-from evalreport.report.words.registration import day, fixed_in_advance
+from evalreport.report.words.dates import day
+from evalreport.report.words.registration import fixed_in_advance
 from evalreport.results.evaluation import ResultsFile
 from evalreport.support.phrases import unmarked
 from tests.support import cli, run, write_config

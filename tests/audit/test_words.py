@@ -8,7 +8,7 @@ import pytest
 
 import evalreport
 from evalreport.report.words import registration
-from evalreport.report.words.registration import day
+from evalreport.report.words.dates import day
 from evalreport.results.evaluation import ResultsFile
 from tests.audit.project import CONFIG, answer, edited, orders
 

@@ -37,7 +37,7 @@ class _Influence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Allowance:
+class UnseenUnit:
     keep: Callable[[Floats, Floats], Floats]  # from the extremes so far, and further shifts, to the extremes
     unseen: Callable[[Floats, int], Floats]  # from the extreme units' z, and how many units there are
 
@@ -66,8 +66,8 @@ def _ends(kept: Floats, shifts: Floats) -> Floats:
     return np.column_stack([both.min(axis=1), both.max(axis=1)])
 
 
-FROM_THE_TAIL = Allowance(_lowest, _unseen_loss)
-LIKE_THE_LARGEST = Allowance(_ends, lambda z, count: np.abs(z).max(axis=1))
+FROM_THE_TAIL = UnseenUnit(_lowest, _unseen_loss)
+LIKE_THE_LARGEST = UnseenUnit(_ends, lambda z, count: np.abs(z).max(axis=1))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class OwnViews:
     unseen_across: Floats  # what an unseen group or case would add
 
 
-def own_views(units: Units, shifts_of: Callable[[Sums], Floats], allowance: Allowance) -> OwnViews:
+def own_views(units: Units, shifts_of: Callable[[Sums], Floats], allowance: UnseenUnit) -> OwnViews:
     rows, periods = units.table.rows, units.design.periods
 
     def summarise(chunks: Iterable[Sums]) -> _Influence:

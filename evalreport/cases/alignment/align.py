@@ -11,7 +11,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from evalreport.cases.alignment.attributes import Attributes
+from evalreport.cases.alignment.attributes import AttributeTable
 from evalreport.cases.alignment.holes import Holes, holes_of
 from evalreport.cases.alignment.keys import Index, concatenated
 from evalreport.cases.alignment.matching import ModelRows, ModelTable
@@ -21,7 +21,7 @@ from evalreport.cases.alignment.predictions import ModelFindings, place_predicti
 from evalreport.cases.alignment.unpredicted import mismatch_of
 from evalreport.cases.alignment.zeros import with_zeros
 from evalreport.cases.checks.dependence import dependence_questions
-from evalreport.cases.forecasting.history import History, read_history
+from evalreport.cases.forecasting.history import PastOutcomes, read_history
 from evalreport.cases.model import InputFile, Note
 from evalreport.cases.reading.cache import LARGE_FILE, TableCache
 from evalreport.cases.reading.requests import TableRequest
@@ -44,7 +44,7 @@ class Aligned:
     dataset: str
     place: str  # the outcomes' file, for messages
     outcomes: Outcomes
-    history: History | None
+    history: PastOutcomes | None
     predictions: Floats  # a row for each model, NaN where it lacks a case
     findings: Mapping[str, ModelFindings]
     bins: Mapping[str, Bins]  # for the segment columns that are cut
@@ -86,7 +86,7 @@ class _Aligner:
         # Files are read side by side, so each model keeps its own findings, to be told in a fixed order.
         self.by_model = {model: ModelFindings() for model in plan.models}
         self.skipped_totals: dict[str, int] = {}
-        self.attributes: Attributes | None = None
+        self.attributes: AttributeTable | None = None
 
     def align(self) -> Aligned | None:
         aligned = self._read_files()
@@ -153,7 +153,7 @@ class _Aligner:
         with collecting(problems):
             stored, table = table, self._with_origins(table)
             if more is not None:
-                self.attributes = Attributes(self.dataset, self.requests, more, table)
+                self.attributes = AttributeTable(self.dataset, self.requests, more, table)
                 table = self.attributes.added_to(table)
             outcomes = read_outcomes(self.plan, self.name, self.requests, table, problems)
             if self.dataset.absent == "zero" and not problems and (holes := self._holes(outcomes)):
@@ -189,7 +189,7 @@ class _Aligner:
             return joined
         if attributes is None or not group or stored.has(group):
             return stored
-        return Attributes(self.dataset, self.requests, attributes, stored).added_to(stored)
+        return AttributeTable(self.dataset, self.requests, attributes, stored).added_to(stored)
 
     def _holes(self, outcomes: Outcomes) -> list[tuple[ModelTable, Holes]]:
         """Looks ahead at every model's ids. A problem with them comes up again when the model is placed."""

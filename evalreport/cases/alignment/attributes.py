@@ -41,7 +41,7 @@ def _in_neither(columns: Sequence[str], outcomes: Table, attributes: Table) -> I
             yield Problem(message, attributes.place, remedy)
 
 
-class Attributes:
+class AttributeTable:
     """Checks the join with the outcomes, and raises every problem of it."""
 
     def __init__(self, dataset: Dataset, requests: DatasetRequests, table: Table, outcomes: Table) -> None:

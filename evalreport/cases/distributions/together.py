@@ -18,7 +18,7 @@ from evalreport.tables.table import Rows, at_rows
 
 
 @dataclass
-class Ranges:
+class Distributions:
     """What a `Sample` holds of distributions."""
 
     forms: list[Form]
@@ -62,7 +62,7 @@ def level_problems(plan: Plan, dataset: str, findings: Mapping[str, ModelFinding
 
 def ranges_of(
     plan: Plan, dataset: str, findings: Mapping[str, ModelFindings], scored: Flags, kept: Rows
-) -> Ranges | None:
+) -> Distributions | None:
     """Takes the distributions out of `findings` one by one, so that the quantiles are never held twice."""
     if not (given := _distributions(findings)):
         return None
@@ -70,7 +70,7 @@ def ranges_of(
     size = int(np.count_nonzero(scored))
     has_crps = any(distribution.crps is not None for distribution in given.values())
     crps = np.zeros((len(plan.models), size)) if has_crps else None
-    ranges = Ranges([], levels, np.zeros((len(plan.models), len(levels), size)), crps, [])
+    ranges = Distributions([], levels, np.zeros((len(plan.models), len(levels), size)), crps, [])
     is_unbiased = _differ_in_draws(given, scored)
     if is_unbiased:
         _require_two_draws(dataset, given, scored)

@@ -8,9 +8,9 @@ import numpy as np
 
 from evalreport.cases.forecasting.codes import Reading, elapsed_readings, readings
 from evalreport.cases.forecasting.frequency import IRREGULAR, Frequency, frequency_of
-from evalreport.cases.forecasting.grids import MONTH, Grid, candidate_grids
+from evalreport.cases.forecasting.grids import MONTH, PeriodGrid, candidate_grids
 from evalreport.cases.forecasting.opening import Opening, find_holidays, find_opening, periods_in_a_day
-from evalreport.cases.forecasting.panel import Panel, union
+from evalreport.cases.forecasting.panel import SeriesTimes, union
 from evalreport.sample import Ints
 from evalreport.tables.parsing.times import DAY, UNKNOWN, Kind, Times
 
@@ -25,9 +25,9 @@ _SEASONS_IN_DAYS = (1, 7, 14, 28, 364, 365)
 class Calendar:
     """Period numbers are for comparing the times of one series. Without a grid, each of its times is a period."""
 
-    panel: Panel  # of dates, where the times are codes for them
+    panel: SeriesTimes  # of dates, where the times are codes for them
     kind: Kind
-    grid: Grid | None = None
+    grid: PeriodGrid | None = None
     opening: Opening | None = None
     holidays: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # among the open periods
     has_paces: bool = True  # whether a series with a row in every third period, say, is a slower series
@@ -130,10 +130,10 @@ def find_calendars(
 
     Where the config `declared` that there are periods, by a season or by absent zeros, sparse series still get them.
     """
-    panel, kind = Panel.of(columns), columns[0][1].kind
+    panel, kind = SeriesTimes.of(columns), columns[0][1].kind
     origin_times = origins.distinct if origins else panel.times[:0]
     sampled = origins is not None and len(columns) == 1
-    evidence = Panel.of(_set_apart(columns)) if _are_dated_differently(columns) else panel
+    evidence = SeriesTimes.of(_set_apart(columns)) if _are_dated_differently(columns) else panel
     if kind != "whole numbers" or any(times.is_count for _, times in columns):
         return [_fitted(Calendar(panel, kind), evidence, origin_times, declared, sampled)]
     written = union([panel.times, origin_times]) if origins else panel.times
@@ -175,12 +175,12 @@ def usual_season(times: Times, series: Ints | None = None) -> int:
     return seasons.pop() if len(seasons) == 1 else 1
 
 
-def _fitted(bare: Calendar, evidence: Panel, origins: Ints, declared: bool, sampled: bool) -> Calendar:
+def _fitted(bare: Calendar, evidence: SeriesTimes, origins: Ints, declared: bool, sampled: bool) -> Calendar:
     """`bare` with the first grid on which the series of `evidence` are regular, if there is one."""
     times, zoned = bare.panel.times, bare.kind == "dates with a time zone"
     seen = union([times, origins]) if len(origins) else times
     if not evidence.follows.any():  # no series has two times, so the origins and the other series must tell
-        evidence = Panel.pooled(seen)
+        evidence = SeriesTimes.pooled(seen)
     for grid in candidate_grids(evidence, bare.kind):
         opening = find_opening(grid, seen if sampled else times, zoned, sampled)
         calendar = replace(bare, grid=grid, opening=opening)

@@ -7,11 +7,11 @@ import numpy as np
 
 from evalreport.cases.forecasting.calendar import Calendar, find_calendars
 from evalreport.cases.forecasting.continuity import continuity_notes
-from evalreport.cases.forecasting.history import History, unused_history
+from evalreport.cases.forecasting.history import PastOutcomes, unused_history
 from evalreport.cases.forecasting.naive import NaiveForecast, naive_forecasts
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.forecasting.series import Past
-from evalreport.cases.forecasting.timeline import Timeline, lead_times, timeline_of
+from evalreport.cases.forecasting.timeline import TimeLabels, lead_times, timeline_of
 from evalreport.cases.forecasting.zeros import with_zeros
 from evalreport.cases.model import CalendarFound, Note
 from evalreport.errors import DataError, Problem
@@ -24,7 +24,7 @@ _LEAST_OVERLAP = 0.25  # of the series that have a case in a typical period
 
 
 @dataclass(frozen=True)
-class Settings:
+class TimeSettings:
     """What the plan says about one dataset's time."""
 
     dataset: str
@@ -36,7 +36,7 @@ class Settings:
     absent_is_zero: bool
 
     @classmethod
-    def of(cls, plan: Plan, name: str) -> "Settings":
+    def of(cls, plan: Plan, name: str) -> "TimeSettings":
         dataset, history = plan.datasets[name], plan.datasets[name].history
         return cls(
             dataset=name,
@@ -64,14 +64,14 @@ class Derived:
     _declared_horizon: int
     past: Past | None  # where the scales come from it
 
-    def timeline(self, scored: Rows) -> Timeline:
+    def timeline(self, scored: Rows) -> TimeLabels:
         """Comes last, since which cases are scored depends on the scale and on the naive forecasts."""
         if not (self.observed.time and self.time_axis):
-            return Timeline(None, self._declared_horizon)
+            return TimeLabels(None, self._declared_horizon)
         return timeline_of(self.observed.among(scored), self.time_axis, self._declared_horizon)
 
 
-def derive(observed: Observed, history: History | None, settings: Settings) -> Derived:
+def derive(observed: Observed, history: PastOutcomes | None, settings: TimeSettings) -> Derived:
     placed = observed.placed_in_time()
     cases = observed.among(placed)
     if not len(cases):  # no case has an outcome either, which is for the caller to say
@@ -96,7 +96,7 @@ def derive(observed: Observed, history: History | None, settings: Settings) -> D
     return replace(derived, mase_scale=mase, rmsse_scale=rmsse, naive=naive, observed=observed)
 
 
-def _calendars(cases: Observed, history: History | None, settings: Settings) -> list[Calendar]:
+def _calendars(cases: Observed, history: PastOutcomes | None, settings: TimeSettings) -> list[Calendar]:
     columns = [(cases.series, cases.history_time)] if cases.history_time else []
     if history and history.times and len(history.value):
         columns.append((history.group, history.times))
@@ -120,7 +120,9 @@ def _are_series(calendar: Calendar) -> bool:
     return bool(len(panel.series) >= _LEAST_OVERLAP * series * periods)
 
 
-def _derived(written: Observed, history: History | None, calendar: Calendar | None, settings: Settings) -> Derived:
+def _derived(
+    written: Observed, history: PastOutcomes | None, calendar: Calendar | None, settings: TimeSettings
+) -> Derived:
     cases = written.recoded(calendar.decoded) if calendar else written
     mase_scale = rmsse_scale = past = filed = None
     notes: list[Note] = []
@@ -146,7 +148,7 @@ def _derived(written: Observed, history: History | None, calendar: Calendar | No
     )
 
 
-def _past(history: History, cases: Observed, calendar: Calendar | None, settings: Settings) -> Past:
+def _past(history: PastOutcomes, cases: Observed, calendar: Calendar | None, settings: TimeSettings) -> Past:
     if calendar is None or history.kind is None:
         return Past(history, cases, None, settings.season)
     if calendar.kind != history.kind:
@@ -159,7 +161,7 @@ def _past(history: History, cases: Observed, calendar: Calendar | None, settings
     return Past(history, cases, calendar, settings.season)
 
 
-def _wants_scale(history: History, settings: Settings) -> bool:
+def _wants_scale(history: PastOutcomes, settings: TimeSettings) -> bool:
     """Training rows without a time, or with several rows for one, have a mean but no MASE."""
     is_series = history.kind is not None and not history.repeat
     kinds = settings.naive_kinds - {"zero"}
@@ -181,7 +183,7 @@ def _agree(first: Derived, second: Derived) -> bool:
     return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
 
 
-def _no_season(settings: Settings) -> Problem:
+def _no_season(settings: TimeSettings) -> Problem:
     season = settings.season
     message = f"the times keep to no calendar, so {season:,} rows back is not always one `season` of {season:,} ago"
     remedy = (

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.cases.forecasting.grids import MONTH, Grid
+from evalreport.cases.forecasting.grids import MONTH, PeriodGrid
 from evalreport.cases.forecasting.opening import Opening, weekdays_of
 from evalreport.sample import Ints
 from evalreport.tables.parsing.times import DAY, HOUR, MINUTE, SECOND, Kind
@@ -33,7 +33,7 @@ _OF_MONTHS = {
 }
 
 
-def frequency_of(grid: Grid, opening: Opening | None, times: Ints, kind: Kind) -> Frequency:
+def frequency_of(grid: PeriodGrid, opening: Opening | None, times: Ints, kind: Kind) -> Frequency:
     if grid.clock.unit == "months":
         months = grid.step // MONTH
         return _OF_MONTHS.get(grid.step) or _every(months, "month", MONTH, per_cycle=12)
@@ -55,7 +55,7 @@ def _every(number: int, unit: str, unit_ticks: int, per_cycle: int) -> Frequency
     return Frequency(description, unit, season, unit, unit_ticks)
 
 
-def _of_days(grid: Grid, opening: Opening | None, times: Ints, kind: Kind) -> Frequency:
+def _of_days(grid: PeriodGrid, opening: Opening | None, times: Ints, kind: Kind) -> Frequency:
     if opening:
         open_days = np.sort(weekdays_of(grid, np.flatnonzero(opening.is_open))).tolist()
         names = ", ".join(_WEEKDAYS[day][:3] for day in open_days)
@@ -72,7 +72,7 @@ def _of_days(grid: Grid, opening: Opening | None, times: Ints, kind: Kind) -> Fr
     return weekly
 
 
-def _within_days(grid: Grid, opening: Opening | None) -> Frequency:
+def _within_days(grid: PeriodGrid, opening: Opening | None) -> Frequency:
     units = {"hour": HOUR, "minute": MINUTE, "second": SECOND, "millisecond": 1000, "microsecond": 1}
     unit, size = next((unit, size) for unit, size in units.items() if grid.step % size == 0)
     found = _every(grid.step // size, unit, size, per_cycle=(DAY if size >= MINUTE else MINUTE) // size)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalreport.cases.forecasting.panel import Panel, without_repeats
+from evalreport.cases.forecasting.panel import SeriesTimes, without_repeats
 from evalreport.sample import Flags, Ints
 from evalreport.tables.parsing.times import DAY, HOUR, MINUTE, SECOND, Kind
 
@@ -48,7 +48,7 @@ def _days_of(months: Ints) -> tuple[Ints, Ints]:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PeriodGrid:
     clock: Clock
     step: int  # ticks in a period
     start: int = 0  # a tick at which a period starts
@@ -71,7 +71,7 @@ class Grid:
         return np.asarray((spans + self.slack) % self.step <= 2 * self.slack)
 
 
-def candidate_grids(panel: Panel, kind: Kind) -> Iterator[Grid]:
+def candidate_grids(panel: SeriesTimes, kind: Kind) -> Iterator[PeriodGrid]:
     """Grids that give a series' times a period each: by their usual gap, their short gaps, then their common unit."""
     gaps = panel.steps(panel.times)
     if not len(gaps):
@@ -86,24 +86,24 @@ def candidate_grids(panel: Panel, kind: Kind) -> Iterator[Grid]:
             yield min(fits, key=lambda fit: (fit.collisions, fit.slips)).grid
 
 
-def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[Grid]:
+def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[PeriodGrid]:
     """The spacings that this gap suggests, the likeliest first."""
     if kind == "whole numbers":
-        return [Grid(Clock("numbers"), gap)]
+        return [PeriodGrid(Clock("numbers"), gap)]
     if gap < 20 * HOUR:
         nearest = min(_ROUND_STEPS, key=lambda step: abs(step - gap))
         is_exact = np.mean(gaps == gap) > 0.3
         step = nearest if abs(nearest - gap) < gap / 5 and not is_exact else gap
-        return [Grid(Clock("microseconds"), step, slack=step // 5)]
+        return [PeriodGrid(Clock("microseconds"), step, slack=step // 5)]
     midnight, days = _midnight(times, kind), round(gap / DAY)
     if abs(days - 7) == 1 and np.mean(gaps == gap) < 0.3:  # a week that a holiday cut short
         days = 7
-    by_day = Grid(Clock("days", midnight), days, MONDAY, slack=min(days // 7, 3))
+    by_day = PeriodGrid(Clock("days", midnight), days, MONDAY, slack=min(days // 7, 3))
     if days < 9:
         return [by_day]
     months = days / _DAYS_IN_MONTH
     step = round(months) * MONTH if months > 0.75 else MONTH // round(1 / months)
-    by_month = Grid(Clock("months", midnight), step, slack=min(step, MONTH) // 3)
+    by_month = PeriodGrid(Clock("months", midnight), step, slack=min(step, MONTH) // 3)
     in_days = (gaps + DAY // 2) // DAY
     in_weeks = len(gaps) > 1 and not (in_days % 7).any()
     keeps_to_days = len(times) > _MOST_EVENLY_DATED and not (in_days % days).any()
@@ -111,10 +111,10 @@ def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[Grid]:
     return [by_day, by_month] if (in_weeks or keeps_to_days) and not is_dated_by_month else [by_month, by_day]
 
 
-def _finest(times: Ints, gaps: Ints, short: int, kind: Kind) -> Grid:
+def _finest(times: Ints, gaps: Ints, short: int, kind: Kind) -> PeriodGrid:
     if kind != "whole numbers" and short >= 20 * HOUR:
-        return Grid(Clock("days", _midnight(times, kind)), 1)
-    return Grid(Clock("numbers" if kind == "whole numbers" else "microseconds"), int(np.gcd.reduce(gaps)))
+        return PeriodGrid(Clock("days", _midnight(times, kind)), 1)
+    return PeriodGrid(Clock("numbers" if kind == "whole numbers" else "microseconds"), int(np.gcd.reduce(gaps)))
 
 
 def _midnight(times: Ints, kind: Kind) -> int:
@@ -137,7 +137,7 @@ def _widest_gap(ticks: Ints, cycle: int) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class _Fit:
-    grid: Grid
+    grid: PeriodGrid
     collisions: int  # steps of a series that stay in one period
     slips: int  # and those that move by more or fewer periods than their length, as the grid drifts against them
     periods: int
@@ -146,7 +146,7 @@ class _Fit:
         return self.collisions, self.slips, self.periods
 
 
-def _fits(spacing: Grid, panel: Panel) -> Iterator[_Fit]:
+def _fits(spacing: PeriodGrid, panel: SeriesTimes) -> Iterator[_Fit]:
     """The spacing with each place where its periods may start, if the series keep to it."""
     ticks, step = spacing.clock.ticks(panel.times), spacing.step
     starts, spans = [spacing.start], panel.steps(ticks)

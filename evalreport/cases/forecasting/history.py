@@ -28,7 +28,7 @@ NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
-class History:
+class PastOutcomes:
     """Sorted by group and time. Groups are the dataset's codes; without a time column, the row is the time."""
 
     group: Ints
@@ -47,7 +47,7 @@ class History:
         distinct, codes = ranked(self.time)
         return Times(codes, distinct, self.kind, [], self.is_count)
 
-    def as_filed(self) -> "History":
+    def as_filed(self) -> "PastOutcomes":
         """The rows of the history's own file, and the zeros among them."""
         if self.filed_until is None:
             return self
@@ -78,7 +78,9 @@ def _first_times(cases: Observed) -> Ints:
     return first_in_series(cases.series, np.where(times == UNKNOWN, NEVER, times), int(cases.series.max()) + 1)
 
 
-def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes, own: Table) -> History:
+def read_history(
+    dataset: Dataset, needs: DatasetRequests, table: Table, outcomes: Outcomes, own: Table
+) -> PastOutcomes:
     """`own` is the table of outcomes."""
     assert dataset.history is not None and needs.history is not None
     column = dataset.history.time or dataset.time
@@ -124,13 +126,15 @@ def read_history(dataset: Dataset, needs: DatasetRequests, table: Table, outcome
         rows, value, again = rows[once], value[once], again[once]
     repeat = _repeat(table, column, rows, again) if column and again.any() else None
     kind, is_count = (times.kind, times.is_count) if times else (None, False)
-    history = History(group[rows], time[rows], value, kind, repeat, strangers, is_count)
+    history = PastOutcomes(group[rows], time[rows], value, kind, repeat, strangers, is_count)
     if own_table or repeat or not (times and len(rows)):
         return history
     return _bridged(history, dataset, needs, own, outcomes)
 
 
-def _bridged(history: History, dataset: Dataset, needs: DatasetRequests, own: Table, outcomes: Outcomes) -> History:
+def _bridged(
+    history: PastOutcomes, dataset: Dataset, needs: DatasetRequests, own: Table, outcomes: Outcomes
+) -> PastOutcomes:
     """With the later outcomes that are no cases, since a range in time left them out or nobody forecast them.
 
     Without them a naive model would know less than the others did, and `absent: zero` would take them for zeros.
@@ -232,7 +236,7 @@ def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
     )
 
 
-def unused_history(history: History, name_cases: bool) -> Iterator[Note]:
+def unused_history(history: PastOutcomes, name_cases: bool) -> Iterator[Note]:
     if blank := int(np.count_nonzero(np.isnan(history.value))):
         yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
     if strangers := len(history.strangers):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.cases.forecasting.history import History, first_in_series, in_order
+from evalreport.cases.forecasting.history import PastOutcomes, first_in_series, in_order
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.forecasting.series import Past, rows_before
 from evalreport.sample import Floats, Ints
@@ -53,7 +53,7 @@ def _rule(kind: str, cases: Observed, season: int, horizon: int | None) -> str:
     return f"{rule} in {whose} history" + (" before the first case" if cases.history_time else "")
 
 
-def _known_outcomes(past: Past, rolling: bool) -> History:
+def _known_outcomes(past: Past, rolling: bool) -> PastOutcomes:
     """The history without its blanks. For forecasts that roll forward, cases fill in the periods that it lacks."""
     history, cases, calendar = past.history, past.cases, past.calendar
     filled = ~np.isnan(history.value)
@@ -72,7 +72,7 @@ def _known_outcomes(past: Past, rolling: bool) -> History:
     return replace(history, group=group, time=time, value=value)
 
 
-def _first_unknown(known: History, past: Past, horizon: int | None) -> Ints:
+def _first_unknown(known: PastOutcomes, past: Past, horizon: int | None) -> Ints:
     """For each case, the first row of `known` that its forecast may not use."""
     cases, calendar, series = past.cases, past.calendar, past.cases.series
     if not (calendar and known.times and cases.history_time):
@@ -102,7 +102,7 @@ def _are_spaced_out(periods: Ints) -> bool:
     return bool(len(gaps) and gaps.min() > 1)
 
 
-def _forecast(kind: str, known: History, past: Past, stops: Ints) -> Floats:
+def _forecast(kind: str, known: PastOutcomes, past: Past, stops: Ints) -> Floats:
     series = past.cases.series
     if kind == "seasonal" and len(known.value):
         known, series, stops = _by_phase(known, past, stops)
@@ -119,7 +119,7 @@ def _forecast(kind: str, known: History, past: Past, stops: Ints) -> Floats:
     return forecast
 
 
-def _by_phase(known: History, past: Past, stops: Ints) -> tuple[History, Ints, Ints]:
+def _by_phase(known: PastOutcomes, past: Past, stops: Ints) -> tuple[PastOutcomes, Ints, Ints]:
     """Splits each series by the point of the season, so that the seasonal forecast is the last value of its part."""
     cases, calendar, season = past.cases, past.calendar, past.season
     assert calendar and known.times and cases.history_time
@@ -134,7 +134,7 @@ def _by_phase(known: History, past: Past, stops: Ints) -> tuple[History, Ints, I
     return parts, part_of_case, np.searchsorted(keys, part_of_case * (len(order) + 1) + stops)
 
 
-def _means(known: History, starts: Ints, stops: Ints) -> Floats:
+def _means(known: PastOutcomes, starts: Ints, stops: Ints) -> Floats:
     """Each sum adds only its own rows, in an order that the file's order cannot change."""
     values = known.value
     if known.repeat or known.kind is None:
@@ -149,7 +149,7 @@ def _means(known: History, starts: Ints, stops: Ints) -> Floats:
     return np.asarray(sums / (stops - starts))
 
 
-def _medians(known: History, starts: Ints, stops: Ints) -> Floats:
+def _medians(known: PastOutcomes, starts: Ints, stops: Ints) -> Floats:
     if np.diff(starts).all():  # one for each series, which takes a sort and spares importing pandas
         limits = np.zeros(int(known.group[-1]) + 1, np.intp)
         limits[known.group[starts]] = stops

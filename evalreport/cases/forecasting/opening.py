@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalreport.cases.forecasting.grids import Grid
+from evalreport.cases.forecasting.grids import PeriodGrid
 from evalreport.cases.forecasting.panel import without_repeats
 from evalreport.sample import Flags, Ints
 from evalreport.tables.parsing.times import DAY, HOUR, SECOND
@@ -44,21 +44,21 @@ class Opening:
         return np.asarray(weeks * np.count_nonzero(self.is_open) + np.cumsum(self.is_open)[slots])
 
 
-def periods_in_a_day(grid: Grid) -> int | None:
+def periods_in_a_day(grid: PeriodGrid) -> int | None:
     if grid.clock.unit == "microseconds":
         return DAY // grid.step if grid.step >= SECOND and DAY % grid.step == 0 else None
     # Whole numbers may be a spreadsheet's count of days.
     return 1 if grid.step == 1 else None
 
 
-def weekdays_of(grid: Grid, numbers: Ints) -> Ints:
+def weekdays_of(grid: PeriodGrid, numbers: Ints) -> Ints:
     """Monday is 0."""
     ticks = grid.start + numbers * grid.step
     days = (ticks + grid.step // 2) // DAY if grid.clock.unit == "microseconds" else ticks
     return (days + 3) % 7
 
 
-def find_opening(grid: Grid, times: Ints, zoned: bool, sampled: bool) -> Opening | None:
+def find_opening(grid: PeriodGrid, times: Ints, zoned: bool, sampled: bool) -> Opening | None:
     """`sampled` says that the times may be a few picked from a fuller calendar, as a backtest's without a history."""
     per_day = periods_in_a_day(grid)
     if per_day is None:
@@ -78,7 +78,7 @@ def find_opening(grid: Grid, times: Ints, zoned: bool, sampled: bool) -> Opening
     return opening if closes_gaps and (is_weekends_only or np.mean(steps == 1) >= _LEAST_FILLED or sampled) else None
 
 
-def _open_slots(grid: Grid, numbers: Ints, per_day: int, sampled: bool) -> Flags:
+def _open_slots(grid: PeriodGrid, numbers: Ints, per_day: int, sampled: bool) -> Flags:
     slots = np.arange(7 * per_day)
     seen = np.bincount(numbers % len(slots), minlength=len(slots)) > 0
     days_spanned = (numbers[-1] - numbers[0] + 1) / per_day

@@ -11,7 +11,7 @@ from evalreport.tables.parsing.times import Times
 
 
 @dataclass(frozen=True)
-class Panel:
+class SeriesTimes:
     """An entry for each series and time, sorted by both."""
 
     times: Ints  # distinct and ascending
@@ -19,11 +19,11 @@ class Panel:
     codes: Ints  # into `times`
 
     @classmethod
-    def pooled(cls, times: Ints) -> "Panel":
+    def pooled(cls, times: Ints) -> "SeriesTimes":
         return cls(times, np.zeros(len(times), np.int32), np.arange(len(times), dtype=np.int32))
 
     @classmethod
-    def of(cls, columns: Sequence[tuple[Ints, Times]]) -> "Panel":
+    def of(cls, columns: Sequence[tuple[Ints, Times]]) -> "SeriesTimes":
         """Each column gives the series and the time of its rows, and uses all of its distinct times."""
         times = union([column.distinct for _, column in columns])
         if not any(series.any() for series, _ in columns):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from evalreport.cases.forecasting.calendar import Calendar
-from evalreport.cases.forecasting.history import History, first_in_series
+from evalreport.cases.forecasting.history import PastOutcomes, first_in_series
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.model import Note
 from evalreport.sample import Floats, Ints
@@ -46,7 +46,7 @@ def scales_of(series: Ints, periods: Ints, value: Floats, season: int, series_co
 class Past:
     """Every case has its time, if any has. There is no calendar if the history has no time."""
 
-    history: History
+    history: PastOutcomes
     cases: Observed
     calendar: Calendar | None
     season: int

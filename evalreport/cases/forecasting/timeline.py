@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evalreport.cases.forecasting.calendar import Calendar
-from evalreport.cases.forecasting.grids import Grid
+from evalreport.cases.forecasting.grids import PeriodGrid
 from evalreport.cases.forecasting.observed import Observed
-from evalreport.cases.forecasting.panel import Panel
+from evalreport.cases.forecasting.panel import SeriesTimes
 from evalreport.cases.model import Note
 from evalreport.cases.segments.order import MAX_SEGMENT_VALUES
 from evalreport.plan.breakdowns import LEAD_TIME
@@ -19,7 +19,7 @@ from evalreport.tables.parsing.times import Times, spell
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimeLabels:
     period: Labels | None
     horizon: int
     segments: Mapping[str, Labels] = field(default_factory=dict)
@@ -43,18 +43,18 @@ class Leads:
     units_in_a_step: int = 1
 
 
-def timeline_of(written: Observed, calendar: Calendar, declared_horizon: int) -> Timeline:
+def timeline_of(written: Observed, calendar: Calendar, declared_horizon: int) -> TimeLabels:
     cases, axis = written.recoded(calendar.decoded), written.origin or written.time
     time, origin, grid = cases.time, cases.origin, calendar.grid
     assert time is not None and axis is not None
     if origin is None:
         if grid is None:
-            return Timeline(_labels(axis), _irregular_overlap(cases, calendar, declared_horizon))
+            return TimeLabels(_labels(axis), _irregular_overlap(cases, calendar, declared_horizon))
         numbers = calendar.working_periods(grid.numbers(time.distinct))
         # Seven days ahead overlaps no other forecast if only Mondays are scored.
         gaps = np.diff(numbers)
         closest = int(gaps[gaps > 0].min()) if gaps.any() else 1
-        return Timeline(_labels(axis, numbers), -(-declared_horizon // closest))
+        return TimeLabels(_labels(axis, numbers), -(-declared_horizon // closest))
 
     shared = _shared_periods(cases.series, origin, calendar)
     period = _labels(axis, shared)
@@ -69,10 +69,10 @@ def timeline_of(written: Observed, calendar: Calendar, declared_horizon: int) ->
     distinct, codes = ranked(leads.steps)
     if len(distinct) > MAX_SEGMENT_VALUES:
         note = Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show.")
-        return Timeline(period, horizon, notes=[note], time=forecast_for)
+        return TimeLabels(period, horizon, notes=[note], time=forecast_for)
     amounts = (distinct * leads.units_in_a_step).tolist()
     names = [count(amount, leads.unit) if leads.unit else str(amount) for amount in amounts]
-    return Timeline(period, horizon, {LEAD_TIME: Labels(codes.astype(np.int32), names)}, time=forecast_for)
+    return TimeLabels(period, horizon, {LEAD_TIME: Labels(codes.astype(np.int32), names)}, time=forecast_for)
 
 
 def _labels(times: Times, numbers: Ints | None = None) -> Labels:
@@ -98,7 +98,7 @@ def _shared_periods(series: Ints, origin: Times, calendar: Calendar) -> Ints | N
     if calendar.grid is None:
         return None
     numbers = calendar.grid.numbers(origin.distinct)
-    if np.diff(numbers).all() or not Panel.of([(series, origin)]).steps(numbers).all():
+    if np.diff(numbers).all() or not SeriesTimes.of([(series, origin)]).steps(numbers).all():
         return None
     return numbers
 
@@ -140,7 +140,7 @@ def _untidiness(leads: Leads) -> tuple[int, bool]:
     return len(distinct), bool(distinct[-1] > len(distinct))
 
 
-def _on_the_clock(grid: Grid, calendar: Calendar, targets: Ints, origins: Ints) -> Leads:
+def _on_the_clock(grid: PeriodGrid, calendar: Calendar, targets: Ints, origins: Ints) -> Leads:
     unit, unit_ticks = calendar.frequency.unit, calendar.frequency.unit_ticks
     ends, starts = grid.clock.ticks(targets), grid.clock.ticks(origins)
     spans = ends - starts

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from evalreport.cases.forecasting.calendar import Calendar
-from evalreport.cases.forecasting.history import NEVER, History, first_in_series, in_order
+from evalreport.cases.forecasting.history import NEVER, PastOutcomes, first_in_series, in_order
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.errors import DataError, Problem
 
 MOST_PERIODS = 200_000_000
 
 
-def with_zeros(history: History, cases: Observed, calendar: Calendar, place: str) -> History:
+def with_zeros(history: PastOutcomes, cases: Observed, calendar: Calendar, place: str) -> PastOutcomes:
     """Each series runs from its first row, or else from the history's, to just before its first case."""
     grid = calendar.grid
     if not (grid and history.times and cases.history_time and len(history.value)) or history.repeat:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalreport.cases.alignment.outcomes import Outcomes
 from evalreport.cases.forecasting.derive import Derived
-from evalreport.cases.forecasting.timeline import Timeline
+from evalreport.cases.forecasting.timeline import TimeLabels
 from evalreport.cases.levels import notes
 from evalreport.cases.levels.cells import Cells
 from evalreport.cases.levels.history import Scales, SummedHistory
@@ -83,7 +83,7 @@ class Summer:
             told += notes.history_notes(scales)
             mase, rmsse = (scales or Scales.unknown(series.count)).values[:, sums.series]
             own = Labels(in_use(sums.series)[0], ())
-            run = Timeline(sample.period, sample.horizon, time=sample.time).runs(own, len(sample))
+            run = TimeLabels(sample.period, sample.horizon, time=sample.time).runs(own, len(sample))
             sample = replace(sample, mase_scale=mase, rmsse_scale=rmsse, run=run)
         return SummedCases(sample, by, told)
 

@@ -11,7 +11,7 @@ from evalreport.report.formats.data_files import as_json
 from evalreport.report.formats.page import fill
 from evalreport.report.plan_document import background, record, rule
 from evalreport.report.plan_document.terms import Terms
-from evalreport.report.words.registration import day
+from evalreport.report.words.dates import day
 from evalreport.support.phrases import shorten
 
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from evalreport.audit.standing import Standing
 from evalreport.report.layout.blocks import Block, Chapter, Quote, Text, bullets
 from evalreport.report.plan_document.terms import named
+from evalreport.report.words.dates import day
 from evalreport.report.words.plan_changes import changed_parts
-from evalreport.report.words.registration import day
 from evalreport.support.phrases import count, listing, sentences, shorten
 
 _MOST_AMENDMENTS = 4

@@ -1,4 +1,4 @@
-"""The time that a test covers, as people write it."""
+"""Days, and the time that a test covers, as people write it."""
 
 from datetime import date
 
@@ -6,6 +6,16 @@ from evalreport.report.view import DatasetView
 from evalreport.support.phrases import agree, shorten
 
 _MONTHS = "January February March April May June July August September October November December"
+
+
+def _month(moment: date) -> str:
+    """Spelled out here, since strftime would follow the machine's language."""
+    return f"{_MONTHS.split()[moment.month - 1]} {moment.year}"
+
+
+def day(time: str) -> str:
+    moment = date.fromisoformat(time[:10])
+    return f"{moment.day} {_month(moment)}"
 
 
 def when(dataset: DatasetView, first: str, last: str) -> str:
@@ -35,9 +45,8 @@ def _period(dataset: DatasetView, label: str) -> str:
         start = date.fromisoformat(label[:10])
     except ValueError:
         return shorten(label, 30)
-    month = f"{_MONTHS.split()[start.month - 1]} {start.year}"
     return {
         "year": str(start.year),
         "quarter": f"Q{(start.month + 2) // 3} {start.year}",
-        "month": month,
-    }.get(dataset.step, f"{start.day} {month}")
+        "month": _month(start),
+    }.get(dataset.step, day(label))

@@ -23,7 +23,7 @@ def coarse_attributes(file: File, keys: list[str], remarks: list[str]) -> list[s
     return coarse
 
 
-def offer_levels(draft: Draft, files: Files, when: structure.Clock, attributes: list[str], given: Given) -> None:
+def offer_levels(draft: Draft, files: Files, when: structure.TimeColumns, attributes: list[str], given: Given) -> None:
     """A hub's places often contain each other, and its medians do not add up, so there they are only offered."""
     levels: dict[str, dict[str, str | list[str]]] = {name: {"by": [name]} for name in attributes}
     group = draft.dataset.get("group")
@@ -50,7 +50,7 @@ def _is_wanted(levels: list[str]) -> bool:
     return choose(question, ["Yes: the outcome adds up, as sales do", "No: it does not, as prices do not"]) != 1
 
 
-def _span(file: File, when: structure.Clock) -> str | None:
+def _span(file: File, when: structure.TimeColumns) -> str | None:
     """What to call all the lead times of an origin together. None where there is only one."""
     time = file.find(when.time or "")
     if not time or not when.origin:

@@ -7,7 +7,7 @@ from evalreport.starter.guessing.columns import File
 from evalreport.starter.options import Given
 
 
-def write_clock(draft: Draft, own: File, when: structure.Clock, given: Given) -> None:
+def write_clock(draft: Draft, own: File, when: structure.TimeColumns, given: Given) -> None:
     draft.set("time", when.time, AS_GIVEN if given.time else "guessed; cases close in time are not independent")
     draft.set("origin", when.origin, "guessed: when each forecast was made")
     if when.time and not when.origin:

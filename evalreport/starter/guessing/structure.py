@@ -25,7 +25,7 @@ _NEARLY_ALL = 0.75
 _MOST_ID_COLUMNS = 12  # that are tried
 
 
-class Clock(NamedTuple):
+class TimeColumns(NamedTuple):
     time: str | None
     origin: str | None
 
@@ -34,7 +34,7 @@ def stated(file: File, name: str, option: str) -> str | None:
     return None if name == NONE and not file.find(name) else file.require(name, option)
 
 
-def clock(file: File, actual: str, given: Given) -> Clock:
+def clock(file: File, actual: str, given: Given) -> TimeColumns:
     periods = without([*file.dates, *file.whole_numbers], [actual])
     origins = named(names.ORIGIN, periods)
     if given.time:
@@ -52,20 +52,20 @@ def clock(file: File, actual: str, given: Given) -> Clock:
             found = [settle(question, [*found, NONE], "--time")]
         time = stated(file, found[0], "--time") if found else None
     alike = [name for name in without(origins, [time]) if time and (name in file.dates) == (time in file.dates)]
-    return Clock(time, alike[0] if alike else None)
+    return TimeColumns(time, alike[0] if alike else None)
 
 
-def with_origin_of(forecasts: Sequence[File], own: File, when: Clock) -> Clock:
+def with_origin_of(forecasts: Sequence[File], own: File, when: TimeColumns) -> TimeColumns:
     """Outcomes that are stored once lack the origin, which all the forecasts then have."""
     if when.origin or not when.time or not forecasts:
         return when
     first = forecasts[0]
     origins = named(names.ORIGIN, first.dates if when.time in own.dates else first.whole_numbers)
     shared = (name for name in origins if not own.find(name) and all(file.find(name) for file in forecasts))
-    return Clock(when.time, next(shared, None))
+    return TimeColumns(when.time, next(shared, None))
 
 
-def time_column(file: File, when: Clock) -> str | None:
+def time_column(file: File, when: TimeColumns) -> str | None:
     """A hub's `target_end_date` may be the `date` of its outcomes."""
     if not when.time or file.find(when.time):
         return file.find(when.time or "")
@@ -73,7 +73,7 @@ def time_column(file: File, when: Clock) -> str | None:
     return dates[0] if len(dates) == 1 else None
 
 
-def id_candidates(file: File, when: Clock, taken: Sequence[str | None]) -> list[str]:
+def id_candidates(file: File, when: TimeColumns, taken: Sequence[str | None]) -> list[str]:
     """The likeliest first. A number with no telling name may be a prediction, so it is not among them."""
     discrete = without(file.cells, without(file.numbers, file.whole_numbers))
     ordered = (
@@ -89,7 +89,7 @@ def id_candidates(file: File, when: Clock, taken: Sequence[str | None]) -> list[
     return without(ordered, [*taken, *file.row_numbers])[:_MOST_ID_COLUMNS]
 
 
-def nearly_a_key(file: File, when: Clock) -> list[str]:
+def nearly_a_key(file: File, when: TimeColumns) -> list[str]:
     """An id with a few repeats is still the id: left out, its repeated rows would be scored twice."""
     ids = named(names.ID, without(file.cells, file.amounts))
     key = without([*ids, *filter(None, when)], [])
@@ -120,7 +120,7 @@ class Repeats(NamedTuple):
     are_evident: bool  # from the outcomes alone
 
 
-def repeats(file: File, actual: str, when: Clock, model_column: str | None) -> Repeats:
+def repeats(file: File, actual: str, when: TimeColumns, model_column: str | None) -> Repeats:
     """As in repeated cross-validation. A backtest repeats its outcomes too, but its origin accounts for that."""
     if when.origin or horizon(file):
         return Repeats(None, False)
@@ -173,7 +173,7 @@ def long_table(file: File, actual: str, candidates: list[str], given: Given) -> 
     return None
 
 
-def group(file: File, ids: list[str], when: Clock, taken: Sequence[str | None], given: Given) -> Setting:
+def group(file: File, ids: list[str], when: TimeColumns, taken: Sequence[str | None], given: Given) -> Setting:
     if given.group:
         return Setting(stated(file, given.group, "--group"), AS_GIVEN)
     free = without(file.cells, [*when, *taken, *file.dates, *without(file.numbers, file.whole_numbers)])
