@@ -9,6 +9,7 @@ from evalreport.report.layout.widths import layout, pieces
 from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
 from evalreport.report.words import registration
+from evalreport.report.words.dates import day
 from evalreport.report.words.front import Front
 from evalreport.support.phrases import shorten, unmarked, without_controls
 
@@ -25,7 +26,7 @@ def html(report: Report) -> str:
         "report.html.j2",
         title=shorten(results.title or "Model evaluation", 110),
         time=results.audit.time,
-        date=results.audit.time and registration.day(results.audit.time),
+        date=results.audit.time and day(results.audit.time),
         version=report.version,
         front=front,
         chart=standings.chart(report, 6 if long_names else 10),
