@@ -1,5 +1,7 @@
 """What the sections after page one say, on data whose answers are known by construction."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -58,3 +60,28 @@ def test_a_range_that_holds_too_little_is_called_too_narrow(tmp_path):
     text = body(tmp_path, frame, dataset, ["m"], primary_metric="wis")
     assert "The 80% range of m holds 50.0% of the outcomes" in text
     assert "so it is too narrow" in text
+
+
+def test_a_range_far_off_its_promise_is_not_passed_as_honest_for_want_of_data(tmp_path):
+    """Of twelve shops, three lie wholly outside their ranges."""
+    shop = np.repeat(np.arange(12), 50)
+    frame = pd.DataFrame({"shop": shop, "y": np.where(shop < 3, 99, 50), "m": 51, "m_lo": 40, "m_hi": 60})
+    dataset = {"group": "shop", "predictions": {"quantiles": {0.05: "{model}_lo", 0.95: "{model}_hi"}}}
+    text = body(tmp_path, frame, dataset, ["m"], primary_metric="wis")
+    assert "The 90% range of m holds 75.0% of the outcomes" in text
+    assert "it looks too narrow, but there is too little data to be sure" in text
+
+
+def test_an_honest_wide_range_does_not_hide_a_narrower_one_that_is_far_off(tmp_path):
+    frame = pd.DataFrame({"y": np.arange(1000) % 100, "m": 50, "m_a": 4.5, "m_b": 44.5, "m_c": 54.5, "m_d": 94.5})
+    quantiles = {0.05: "{model}_a", 0.25: "{model}_b", 0.75: "{model}_c", 0.95: "{model}_d"}
+    text = body(tmp_path, frame, {"predictions": {"quantiles": quantiles}}, ["m"], primary_metric="wis")
+    assert "not shown to be too narrow or too wide. Its 50% range is further from its promise, and holds 10.0%" in text
+
+
+def test_the_metrics_that_decide_otherwise_are_named_with_what_they_decide(tmp_path):
+    """`spiky` is exact but for one case in ten: MAE 1 against 2, RMSE 3.2 against 2."""
+    y = np.full(1000, 100.0)
+    frame = pd.DataFrame({"y": y, "steady": y + 2, "spiky": y + 10 * (np.arange(1000) % 10 == 0), "old": y + 20})
+    text = body(tmp_path, frame, {}, ["steady", "spiky", "old"], baseline="old")
+    assert re.search(r"Under RMSE[^.]*, steady would be chosen", text)

@@ -71,7 +71,7 @@ def _usual_misses(dataset: DatasetView, misses: Misses, model: str) -> str:
     low, *_, high = misses.models[model].spread
     if dataset.cases < 20 or off(low) == off(high):
         return ""
-    return f"About nine in ten of its predictions lie between {off(low)} and {off(high)}."
+    return f"About nine in ten predictions of {dataset.report.name(model)} lie between {off(low)} and {off(high)}."
 
 
 def _calibration(dataset: DatasetView, found: Calibration, model: str) -> list[Block]:
@@ -134,7 +134,7 @@ def _what_separates(dataset: DatasetView, found: Calibration, scores: dict[str, 
         return ""
     why = "its scale is further off" if is_scale else "it knows less"
     names = dataset.report.name(worse), dataset.report.name(better)
-    return f"By that measure {names[0]} is behind {names[1]} mainly because {why}."
+    return f"On {dataset.metrics[found.metric].term}, {names[0]} is behind {names[1]} mainly because {why}."
 
 
 def _tenths(dataset: DatasetView, found: Calibration, models: list[str]) -> Figure:

@@ -42,7 +42,8 @@ def account(dataset: DatasetView) -> list[Block]:
 def _notes(dataset: DatasetView) -> list[str]:
     report, result = dataset.report, dataset.result
     excluded = sentences(*(report.shortened(note.message) for note in result.exclusions), difficulty(dataset))
-    others = _first_of_each_kind([*result.adjustments, *dataset.notices])
+    made = [note for note in result.adjustments if not (note.code == "floor" and note.cases == 0)]
+    others = _first_of_each_kind([*made, *dataset.notices])
     return list(filter(None, [excluded, *map(report.shortened, others)]))
 
 
@@ -101,8 +102,7 @@ def _any_of(values: list[str] | dict[str, str]) -> str:
         if len(values) == 2:
             return f"from {values['from']} to {values['to']}"
         return f"at least {values['from']}" if "from" in values else f"at most {values['to']}"
-    shown = [marked(shorten(value, 40)) if value else "blank" for value in values[:6]]
-    return " or ".join([*shown, "…"] if values[6:] else shown)
+    return listing((marked(shorten(value, 40)) if value else "blank" for value in values), 7, "or")
 
 
 def _column(name: str) -> str:

@@ -11,8 +11,9 @@ from evalreport.report.layout.blocks import (
     TableBlock,
     paragraph,
 )
-from evalreport.report.sections.parts import foremost, left_out, model_cell, shown_better, where
+from evalreport.report.sections.parts import foremost, left_out, model_cell, where
 from evalreport.report.view import DatasetView, known
+from evalreport.report.words.catches import shown_better
 from evalreport.report.words.digits import Digits, exact, money, percent
 from evalreport.results.diagnostics import CostEstimate, CostOfErrors
 from evalreport.support.phrases import sentences

@@ -11,10 +11,10 @@ from evalreport.report.sections.parts import (
     has_clear_lead,
     left_out,
     model_cell,
-    shown_better,
     where,
 )
 from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.words.catches import shown_better
 from evalreport.report.words.digits import exact, level, rough
 from evalreport.report.words.thresholds import HOPELESS, Margin
 from evalreport.results.base import Estimate

@@ -2,7 +2,7 @@
 
 from evalreport.metrics.of_points import BIAS, MAE
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, TableBlock, bullets, paragraph
-from evalreport.report.sections.parts import Lean, foremost, lead_in_words, model_headers, rivals
+from evalreport.report.sections.parts import Lean, foremost, lead_in_words, left_out, model_headers, rivals
 from evalreport.report.view import DatasetView
 from evalreport.support.phrases import capital, count, listing, sentences
 
@@ -93,9 +93,10 @@ def _table(dataset: DatasetView, views: list[DatasetView]) -> TableBlock:
         if applies
     ]
     note = sentences(
-        "Each row is a level, not a segment: it covers all the data, in fewer and larger cases.",
+        "Each row is a level, not a segment: it covers all the data, and adding up makes fewer, larger cases.",
         f"Only the level that decides is held to the {listing(apart)}." if apart else "",
         "Ranges do not add up, so the sums use point forecasts." if dataset.result.ranges else "",
+        left_out(models, dataset.verdict),
     )
     place = f", in {dataset.name}" if len(report.datasets) > 1 else ""
     return TableBlock(f"{dataset.label()} at each level{place}", headers, rows, note)

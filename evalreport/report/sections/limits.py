@@ -33,7 +33,7 @@ def section(report: Report) -> Chapter:
             "If the gap between models drifts slowly under noise, "
             "the intervals can be far too narrow, and the data may not show it."
         )
-    heading = "The findings cover these predictions, not future ones"
+    heading = "What this comparison cannot show"
     return Chapter(
         "Limits and sign-off", heading, bullets([*particular, *filter(None, general)]), "sections/sign_off.html.j2"
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.report.layout.blocks import Block, Chapter, Figure, Key, Panel, paragraph
 from evalreport.report.layout.charts import INK, Area, Line, Plot
-from evalreport.report.sections.parts import Lean, foremost, model_keys, model_lines, rivals, where
+from evalreport.report.sections.parts import Lean, foremost, left_out, model_keys, model_lines, rivals, where
 from evalreport.report.view import DatasetView, segment_value
 from evalreport.report.words.dates import when
 from evalreport.report.words.digits import exact
@@ -128,7 +128,7 @@ def _by_lead_time(dataset: DatasetView, leads: dict[str, Segment]) -> str:
         return ""
     first, *_, last = scores
     near, far = (dataset.with_unit(dataset.digits()(scores[lead])) for lead in (first, last))
-    return f"{dataset.report.name(model)} scores {near} at lead time {first}, and {far} at lead time {last}."
+    return f"{dataset.report.name(model)} scores {near} at a lead time of {first}, and {far} at one of {last}."
 
 
 def _error_and_bias(dataset: DatasetView, stretches: list[Stretch], noun: str, leads: dict[str, Segment]) -> Figure:
@@ -157,4 +157,5 @@ def _error_and_bias(dataset: DatasetView, stretches: list[Stretch], noun: str, l
         note = f"The {count(timeline.periods, dataset.period)} are taken in {len(stretches)} time spans."
     elif stretches and noun == "origin":
         note = "An origin is the date at which forecasts were made, and the lead time is how far ahead they looked."
+    note = sentences(note, left_out(models, dataset.verdict))
     return Figure(f"Error and bias{where(dataset)}", panels, model_keys(report, models), note)

@@ -8,6 +8,7 @@ from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Cell, Header, Key, Mark, NumberHeader, Ruler
 from evalreport.report.layout.charts import Line
 from evalreport.report.view import DatasetView, Report
+from evalreport.report.words.catches import shown_better
 from evalreport.report.words.digits import Digits
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Estimate, Score
@@ -33,15 +34,6 @@ def foremost(report: Report, verdict: GuardedVerdict, most: int = _MOST_ROWS) ->
 def left_out(shown: Sequence[str], verdict: Verdict) -> str:
     total = len(verdict.ranking)
     return f"{len(shown)} of the {total:,} models are shown; results.json has all." if len(shown) < total else ""
-
-
-def shown_better(verdict: Verdict, model: str, other: str) -> bool:
-    """By the one interval that the decision used for the pair: with the baseline, that of its test."""
-    if (test := verdict.baseline_test) and test.baseline == other:
-        return (test.models[model].low or 0) > 0
-    if test and test.baseline == model:
-        return (test.models[other].high or 0) < 0
-    return model == verdict.leader and (verdict.gaps[other].low or 0) > 0
 
 
 def lead_in_words(verdict: Verdict) -> str:

@@ -131,10 +131,12 @@ def _by_size(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     first, second = map(dataset.report.name, models)
     shares = [percent(worst.share_of_squared[model] or 0) for model in models]
     few = "largest miss makes" if worst.cases == 1 else f"{worst.cases:,} largest misses make"
-    text = (
-        f"{first} is the closer on {count(found.mae.closer_on, 'case')} and {second} on {found.rmse.closer_on:,}. RMSE "
-        f"squares each miss, so the large ones weigh more: each model's {few} up {shares[0]} of the squared error for "
-        f"{first}, and {shares[1]} for {second}."
+    text = sentences(
+        f"{first} is the closer on {count(found.mae.closer_on, 'case')} and {second} on {found.rmse.closer_on:,}.",
+        "RMSE squares each miss, so the large ones weigh more.",
+        f"Each model's {few} up {shares[0]} of the squared error for {first}, and {shares[1]} for {second}."
+        if shares[0] != shares[1]
+        else "",
     )
     blocks: list[Block] = [Heading(f"MAE prefers {first}, and RMSE prefers {second}")]
     if not point.power_crossovers:

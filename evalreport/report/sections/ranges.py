@@ -37,6 +37,7 @@ from evalreport.results.forecasts import Ranges
 from evalreport.support.phrases import agree, count, listing
 
 _USUAL_RANGES = (50, 80, 95)
+_FAR_OFF = 10  # percentage points
 _CHARGES = {WIS_SPREAD.key: "the width of its ranges", WIS_OVER.key: "being too high", WIS_UNDER.key: "being too low"}
 
 
@@ -57,7 +58,10 @@ def section(dataset: DatasetView) -> Chapter | None:
     if shown:
         held = dataset.score(subject, coverage(shown[-1]))
         heading = f"The {exact(shown[-1])}% range of {report.name(subject)} holds {held} of the outcomes"
-        blocks += [*paragraph(_trust(dataset, subject, shown)), _coverage_table(dataset, models, shown)]
+        blocks += [
+            *paragraph(_trust(dataset, subject, shown), _furthest(dataset, subject, shown)),
+            _coverage_table(dataset, models, shown),
+        ]
     if len(ranges.levels) > 1:
         blocks.append(_promised_against_held(dataset, ranges, models))
     blocks += _parts(dataset, models, subject)
@@ -77,7 +81,20 @@ def _trust(dataset: DatasetView, model: str, shown: list[float]) -> str:
         return f"{promise} {span}, so it is too narrow or misplaced: expect more surprises than it promises."
     if held.low > promised:
         return f"{promise} {span}, so it is more cautious than it needs to be."
-    return f"{promise} {span}, so the data does not contradict its promise."
+    if held.value is not None and abs(held.value - promised) >= _FAR_OFF:
+        looks = "narrow" if held.value < promised else "wide"
+        return f"{promise} {span}. So it looks too {looks}, but there is too little data to be sure."
+    return f"{promise} {span}, so it is not shown to be too narrow or too wide."
+
+
+def _furthest(dataset: DatasetView, model: str, shown: list[float]) -> str:
+    """The widest range can look honest while a narrower one is far off."""
+    held = {promised: dataset.entry(model, coverage(promised)).value for promised in shown}
+    off = {promised: abs(share - promised) for promised, share in held.items() if share is not None}
+    worst = max(off, key=lambda promised: off[promised], default=shown[-1])
+    if worst == shown[-1] or off[worst] < _FAR_OFF:
+        return ""
+    return f"Its {exact(worst)}% range is further from its promise, and holds {dataset.score(model, coverage(worst))}."
 
 
 def _coverage_table(dataset: DatasetView, models: list[str], shown: list[float]) -> TableBlock:
@@ -127,7 +144,10 @@ def _parts(dataset: DatasetView, models: list[str], subject: str) -> list[Block]
         better, worse = sorted((subject, rival), key=lambda model: dataset.value(model, WIS))
         part = max(parts, key=lambda one: dataset.value(worse, one) - dataset.value(better, one))
         if dataset.figure(better, WIS) != dataset.figure(worse, WIS):
-            text += f" {report.name(worse)} loses most to {report.name(better)} through {_CHARGES[part.key]}."
+            text += (
+                f" Against {report.name(better)}, the largest extra charge on {report.name(worse)} is for "
+                f"{_CHARGES[part.key]}."
+            )
     return [
         Heading(f"{report.name(subject)} is charged most for {_CHARGES[largest.key]}"),
         *paragraph(text),

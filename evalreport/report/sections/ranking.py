@@ -20,7 +20,10 @@ def section(report: Report) -> Chapter | None:
     if dataset is None:
         return Chapter(_TOPIC, _finding(report, leaders, dissent), _across(report, leaders, dissent))
     as_given = dataset.at(None)
-    blocks = [*paragraph(_first_dissent(dataset, dissent)), *_ranks(dataset, list(leaders))]
+    blocks = [
+        *paragraph(*_decided_otherwise(report, list(leaders)), _first_dissent(dataset, dissent)),
+        *_ranks(dataset, list(leaders)),
+    ]
     lines = [_by_cases(as_given)]
     if (point := as_given.point) and not scores_ranges(dataset):
         blocks += point_errors.changes(as_given, point)
@@ -67,6 +70,17 @@ def _finding(report: Report, leaders: dict[str, list[str]], dissent: list[str]) 
         return f"No model is ahead of {leader} under any of the {len(leaders)} metrics"
     stands = ", but the decision stands" if _choices(report) else ""
     return f"Another model has the best score under {tally(dissent)}{stands}"
+
+
+def _decided_otherwise(report: Report, keys: list[str]) -> list[str]:
+    """A decision can change where the ranks do not, since the intervals differ."""
+    by_outcome: dict[str, list[str]] = {}
+    for key in _other_choices(report, keys):
+        metric = report.metrics[key]
+        qualified = _choices(report)[metric.family].qualified
+        outcome = f"{report.name(qualified[0])} would be chosen" if qualified else "no model would qualify"
+        by_outcome.setdefault(outcome, []).append(metric.term)
+    return [f"Under {listing(terms, 12)}, {outcome}." for outcome, terms in by_outcome.items()]
 
 
 def _first_dissent(dataset: DatasetView, dissent: list[str]) -> str:

@@ -121,7 +121,10 @@ def _without_one(dataset: DatasetView) -> str:
     for row in every_segment(dataset):
         ahead = sorted(row.segment.leaders_without or ())
         if ahead and dataset.leader not in ahead and not dataset.verdict.tied:
-            return f"Leaving out the cases where {row.phrase} would put {dataset.report.names(ahead, 2)} first overall."
+            return (
+                f"Leaving out the cases where {row.phrase} would put {dataset.report.names(ahead, 2)} first overall. "
+                f"They are {row.segment.cases:,} of the {count(dataset.cases, 'case')}."
+            )
     return ""
 
 
@@ -169,7 +172,7 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
         scores = [row.segment.scores[model].value for model in models]
         cells += [Cell(digits.showing_sign(score)(score)) for score in scores]
     if any(gains):
-        headers += [PlotHeader(note="worse ← 0 → better"), NumberHeader("Gain", "interval")]
+        headers += [PlotHeader(note="worse ← 0 → better"), NumberHeader("Gain", dataset.unit(gap=True))]
         for cells, gain in zip(table, gains, strict=True):
             size = (
                 Cell(digits.showing_sign(gain.value)(gain.value), bounds(digits, gain.low, gain.high))
@@ -186,10 +189,10 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
     total = sum(row.column != LEAD_TIME or bool(row.segment.beat_leader) for row in every_segment(dataset))
     note = sentences(
         "A segment groups the errors of its cases; it does not add up their forecasts."
-        if dataset.result.levels
+        if dataset.result.levels or (dataset.result.declared.time and dataset.result.declared.group)
         else "",
-        f"The gain is that of {report.name(pair[0])} over {report.name(pair[-1])} on the same cases. Each "
-        f"{report.confidence} interval stands alone, so a few may miss by chance."
+        f"The gain is the difference in score, in favour of {report.name(pair[0])} over {report.name(pair[-1])}. Small "
+        f"figures are {report.confidence} intervals. Each stands alone, so a few may miss by chance."
         if any(gains)
         else "",
         "A bias above 0 is too high." if leaning else "",

@@ -35,7 +35,9 @@ def section(dataset: DatasetView) -> Chapter | None:
         f"It is behind in {record.behind_in:,}" + (f" and level in {level:,}." if level else ".")
         if record.behind_in
         else "",
-        f"Of all the models, the best is {wins}." if winners and len(record.wins) > 2 else "",
+        f"Counting each of the {groups} alike, whatever its size, the best model is {wins}."
+        if winners and len(record.wins) > 2
+        else "",
         "Picking each one's winner after the fact would partly pick luck." if winners[1:] else "",
     )
     if record.count >= _LEAST_DRAWN:
@@ -68,7 +70,7 @@ def _largest_losses(dataset: DatasetView, record: SeriesRecord) -> list[Block]:
     model, rival = report.name(record.model), report.name(record.rival)
     if losses[0].series is None:
         ours, theirs = (dataset.with_unit(digits(score)) for score in (losses[0].score, losses[0].rival_score))
-        scores = f"Where {model} loses most, it scores {ours} against {theirs} for {rival}."
+        scores = f"Where {model} loses most in total error, it scores {ours} against {theirs} for {rival}."
         is_defined = losses[0].score is not None and losses[0].rival_score is not None
         named = f"“name_cases: true” in the config names the {dataset.groups} in which it loses most."
         return paragraph(scores, named) if is_defined else []

@@ -57,9 +57,13 @@ def _overrides(dataset: DatasetView, model: str, found: Overrides) -> str:
     if gain is None or gain.value is None:
         return f"{own}, on which {dataset.metric.term} is undefined. {fallback} fills the rest."
     ours, theirs = (dataset.with_unit(dataset.digits()(score)) for score in (found.score, found.fallback_score))
-    scores = f"{own}, and {fallback} fills the rest. On those it scores {ours}, against {theirs} for {fallback}."
+    scores = f"{own}. On those it scores {ours}, against {theirs} for {fallback}, which fills the rest."
     if not (span := bounds(dataset.digits(), gain.low, gain.high)):
-        return f"{scores} They are too few to say whether that is more than chance."
-    effect = {"passed": "So they helped", "falls_short": "So they did harm", "not_shown": "That could be chance"}
+        return f"{scores} These cases are too few to say whether that is more than chance."
+    effect = {
+        "passed": "So its own predictions helped",
+        "falls_short": "So its own predictions did harm",
+        "not_shown": "That could be chance",
+    }
     interval = f"the {report.confidence} interval of the gain is {dataset.with_unit(span, gap=True)}"
     return f"{scores} {effect[gain.outcome]}: {interval}."

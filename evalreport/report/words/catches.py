@@ -11,6 +11,7 @@ from evalreport.report.words.size import compared, error_ratio, too_high_or_low
 from evalreport.report.words.thresholds import segments_off_target
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Score
+from evalreport.results.verdict import Verdict
 from evalreport.support.phrases import agree, capital, count, listing, sentences
 
 _LARGE_BIAS = 5  # percent of the total outcome
@@ -52,8 +53,10 @@ def _other_level(dataset: DatasetView, model: str) -> Catch | None:
             losses.append((view, report.baseline if report.baseline in rivals else rivals[0]))
     if not losses:
         return None
-    view, rival = max(losses, key=lambda loss: (_is_shown_better(loss[0], loss[1], model), loss[1] == report.baseline))
-    shown = _is_shown_better(view, rival, model)
+    view, rival = max(
+        losses, key=lambda loss: (shown_better(loss[0].verdict, loss[1], model), loss[1] == report.baseline)
+    )
+    shown = shown_better(view.verdict, rival, model)
     place = view.added_up or f"for {single_cases(view)}"
     cause = _bias_as_cause(view, model, rival)
     doubt = "" if shown else " The gap itself could be chance."
@@ -73,13 +76,13 @@ def _is_better(dataset: DatasetView, model: str, rival: str) -> bool:
     return ranks[model] < ranks[rival]
 
 
-def _is_shown_better(dataset: DatasetView, model: str, rival: str) -> bool:
-    test = dataset.verdict.baseline_test
-    if test and model == test.baseline:
-        return (test.models[rival].high or 0) < 0
-    if test and rival == test.baseline:
+def shown_better(verdict: Verdict, model: str, other: str) -> bool:
+    """By the one interval that the decision used for the pair: with the baseline, that of its test."""
+    if (test := verdict.baseline_test) and test.baseline == other:
         return (test.models[model].low or 0) > 0
-    return model == dataset.leader and (dataset.verdict.gaps[rival].low or 0) > 0
+    if test and test.baseline == model:
+        return (test.models[other].high or 0) < 0
+    return model == verdict.leader and (verdict.gaps[other].low or 0) > 0
 
 
 def _bias_as_cause(dataset: DatasetView, model: str, rival: str) -> str:
