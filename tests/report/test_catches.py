@@ -25,6 +25,7 @@ def of_models(models, columns, dataset=None, **decision):
 def test_a_guardrail_that_stops_the_leader_is_named_with_its_number():
     results = scored({"old": misses(60, 5), "low": 0.98 * ACTUAL}, decision={"baseline": "old", **UNBIASED})
     assert "Keep old: low fails a guardrail." in words(results)
+    assert "less error. But a guardrail rules out low. low runs" in words(results)
     assert "low runs 2.0% too low in total; the limits are −1% and 1%." in words(results)
     assert requirement(results.data, "low").startswith("low does not qualify. It fails a guardrail. low runs 2.0%")
 
@@ -44,7 +45,7 @@ def test_a_baseline_that_breaks_a_guardrail_itself_is_not_told_to_be_kept():
     }
     guardrails = [{"metric": "mae", "by": "area", "worse_by_at_most": "2%"}, {"fact": "latency", "at_most": 20}]
     said = words(of_models(models, columns, {"segments": "area"}, baseline="old", guardrails=guardrails))
-    assert "Neither model passes every guardrail." in said
+    assert "Neither model passes every guardrail, so old stays by default." in said
     assert "Where area is no, the MAE of new is 20% worse than that of old; it must be at most 2% worse." in said
     assert "The declared latency of old is 25; it must be at most 20." in said
 

@@ -107,7 +107,8 @@ def test_the_headline_is_the_decision(seed):
     if "guardrail." in headline:
         assert broken
     if decision["stopped"] and not decision["qualified"]:
-        assert marked(decision["stopped"][0]) in front.catches[0].text
+        stopped = marked(decision["stopped"][0])
+        assert f"But a guardrail rules out {stopped}" in front.paragraphs[0] or stopped in front.catches[0].text
 
 
 def test_no_two_statements_disagree(seed):
@@ -116,7 +117,7 @@ def test_no_two_statements_disagree(seed):
     baseline = content["declared"]["decision"]["baseline"]
     for sentence in re.findall("(?:\u2068.*?\u2069|[^.]|\\.\\d)+", text):
         named = {model for model in content["models"] if marked(model) in sentence} - {decision["leader"]}
-        if "too close to" in sentence and "only" not in sentence:
+        if ("too close to" in sentence and "only" not in sentence) or "cannot rule out" in sentence:
             assert named <= set(decision["too_close_to_call"]) - {baseline}
         if sentence.strip().startswith("The lead of"):
             assert baseline not in named
@@ -125,7 +126,8 @@ def test_no_two_statements_disagree(seed):
             assert named <= set(decision["qualified"])
     if decision["status"] == "too_few":
         assert "Allowing for chance" not in text
-    assert ("stays by default" in text) == (decision["action"] == "keep" and not front.headline.startswith("Keep"))
+    stays = decision["action"] == "keep" and not front.headline.startswith("Keep")
+    assert f"{front.headline} {text}".count("stays by default") == int(stays)
     whole = prose(" ".join([front.headline, text, *(catch.text for catch in front.catches + front.further)]))
     assert not re.search(
         r"\b(None|nan|inf)\b|[{}\u2068\u2069]|\.\.| \.| ,|  |(?<![\d.])1 (cases|times)|\. [a-z]", whole

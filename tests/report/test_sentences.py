@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from evalreport import evaluate
 from evalreport.metrics.catalogue import METRICS
 from evalreport.report import terminal
-from evalreport.report.words.digits import Digits, rough
+from evalreport.report.words.digits import Digits, rough, rough_beside
 from evalreport.results.evaluation import ResultsFile
 from tests.support import evaluate_columns, write_config
 
@@ -59,9 +59,14 @@ PAGE_ONE = {
         {},
         [
             "Undecided: new is ahead, but by too little to call.",
-            "old is too close to new to call. At worst, old is 0.62 kg better",
+            "old is too close to new to call. old could be up to 0.62 kg better",
             "Settling it would take",
         ],
+    ),
+    "far behind, yet not ruled out": (
+        {"steady": misses(10), "wild": np.where(np.arange(CASES) < 3, misses(600), misses(5))},
+        {},
+        ["The test cannot rule out wild as best, despite larger errors."],
     ),
     "adopt": (
         CLEAR,
@@ -444,3 +449,11 @@ def test_a_bound_is_rounded_outward(value):
     slack = 1e-9 * abs(value)
     assert low - slack <= value <= high + slack
     assert high - low <= 0.11 * abs(value)
+
+
+@pytest.mark.parametrize(
+    ("value", "limit", "toward", "expected"),
+    [(-2.9843, -3, -1, "−2.99"), (-23.71, -25, -1, "−24"), (2.46, 2.45, -1, "2.46"), (99.6, 100, 0, "99.6")],
+)
+def test_a_number_has_just_the_digits_that_keep_it_on_its_side_of_a_limit(value, limit, toward, expected):
+    assert rough_beside(value, limit, toward) == expected

@@ -12,10 +12,10 @@ from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.evaluation import Notice
 
 _LIMITS = {
-    "few_periods": ("The test is short.", "It can hardly tell a lasting gap from a passing one."),
+    "few_periods": ("The test is short.", "The gaps that it found may not last."),
     "drift": ("The errors drift over time.", "The intervals may be too narrow as a guide to other periods."),
     "large_misses": ("A few large misses dominate.", "The intervals are only a rough guide."),
-    "best_of_many": ("Luck plays a part.", "It probably flatters the best of several close models."),
+    "best_of_many": ("Luck plays a part.", "It probably flatters {leader}, the best of several close models."),
 }
 # These matter whichever model they concern.
 _GRAVE = {
@@ -59,7 +59,11 @@ def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[C
         ):
             yield Catch(notice.code, Bearing.QUALIFIES, "Check the inputs.", _said(dataset, notice))
     for limit in dataset.scoring.limits:
-        yield Catch(limit.code, Bearing.QUALIFIES, *_LIMITS.get(limit.code, ("Take care.", limit.message)))
+        if limit.code in _LIMITS:
+            lead, text = _LIMITS[limit.code]
+            yield Catch(limit.code, Bearing.QUALIFIES, lead, text.format(leader=dataset.report.name(dataset.leader)))
+        else:
+            yield Catch(limit.code, Bearing.QUALIFIES, "Take care.", limit.message)
     if decision.dataset is None and (reach := scope(dataset)):
         yield Catch("scope", Bearing.QUALIFIES, "The verdict is narrow.", reach)
 

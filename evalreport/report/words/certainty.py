@@ -7,10 +7,12 @@ from evalreport.analysis.inference.blocks import LEAST_BLOCKS
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.dates import dates_covered
 from evalreport.report.words.digits import exact, rough
+from evalreport.report.words.size import error_ratio
 from evalreport.results.verdict import Shortfall, Verdict
 from evalreport.support.phrases import agree, count, listing, sentences
 
 _OUT_OF_REACH = 20  # times today's data
+_CLOSE = 1.1  # times the leader's error; beyond it, an open question is down to the test and not to a small gap
 _ACROSS = {
     None: "The verdict is for these datasets, and allows for their sharing cases.",
     "independent": "The verdict is for these datasets, which are declared to be independent.",
@@ -22,12 +24,15 @@ def lead(report: Report, verdict: Verdict, dataset: DatasetView | None, rivals: 
     """The leader against some of its rivals. `with_bound` adds the most that choosing it could cost."""
     leader = report.name(verdict.leader)
     tied = [model for model in rivals if model in verdict.tied]
-    close = [model for model in rivals if model in verdict.too_close_to_call and model not in tied]
-    if tied or close:
+    unbeaten = [model for model in rivals if model in verdict.too_close_to_call and model not in tied]
+    close = [model for model in unbeaten if _is_close(report, dataset, model, verdict.leader)]
+    far = [model for model in unbeaten if model not in close]
+    if tied or unbeaten:
         return sentences(
             f"{report.names([verdict.leader, *tied])} tie." if tied else "",
             f"{report.names(close)} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
-            _at_worst(report, verdict, dataset, close) if close and with_bound else "",
+            f"The test cannot rule out {report.names(far, last='or')} as best, despite larger errors." if far else "",
+            _at_worst(report, verdict, dataset, unbeaten) if unbeaten and with_bound else "",
         )
     if not rivals:
         return ""
@@ -36,7 +41,17 @@ def lead(report: Report, verdict: Verdict, dataset: DatasetView | None, rivals: 
     behind = report.names(rivals) if len(rivals) <= 2 else "every other model"
     if len(rivals) > 2 and len(rivals) < len(verdict.ranking) - 1:
         behind = f"{len(rivals)} other models"
-    return f"The lead of {leader} over {behind} is more than chance would explain, at {report.confidence} confidence."
+    # The chart beside it states its own level, and two levels would read as a contradiction.
+    differs = verdict.baseline_test and report.is_stricter(verdict.baseline_test)
+    confidence = "" if differs else f", at {report.confidence} confidence"
+    return f"The lead of {leader} over {behind} is more than chance would explain{confidence}."
+
+
+def _is_close(report: Report, dataset: DatasetView | None, model: str, leader: str) -> bool:
+    if dataset is None:
+        return known(report.across.relative[model]) <= _CLOSE * known(report.across.relative[leader])
+    ratio = error_ratio(dataset, model, leader)
+    return ratio is not None and ratio <= _CLOSE
 
 
 def _at_worst(report: Report, verdict: Verdict, dataset: DatasetView | None, close: list[str]) -> str:
@@ -48,7 +63,7 @@ def _at_worst(report: Report, verdict: Verdict, dataset: DatasetView | None, clo
         return ""
     size, name, leader = rough(-low, toward=1), report.name(rival), report.name(verdict.leader)
     amount = dataset.with_unit(size, gap=True) if dataset else f"{size}%"
-    return f"At worst, {name} is {amount} better, which is the most that choosing {leader} could cost."
+    return f"{name} could be up to {amount} better; choosing {leader} is unlikely to cost more than that."
 
 
 def lead_among_allowed(report: Report, verdict: Verdict, model: str, ruled_out: Collection[str]) -> str:

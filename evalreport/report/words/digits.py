@@ -65,19 +65,27 @@ def rough(value: float, significant: int = 2, toward: int = 0) -> str:
     """`toward` rounds down (−1) or up (1), so that a bound is never printed tighter than it is."""
     if value == 0:
         return "0"
-    place = math.floor(math.log10(abs(value))) - significant + 1
-    steps = round(value / 10.0**place, 9)
-    rounded = (math.floor(steps) if toward < 0 else math.ceil(steps) if toward else round(steps)) * 10.0**place
+    rounded, place = _rounded(value, significant, toward)
     if not -_MOST_DECIMALS < place < 13:
         return Digits(significant - 1, True)(rounded)
     return Digits(max(-place, 0))(rounded)
 
 
+def _rounded(value: float, significant: int, toward: int) -> tuple[float, int]:
+    """With the power of ten of its last digit."""
+    place = math.floor(math.log10(abs(value))) - significant + 1
+    steps = round(value / 10.0**place, 9)
+    return (math.floor(steps) if toward < 0 else math.ceil(steps) if toward else round(steps)) * 10.0**place, place
+
+
 def rough_beside(value: float, limit: float, toward: int = 0) -> str:
     """Two digits, or as many more as keep the value on its own side of a limit."""
-    if value == limit:
-        return exact(value)
-    digits = next((n for n in range(2, 8) if abs(value - limit) > abs(value) * 10.0 ** (1 - n)), 8)
+    if value in (limit, 0):
+        return exact(value or 0)
+    for digits in range(2, 9):
+        rounded, _ = _rounded(value, digits, toward)
+        if (rounded > limit) == (value > limit) and not math.isclose(rounded, limit):
+            break
     return rough(value, digits, toward)
 
 

@@ -8,13 +8,14 @@ from evalreport.report.words.answer import Answer
 from evalreport.report.words.catch import Bearing, Catch, compete
 from evalreport.report.words.catches import model_catches, single_cases
 from evalreport.report.words.cautions import cautions, dataset_cautions
-from evalreport.report.words.guardrails import guardrail_catches
+from evalreport.report.words.guardrails import guardrail_catches, what_stopped_it
 from evalreport.report.words.headline import headline, question
 from evalreport.report.words.questions import questions
 from evalreport.report.words.verdict import VerdictWords
-from evalreport.support.phrases import count
+from evalreport.support.phrases import count, sentences
 
 _WORDS = 200
+FURTHER_TITLE = "More cautions"  # as the contents list it
 FURTHER_HEADING = "What else could change the decision"
 
 
@@ -33,6 +34,8 @@ class Front:
         found = [*guardrail_catches(decision), *cautions(decision), *_in_datasets(decision)]
         answer = headline(decision, _use(report, found))
         paragraphs, answers = list(filter(None, decision.explanation())), questions(report)
+        if decision.is_stopped:
+            paragraphs[0] = sentences(paragraphs[0], what_stopped_it(decision))
         said = [answer, *paragraphs, *(f"{asked.question} {asked.short} {asked.text}" for asked in answers)]
         catches, further = compete(found, _WORDS - len(" ".join(said).split()))
         return cls(question(report), answer, paragraphs, catches, further, answers)
@@ -42,8 +45,8 @@ class Front:
         """To the catches that found no room."""
         if not (left := [catch for catch in self.further if catch.bearing > Bearing.BACKGROUND]):
             return ""
-        kind = "more caution" if left[0].bearing >= Bearing.WEIGHS else "lesser caution"
-        return f"The report gives {count(len(left), kind)} under “{FURTHER_HEADING}”."
+        kind = "other point" if left[0].bearing >= Bearing.WEIGHS else "lesser point"
+        return f"The report gives {count(len(left), kind)} under “{FURTHER_TITLE}”."
 
 
 def _in_datasets(decision: VerdictWords) -> Iterator[Catch]:

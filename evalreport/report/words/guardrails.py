@@ -16,19 +16,30 @@ from evalreport.support.phrases import agree, capital, count, out_of, sentences
 
 def guardrail_catches(decision: VerdictWords) -> Iterator[Catch]:
     report, verdict, baseline = decision.report, decision.verdict, decision.report.baseline
-    if verdict.stopped:
-        first, *others = verdict.stopped
-        also = f"{report.names(others)} {agree(others, 'is', 'are')} ruled out too." if others else ""
+    if verdict.stopped and not decision.is_stopped:
+        first = verdict.stopped[0]
         changed = not verdict.qualified or verdict.ranking.index(first) < verdict.ranking.index(verdict.qualified[0])
         lead = "A guardrail changed the choice." if changed else "A guardrail rules out a runner-up."
         bearing = Bearing.DECIDES if changed else Bearing.QUALIFIES
-        yield Catch("guardrail", bearing, lead, sentences(breaches(report, first), also))
+        yield Catch("guardrail", bearing, lead, _why_stopped(report))
     for model in dict.fromkeys([decision.subject, verdict.leader]):
         if model in decision.ruled_out and model not in (*verdict.stopped, baseline):
             yield Catch("guardrail", Bearing.REVERSES, "A guardrail is not met.", breaches(report, model))
     if baseline and baseline in decision.ruled_out and baseline not in verdict.stopped:
         bearing = Bearing.BACKGROUND if verdict.qualified else Bearing.DECIDES
         yield Catch("baseline_guardrail", bearing, "The baseline fails a guardrail.", breaches(report, baseline))
+
+
+def what_stopped_it(decision: VerdictWords) -> str:
+    """Follows the gain of the model that would have been chosen, lest the opening argue for it."""
+    report = decision.report
+    return f"But a guardrail rules out {report.name(decision.subject)}. {_why_stopped(report)}"
+
+
+def _why_stopped(report: Report) -> str:
+    first, *others = report.verdict.stopped
+    also = f"{report.names(others)} {agree(others, 'is', 'are')} ruled out too." if others else ""
+    return sentences(breaches(report, first), also)
 
 
 def breaches(report: Report, model: str, most: int = 1) -> str:

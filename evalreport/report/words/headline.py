@@ -103,8 +103,9 @@ def _fails(decision: VerdictWords, no: str, verb: str, aim: str, shown: bool) ->
 
 def _none_chosen(decision: VerdictWords, name: str) -> str:
     report, verdict, margin, subject = decision.report, decision.verdict, decision.margin, decision.subject
-    if decision.ruled_out >= set(verdict.ranking):
-        return f"{'Neither' if len(verdict.ranking) == 2 else 'No'} model passes every guardrail."
+    if decision.all_ruled_out:
+        meanwhile = f", so {report.name(decision.default)} stays by default" if decision.default else ""
+        return f"{'Neither' if len(verdict.ranking) == 2 else 'No'} model passes every guardrail{meanwhile}."
     if subject in decision.ruled_out:
         return f"No model qualifies: {name} fails a guardrail."
     if decision.dataset and verdict.target:

@@ -1,5 +1,6 @@
 """Whether another metric would decide otherwise. Metrics that rank alike count as one."""
 
+from evalreport.metrics.of_points import P95_AE
 from evalreport.report.view import Report
 from evalreport.report.words.answer import Answer
 from evalreport.results.sensitivity import Choice
@@ -43,12 +44,12 @@ def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str
     question, verdict = "Would another metric choose differently?", report.verdict
     differing = [key for key, other in choices.items() if other.choice != verdict.choice]
     if not differing:
-        text = f"{_tried(len(choices))} tried"
-        if overtaken:
-            text += f", though {_terms(report, overtaken[:1])} puts {report.names(report.leaders[overtaken[0]])} ahead"
-        return Answer(question, "No.", f"{text}.")
+        return Answer(question, "No.", sentences(f"{_tried(len(choices))} tried.", _merely_ahead(report, overtaken)))
     first, *more = differing
-    if qualified := choices[first].qualified:
+    qualified = choices[first].qualified
+    if qualified == [verdict.leader] and not (verdict.qualified or verdict.tied or report.baseline):
+        outcome = f"the lead of {report.name(verdict.leader)} would be clear"
+    elif qualified:
         outcome = f"{report.name(qualified[0])} would be chosen"
     elif report.baseline:
         outcome = f"no model would pass against {report.name(report.baseline)}"
@@ -58,14 +59,30 @@ def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str
     return Answer(question, "Yes.", sentences(f"{_if(report, first)}, {outcome}.", also))
 
 
+def _merely_ahead(report: Report, overtaken: list[str]) -> str:
+    """A metric that favours the model which is chosen or kept anyway is no news."""
+    in_use = next(iter(report.verdict.qualified), report.baseline)
+    for key in overtaken:
+        if in_use not in (ahead := report.leaders[key]):
+            found = f"{report.names(ahead)} {agree(ahead, 'leads', 'lead')} on {_term(report, key)}"
+            return f"{found}, which is not enough to change the decision."
+    return ""
+
+
 def _if(report: Report, key: str) -> str:
     metric = report.metrics[key]
     return f"If {metric.words.stance} ({report.main.term(metric) if report.main else metric.term})"
 
 
 def _terms(report: Report, keys: list[str]) -> str:
-    terms = [report.metrics[key].term for key in keys]
-    return listing((f"the {term}" if " " in term else term for term in terms), 3)
+    return listing((_term(report, key) for key in keys), 3)
+
+
+def _term(report: Report, key: str) -> str:
+    term = report.metrics[key].term
+    if key == P95_AE.key:
+        return f"the {term} (the near-worst miss)"
+    return f"the {term}" if " " in term else term
 
 
 def _tried(number: int) -> str:

@@ -48,6 +48,23 @@ class VerdictWords:
         return all(not margin.is_ahead(model) or margin.outcome(model) == "falls_short" for model in allowed)
 
     @property
+    def is_stopped(self) -> bool:
+        """Whether the words are about a model that would have been chosen, but for a guardrail."""
+        return self.verdict.stopped[:1] == [self.subject]
+
+    @property
+    def all_ruled_out(self) -> bool:
+        return self.ruled_out >= set(self.verdict.ranking)
+
+    @property
+    def default(self) -> str | None:
+        """The baseline, where it stays only for want of a successor."""
+        report = self.report
+        if self.qualified or self.keeps_baseline or report.baseline_is_naive or not report.results.is_final:
+            return None
+        return report.baseline
+
+    @property
     def favoured(self) -> str:
         """The model that a reader would come away with, whose catches therefore matter."""
         baseline = self.report.baseline
@@ -75,17 +92,22 @@ class VerdictWords:
             self._also_passing(),
             "" if self.margin else settling,
             certainty.reach(report, dataset),
-            self._by_default(),
+            "" if self.all_ruled_out else self._by_default(),  # then the headline says it
         )
         return [result, sureness]
 
     def _size(self, rival: str) -> str:
         if self.dataset is None:
+            if self.margin is None and self.subject == self.verdict.leader:
+                # The chart's gaps are percentages of the leader's error, so this is one too.
+                return size.scores_across(self.report, rival, self.subject)
             return size.scores_across(self.report, self.subject, rival)
         is_runner_up = len(self.on_trial) > 1 and self.verdict.ranking[:2] == [self.report.baseline, self.subject]
         scores = size.scores(self.dataset, self.subject, rival, "the best of the others" if is_runner_up else "")
         is_tie = self.subject in self.best and rival in self.best
-        return sentences(scores, "" if is_tie else size.steadiness(self.dataset, self.subject, rival))
+        if is_tie or self.is_stopped:
+            return scores
+        return sentences(scores, size.steadiness(self.dataset, self.subject, rival))
 
     def tests(self, model: str) -> str:
         """How a model did in each declared test."""
@@ -126,12 +148,7 @@ class VerdictWords:
         return f"{report.name(leader)} has the best score{score}{why}."
 
     def _by_default(self) -> str:
-        report = self.report
-        if self.qualified or self.keeps_baseline or report.baseline is None or report.baseline_is_naive:
-            return ""
-        return (
-            f"By the declared rule, {report.name(report.baseline)} stays by default." if report.results.is_final else ""
-        )
+        return f"By the declared rule, {self.report.name(self.default)} stays by default." if self.default else ""
 
     def _saving(self) -> str:
         dataset = self.dataset
