@@ -153,7 +153,7 @@ def _standing(verdict: Verdict, model: str) -> str:
     if verdict.status == "too_few":
         return "no verdict"
     if model in verdict.too_close_to_call:
-        return "too close to call"
+        return "not ruled out"
     return "beaten" if shown_better(verdict, verdict.leader, model) else "beaten by another"
 
 
@@ -170,5 +170,5 @@ def _reading(report: Report, verdict: Verdict, rows: Sequence[Sequence[Cell]]) -
         f"Small figures are {report.confidence} intervals: the values that the data leaves open.",
         *stricter,
         "“Not shown” means that the interval has values on both sides of the limit." if "not shown" in texts else "",
-        "“Too close to call” does not mean equal." if "too close to call" in texts else "",
+        "“Not ruled out” means that it may be the best, not that it is equal." if "not ruled out" in texts else "",
     )

@@ -22,7 +22,7 @@ from evalreport.report.sections import (
     series,
 )
 from evalreport.report.view import DatasetView, Report
-from evalreport.report.words.front import FURTHER_HEADING, Front
+from evalreport.report.words.front import FURTHER_HEADING, FURTHER_TITLE, Front
 
 _FEW_DATASETS = 4  # beyond which each gets a row and a line, and no appendix
 
@@ -56,7 +56,7 @@ def chapters(report: Report, front: Front, audit_heading: str) -> dict[str, Chap
 
 def _further(front: Front) -> Chapter | None:
     catches = Bullets([Text(catch.text, catch.lead) for catch in front.further])
-    return Chapter("More cautions", FURTHER_HEADING, [catches]) if front.further else None
+    return Chapter(FURTHER_TITLE, FURTHER_HEADING, [catches]) if front.further else None
 
 
 def _findings(dataset: DatasetView) -> list[Chapter | None]:

@@ -39,7 +39,7 @@ def sentence_for(finding: Finding, metric: Metric, cases: int) -> str:
             )
         case "best_of_many":
             return (
-                f"The leader is the best of {number} models that are too close to call, so luck probably flatters "
+                f"The leader is the best of {number} models that cannot be ruled out, so luck probably flatters "
                 "its score and its lead."
             )
         case _:
