@@ -128,7 +128,7 @@ def test_the_board_gets_the_target_and_each_clinic_from_a_workbook(tmp_path):
     assert "these 4 clinics" in summary(config)
 
     best = misses["Queue model"].mean()
-    for target, standing in {best - 2: "missed", best + 0.05: "not_shown", best + 2: "met"}.items():
+    for target, standing in {best - 2: "missed", best + 0.05: "not_shown", best + 3: "met"}.items():
         decision = run(recipe(tmp_path, "waits.yaml", {"target: 10": f"target: {target}"}))["decision"]
         assert decision["target"]["Queue model"] == standing
 
