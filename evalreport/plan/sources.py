@@ -31,11 +31,16 @@ class Source:
 
     @property
     def kind(self) -> ForecastKind:
-        if self.quantiles or self.quantile_column:
-            return "quantiles"
-        if self.samples or self.sample_column:
-            return "samples"
-        return "normal" if self.sd else "point"
+        return forecast_kind(self.quantiles or self.quantile_column, self.samples or self.sample_column, self.sd)
+
+
+def forecast_kind(quantiles: object, samples: str | None, sd: str | None) -> ForecastKind:
+    """From the keys that a model gives, whether its quantiles or samples lie in columns or in rows."""
+    if quantiles:
+        return "quantiles"
+    if samples:
+        return "samples"
+    return "normal" if sd else "point"
 
 
 def fill(text: str, dataset: str, model: str = "{model}") -> str:

@@ -11,6 +11,7 @@ from evalreport.cases.distributions.quantile_levels import spelled_levels
 from evalreport.errors import ConfigError, Problem
 from evalreport.metrics.record import ForecastKind
 from evalreport.plan.model import MAX_MODELS
+from evalreport.plan.sources import forecast_kind
 from evalreport.starter.dialogue.asking import listed, undecided
 from evalreport.starter.draft import Draft
 from evalreport.starter.guessing.columns import Allowed, File
@@ -37,11 +38,7 @@ class ModelSource:
 
     @property
     def kind(self) -> ForecastKind:
-        if self.quantiles or self.quantile_column:
-            return "quantiles"
-        if self.samples or self.sample_column:
-            return "samples"
-        return "normal" if self.sd else "point"
+        return forecast_kind(self.quantiles or self.quantile_column, self.samples or self.sample_column, self.sd)
 
     @property
     def has_point(self) -> bool:
