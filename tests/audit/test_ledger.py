@@ -3,9 +3,11 @@
 import hashlib
 import json
 import signal
+from itertools import pairwise
 
 import pytest
 
+import evalreport
 from evalreport import comparison
 from tests.audit.project import Project, new_project, orders
 
@@ -131,16 +133,24 @@ def test_a_repeated_run_adds_no_entry_and_gives_identical_bytes_in_every_output(
     assert project.entries() == entries
 
 
-def test_several_runs_at_once_leave_one_entry_for_each_config_and_whole_outputs(project):
+def test_several_runs_at_once_leave_one_chain_of_entries_and_whole_outputs(project):
     project.register()
     other = project.copy("other.yaml", {"decision.primary_metric": "rmse"})
     names = [project.name, other.name, project.name, other.name]
     runs = [project.spawn("run", name, "--format", "md", "--out", project.out) for name in names]
     assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 4
-    assert sorted(len(entry["parents"]) for entry in project.entries().values()) == [0, 1, 1]
+
+    # Whoever comes first, each run sees all before it, and is recorded again only after the other config's.
+    after = {tuple(entry["parents"]): entry for entry in project.entries().values()}
+    chain = [after[()]]
+    while following := after.get((chain[-1]["sha256"],)):
+        chain.append(following)
+    configs = [entry["config"] for entry in chain[1:]]
+    assert len(chain) == len(project.entries()) and set(configs) == {project.name, other.name}
+    assert all(earlier != later for earlier, later in pairwise(configs))
+
     left = project.outputs()
-    winner = project if json.loads(left["results.json"])["primary_metric"] == "mae" else other
-    winner.succeed("run", "--format", "md", "--out", project.out)
+    evalreport.Results(json.loads(left["results.json"])).write(project.out, "md")
     assert project.outputs() == left
 
 
