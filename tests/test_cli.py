@@ -123,7 +123,7 @@ def test_the_version_and_each_commands_help_with_examples(tmp_path):
     [
         (["--help"], "argparse", {"numpy", "pydantic", "yaml"}),
         (["run", "orders.csv"], "pydantic", {"numpy", "jinja2"}),
-        (["run", "config.yaml", "--format", "json"], "numpy", {"pandas", "matplotlib", "weasyprint"}),
+        (["run", "config.yaml", "--format", "json"], "numpy", {"pandas", "jinja2", "weasyprint"}),
     ],
 )
 def test_a_command_imports_no_heavy_library_that_it_can_do_without(project, arguments, needed, spared):

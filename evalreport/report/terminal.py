@@ -1,8 +1,9 @@
 """What the commands print: the verdict, the gate's reason, and the metrics in words."""
 
-import io
 import textwrap
 from collections.abc import Sequence
+
+from rich.cells import cell_len
 
 from evalreport.errors import ConfigError, Problem
 from evalreport.metrics.catalogue import METRICS
@@ -16,7 +17,7 @@ from evalreport.results.evaluation import ResultsFile
 from evalreport.support.phrases import isolated, sentences, with_names, without_controls
 
 _WIDTH = 100
-_NEVER_WRAPS = 1000
+_NUMBER_COLUMNS = (1, 2)
 
 
 def summary(results: ResultsFile) -> str:
@@ -77,13 +78,13 @@ def _plain(text: str) -> str:
 
 
 def _table(rows: Sequence[tuple[str, ...]]) -> str:
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
+    """Rich's own tables take longer to import than the page takes to draw."""
+    texts = [[with_names(cell, isolated, without_controls) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
 
-    table = Table.grid(Column(), Column(justify="right"), Column(justify="right"), Column(), Column(), padding=(0, 2))
-    for row in rows:
-        table.add_row(*(Text(with_names(cell, isolated, without_controls)) for cell in row))
-    output = io.StringIO()
-    Console(file=output, width=_NEVER_WRAPS, color_system=None, force_jupyter=False, legacy_windows=False).print(table)
-    return "\n".join(f"  {line}".rstrip() for line in output.getvalue().splitlines())
+    def padded(text: str, column: int) -> str:
+        room = " " * (widths[column] - cell_len(text))
+        return room + text if column in _NUMBER_COLUMNS else text + room
+
+    lines = ("  ".join(padded(text, column) for column, text in enumerate(row)) for row in texts)
+    return "\n".join(f"  {line}".rstrip() for line in lines)

@@ -5,6 +5,8 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from evalreport.report.layout.charts import Plot
+from evalreport.report.layout.drawing import svg
 from evalreport.report.layout.widths import layout, pieces
 from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
@@ -45,8 +47,11 @@ def fill(template: str, **values: object) -> str:
         lstrip_blocks=True,
         optimized=False,  # folding constants gains nothing in one rendering
     )
-    environment.filters.update(layout=layout, pieces=pieces)
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters.update(layout=layout, pieces=pieces, image=_image)
     page = environment.get_template(template).render(values)
     page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
     return without_controls(_NAME.sub(r"<bdi>\1</bdi>", page))
+
+
+def _image(plot: Plot, wide: bool) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg(plot, wide).encode()).decode()}"

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import hashlib
 import io
 import re
@@ -62,8 +63,12 @@ def _typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> t
 
     fetcher, fonts = weasyprint.URLFetcher(allowed_protocols={"data"}), FontConfiguration()
 
+    @functools.cache
+    def parsed(html: str) -> Any:
+        return weasyprint.HTML(string=html, url_fetcher=fetcher)
+
     def lay_out(html: str, css: str) -> Any:
-        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(fonts, stylesheets=[weasyprint.CSS(string=css)])
+        return parsed(html).render(fonts, stylesheets=[weasyprint.CSS(string=css)])
 
     document = fitted(page, lay_out)
     moment = datetime.fromisoformat(time) if time else datetime.fromtimestamp(0, UTC)

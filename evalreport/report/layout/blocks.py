@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
-if TYPE_CHECKING:
-    from evalreport.report.layout.charts import Plot
+from evalreport.report.layout.charts import Plot
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class TableBlock:
 @dataclass(frozen=True)
 class Panel:
     title: str  # says what is measured upward
-    plot: "Plot"
+    plot: Plot
 
 
 @dataclass(frozen=True)
