@@ -10,12 +10,12 @@ from evalreport.analysis.decision.verdict import verdict
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.power import advise
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.record import Settings
 from evalreport.plan.allowance import Allowance
 from evalreport.plan.model import Decision
 from evalreport.sample import Floats, Labels, Sample
+from evalreport.support.parts import Parts
 
 _CASES_IN_A_UNIT = 5
 _BURN_IN = 30

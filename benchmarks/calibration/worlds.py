@@ -10,9 +10,9 @@ from scipy.stats import chi
 
 from benchmarks.calibration.layouts import Layout, labels
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.metrics.record import Settings
 from evalreport.sample import Floats, Form, Sample
+from evalreport.support.parts import Parts
 
 SETTINGS = Settings(parameters={"pinball": 0.9, "within": 2.0, "deviance": 1.0})
 CONFIDENCE = 0.95

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import stats
 
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.metrics.of_points import MAE, RMSE
 from evalreport.metrics.record import Metric, Settings
 from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.support.parts import Parts
 
 LATER_ORIGINS = 12
 CONFIDENCE = 0.95

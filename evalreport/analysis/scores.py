@@ -12,7 +12,6 @@ from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
 from evalreport.analysis.summaries.ordered import Ordered
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric, Offence, Restriction
@@ -21,6 +20,7 @@ from evalreport.results.base import Score, Undefined
 from evalreport.results.sensitivity import Choice
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
 
 # One model's, by metric, for those that are a quantile of the absolute error.
 ErrorQuantiles: TypeAlias = Mapping[str, Quantile]

@@ -11,11 +11,11 @@ from evalreport.analysis.inference.design import Design, design_of, groups_of, p
 from evalreport.analysis.inference.quantiles import Quantile
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.summaries.losses import EVERY, LabelsOf, LossTable
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.analysis.summaries.runs import roots_per_run
 from evalreport.metrics.batch import Batch
 from evalreport.metrics.record import Metric, Requirement, Settings
 from evalreport.sample import Floats, Form, Ints, Sample
+from evalreport.support.parts import Parts
 
 _MANY_UNITS = 100_000
 _MOST_HELD = 10**8  # losses, beyond which memory matters more than time
@@ -55,6 +55,10 @@ class _OutcomeRange:
     def least(self) -> float:
         return self.parts.merged(lambda part: float(part.actual.min()), min)
 
+    def __getstate__(self) -> dict[str, float]:
+        """A worker cannot reach the other parts."""
+        return {"mean": self.mean, "least": self.least}
+
 
 @dataclass(frozen=True)
 class Study:
@@ -70,13 +74,18 @@ class Study:
     def of(
         cls, parts: Parts[Sample], models: Sequence[str], settings: Settings, axes: Sequence[str], confidence: float
     ) -> "Study":
-        shape = parts.merged(lambda part: part.take(np.zeros(0, np.intp)), lambda first, second: first)
+        shape = parts.shared(lambda part: part.take(np.zeros(0, np.intp)))
         heaviest = parts.merged(lambda part: 1.0 if part.weight is None else float(part.weight.max()), max)
         if not 1e-6 < heaviest < 1e12:  # so that no weighted sum overflows
             parts = parts.map(
                 lambda part: replace(part, weight=None if part.weight is None else part.weight / heaviest)
             )
         return cls(parts, shape, models, _with_levels(settings, shape.levels), axes, confidence)
+
+    def __getstate__(self) -> dict[str, object]:
+        """What a worker needs to compute losses. Sums by group, and the groups' names, can be large."""
+        kept = {name: value for name, value in vars(self).items() if name not in ("_tables", "design")}
+        return kept | {"outcomes": self.outcomes, "shape": replace(self.shape, group=None, run=None)}
 
     @cached_property
     def design(self) -> Design:

@@ -14,7 +14,6 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evalreport.analysis.summaries.parts import Parts, cached_chunks
 from evalreport.audit.entries import Fingerprint, Inputs, OutcomesFile
 from evalreport.cases.alignment.keys import fingerprint as sha256_of_ids
 from evalreport.cases.alignment.keys import hashes, spelled
@@ -25,6 +24,8 @@ from evalreport.plan.model import Plan
 from evalreport.plan.sources import format_of
 from evalreport.results.audit import FileRead
 from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.support.chunks import cached_chunks
+from evalreport.support.parts import Parts
 from evalreport.tables.arrays import Column, pick
 
 Bits: TypeAlias = NDArray[np.uint64]

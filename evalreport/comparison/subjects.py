@@ -10,7 +10,6 @@ from evalreport.analysis.decision.guardrails import hold_to
 from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.scores import offenders, undefined_scores
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.cases.model import Cases
 from evalreport.errors import DataError, Problem
 from evalreport.metrics.of_points import MAE, WAPE
@@ -18,6 +17,7 @@ from evalreport.metrics.restrictions import OVERFLOW
 from evalreport.plan.model import Axis, CostColumn, Plan
 from evalreport.results.guardrails import GuardrailResult
 from evalreport.sample import Sample
+from evalreport.support.parts import Parts
 from evalreport.support.phrases import sentences
 
 # Cuts a sample into the parts that are summarised apart. The results do not depend on it.

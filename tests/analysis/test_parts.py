@@ -9,10 +9,10 @@ from pytest import approx
 
 from evalreport.analysis.diagnostics.dominance import never_worse
 from evalreport.analysis.summaries.ordered import Ordered
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.cases.load import load_cases
 from evalreport.comparison import compare
 from evalreport.plan.load import plan_from_mapping
+from evalreport.support.parts import Parts
 from tests.analysis.test_invariance import leaves
 
 LAYOUTS = {

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from evalreport.analysis.sensitivity.segments import LEAST_SHOWN
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.analysis.summaries.sums import Sums, SumsByLabel
 from evalreport.metrics.losses import unit_deviance
 from evalreport.metrics.of_points import DEVIANCE, MSE
@@ -16,6 +15,7 @@ from evalreport.metrics.record import Metric
 from evalreport.results.forecasts import Calibration, ModelCalibration, Tenth
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
 
 _TENTHS = 10
 # Beyond this many cases, predictions whose distances from the mean outcome agree to 1 part in 256 count as equal.

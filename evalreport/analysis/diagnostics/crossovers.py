@@ -8,9 +8,9 @@ from scipy.special import binom
 
 from evalreport.analysis.ranking import leaders, tied
 from evalreport.analysis.summaries.ordered import Ordered, SortedPart
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.results.sensitivity import Crossover
 from evalreport.sample import Floats
+from evalreport.support.chunks import cached_chunks
 
 POWERS = np.linspace(1, 4, 121)  # half the shortest lead that must be found
 COST_RATIOS = (0.1, 10.0)

@@ -6,11 +6,11 @@ import numpy as np
 
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.extremes import extremes
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.of_points import BIAS, MAE
 from evalreport.results.diagnostics import JointShares, LargeMiss, Misses, ModelMisses
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
 
 _SPREAD_LEVELS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 _THRESHOLDS = 41

@@ -8,10 +8,10 @@ import numpy as np
 from evalreport.analysis.findings import Finding
 from evalreport.analysis.scores import MetricScores
 from evalreport.analysis.study import Study
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.of_points import MAE, MAX_ERROR, MEDIAN_AE, R2
 from evalreport.results.dataset import ExcludedDifficulty
 from evalreport.sample import Floats, Sample
+from evalreport.support.chunks import cached_chunks
 
 _WORSE_BEYOND_ROUNDING = -1e-9
 

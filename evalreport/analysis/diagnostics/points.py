@@ -10,7 +10,6 @@ from evalreport.analysis.ranking import TIE, by_name, leaders
 from evalreport.analysis.scores import MetricScores
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import only
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.of_points import MAE, RMSE
 from evalreport.metrics.record import Settings
 from evalreport.results.sensitivity import (
@@ -25,6 +24,7 @@ from evalreport.results.sensitivity import (
 )
 from evalreport.sample import Ints, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
 
 _CURVE_STEP = 4
 

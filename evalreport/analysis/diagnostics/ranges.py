@@ -7,13 +7,13 @@ import numpy as np
 from evalreport.analysis.ranking import leaders
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.metrics.batch import Batch
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.of_points import COST
 from evalreport.metrics.quantile_losses import pinball
 from evalreport.results.forecasts import ModelRanges, Ranges
 from evalreport.sample import Floats, Sample
+from evalreport.support.chunks import cached_chunks
 
 
 def ranges(study: Study) -> Ranges:

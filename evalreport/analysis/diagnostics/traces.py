@@ -9,9 +9,9 @@ from evalreport.analysis.sensitivity.segments import LEAST_SHOWN
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.extremes import largest
 from evalreport.analysis.summaries.losses import EVERY, LossTable
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.results.forecasts import Band, Trace
 from evalreport.sample import Floats, Ints, Labels, Sample
+from evalreport.support.parts import Parts
 
 _MOST_POINTS = 160
 _SERIES = 3

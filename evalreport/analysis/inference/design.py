@@ -8,9 +8,9 @@ import numpy as np
 from evalreport.analysis.inference.blocks import LEAST_BLOCKS, Blocks
 from evalreport.analysis.inference.spells import Spells
 from evalreport.analysis.summaries.losses import totals_by
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.results.verdict import Shortfall
 from evalreport.sample import Floats, Labels, Sample
+from evalreport.support.parts import Parts
 
 LEAST_CASES = 20
 LEAST_EFFECTIVE_UNITS = 5

@@ -6,9 +6,9 @@ import numpy as np
 
 from evalreport.analysis.inference.blocks import Blocks, autocorrelation, block_starts
 from evalreport.analysis.summaries.losses import LossTable
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.analysis.summaries.sums import Sums
 from evalreport.sample import Floats, Sample
+from evalreport.support.parts import Parts
 
 _MEMORY_BIAS = 3  # autocorrelation is underestimated by about this share of itself, over the length of the series
 
@@ -27,7 +27,7 @@ class Spells:
     @np.errstate(all="ignore")
     def memory_of_bias(self) -> Floats:
         """Each model's, across the stretches. A model without a point forecast has none."""
-        models = self._parts.merged(lambda part: len(part.predictions), max)
+        models = self._parts.shared(lambda part: len(part.predictions))
         by_period = LossTable(self._parts, _signed_errors, models).by(lambda part: part.period)
         sums = by_period.pooled(block_starts(self._periods, self.stretches))
         return autocorrelation(sums.loss / sums.weight)

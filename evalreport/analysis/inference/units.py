@@ -10,9 +10,9 @@ from evalreport.analysis.inference.blocks import Blocks, block_starts
 from evalreport.analysis.inference.design import Design, effective_count, groups_of, periods_of
 from evalreport.analysis.inference.spreads import Spread, spread_of
 from evalreport.analysis.summaries.losses import LossTable
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.analysis.summaries.sums import Sums
 from evalreport.sample import Floats
+from evalreport.support.chunks import cached_chunks
 
 Summary = TypeVar("Summary")
 

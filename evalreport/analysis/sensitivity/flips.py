@@ -9,9 +9,9 @@ from evalreport.analysis.ranking import TIE
 from evalreport.analysis.summaries.extremes import extremes
 from evalreport.analysis.summaries.losses import LossTable, only
 from evalreport.analysis.summaries.ordered import Ordered
-from evalreport.analysis.summaries.parts import cached_chunks
 from evalreport.sample import Floats, Ints, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
 
 _LISTED = 5
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.sample import Floats, Ints, Sample
+from evalreport.support.parts import Parts
 
 
 class Extreme(NamedTuple):

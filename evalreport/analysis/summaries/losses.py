@@ -10,10 +10,11 @@ from typing import TypeAlias
 import numpy as np
 
 from evalreport.analysis.summaries.ordered import Ordered
-from evalreport.analysis.summaries.parts import Parts, cached_chunks
 from evalreport.analysis.summaries.sums import Sums, SumsByLabel, row_sums
 from evalreport.sample import Floats, Labels, Sample
 from evalreport.support import parallel
+from evalreport.support.chunks import cached_chunks
+from evalreport.support.parts import Parts
 
 # Given a part, some rows (models) and some of its cases, a new array of their losses.
 Loss: TypeAlias = Callable[[Sample, slice, slice], Floats]
@@ -40,6 +41,10 @@ class LossTable:
     _by_unit: dict[LabelsOf, SumsByLabel] = field(init=False, default_factory=dict)
     _totals: list[Sums] = field(init=False, default_factory=list)  # the one, once it is made
     _lock: Lock = field(init=False, default_factory=Lock)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker needs only the recipe for the losses."""
+        return {"loss": self.loss, "rows": self.rows, "references": self.references}
 
     def each_case(self, part: Sample, rows: int = 0) -> Iterator[tuple[slice, Sums]]:
         """`rows` is how many the caller will make of them, where that is more."""
@@ -93,7 +98,7 @@ class LossTable:
         """The losses and the references, each as a table of its own."""
         references = self.references
         assert references is not None
-        rows = self.parts.merged(lambda part: len(references(part, only(0))), max)
+        rows = self.parts.shared(lambda part: len(references(part, only(0))))
         apart = LossTable(self.parts, lambda part, _, cases: np.array(references(part, cases)), rows, units=self.units)
         return self.plain or replace(self, references=None), apart
 

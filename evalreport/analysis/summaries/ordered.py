@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.analysis.summaries.parts import Parts
 from evalreport.sample import Floats, Ints
+from evalreport.support.parts import Parts
 
 _SMALL = 4096
 
