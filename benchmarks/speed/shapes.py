@@ -96,6 +96,27 @@ def segments(folder: Path, cases: int, count: int) -> Made:
     return Draw(cases, about=about).file_each(folder, segments=["store"])
 
 
+def guardrails(folder: Path, cases: int, count: int) -> Made:
+    """On a mean, on a quantile, and on an interval, each in every segment."""
+    made = segments(folder, cases, count)
+    made.config["decision"]["guardrails"] = [
+        {"metric": "bias_percent", "by": "store", "between": [-10, 10]},
+        {"metric": "p95_ae", "by": "store", "at_most": 100},
+        {"metric": "mae", "by": "store", "worse_by_at_most": "5%", "evidence": "not_refuted"},
+    ]
+    return made
+
+
+def small_files(folder: Path, cases: int, count: int, suffix: str = "csv") -> Made:
+    """One table in a folder of parts."""
+    draw = Draw(cases)
+    table = pa.table(draw.outcomes | draw.predictions)
+    (folder / "parts").mkdir()
+    for number, rows in enumerate(np.array_split(np.arange(cases), count)):
+        write(folder / "parts" / f"part-{number:05}.{suffix}", [table.take(rows)])
+    return draw.made("parts")
+
+
 def models(folder: Path, cases: int, count: int) -> Made:
     return Draw(cases, models=count).file_each(folder)
 
@@ -106,6 +127,12 @@ def datasets(folder: Path, cases: int, count: int) -> Made:
     config["datasets"] = {name: own.config["datasets"]["cases"] for name, own in made.items()}
     config["decision"]["dataset"] = "all"
     return Made(config, scores)
+
+
+def with_rationale(folder: Path, cases: int) -> Made:
+    made = data.standard(folder, cases)
+    made.config["decision"]["rationale"] = "Every unit of error costs the same."
+    return made
 
 
 def title_row(folder: Path, cases: int) -> Made:

@@ -26,13 +26,18 @@ class Workspace:
         """Removes the ledger and every output, and reads the inputs so that no run meets a cold disk."""
         for path in self.folder.iterdir():
             if path.name in self.inputs:
-                with path.open("rb") as file:
-                    while file.read(1 << 22):
-                        pass
+                for file in path.iterdir() if path.is_dir() else [path]:
+                    _read_through(file)
             elif path.is_dir():
                 shutil.rmtree(path)
             elif path.name != MANIFEST:
                 path.unlink()
+
+
+def _read_through(path: Path) -> None:
+    with path.open("rb") as file:
+        while file.read(1 << 22):
+            pass
 
 
 def prepare(cache: Path, name: str, make: Callable[[Path], data.Made]) -> Workspace:
