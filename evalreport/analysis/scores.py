@@ -12,6 +12,7 @@ from evalreport.analysis.inference.scorer import Scorer
 from evalreport.analysis.study import Study
 from evalreport.analysis.summaries.losses import EVERY
 from evalreport.analysis.summaries.ordered import Ordered
+from evalreport.analysis.summaries.sums import row_counts
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.of_points import MAE
 from evalreport.metrics.record import Metric, Offence, Restriction
@@ -117,7 +118,7 @@ def offenders(study: Study, restriction: Restriction) -> Offenders:
         for chunk in cached_chunks(len(part), len(study.models)):
             flags = np.atleast_2d(restriction.offends(study.batch(part, EVERY, chunk)))
             if flags.any():
-                cases += [np.count_nonzero(row) for row in flags]
+                cases += row_counts(flags)
                 if groups:
                     holds_one[groups.codes[chunk][flags.any(axis=0)]] = True
         return Offenders(cases, groups.indices[holds_one] if groups else cases[:0])

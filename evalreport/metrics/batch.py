@@ -4,6 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
+from evalreport.metrics.logarithm import log_of_one_plus
 from evalreport.metrics.record import Settings
 from evalreport.plan.model import CostColumn, Tier
 from evalreport.sample import Flags, Floats, Sample
@@ -42,7 +43,7 @@ class Batch:
 
     @property
     def log_error(self) -> Floats:
-        return np.log1p(self.actual) - np.log1p(self.prediction)
+        return log_of_one_plus(self.actual) - log_of_one_plus(self.prediction)
 
     @property
     def mase_scale(self) -> Floats:

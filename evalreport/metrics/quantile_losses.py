@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from evalreport.metrics.logarithm import log_of_one_plus
+
 if TYPE_CHECKING:
     from evalreport.metrics.batch import Batch
     from evalreport.sample import Floats
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 def pinball(error: Floats, level: float) -> Floats:
     import numpy as np
 
-    return np.maximum(level * error, (level - 1) * error)
+    too_low = level * error
+    return np.maximum(too_low, (level - 1) * error, out=too_low)
 
 
 def _twice_the_mean(
@@ -39,10 +42,8 @@ def scaled_wis(batch: Batch) -> Floats:
 
 
 def log_wis(batch: Batch) -> Floats:
-    import numpy as np
-
-    actual = np.log1p(batch.actual)
-    return _twice_the_mean(batch, lambda level, quantile: pinball(actual - np.log1p(quantile), level))
+    actual = log_of_one_plus(batch.actual)
+    return _twice_the_mean(batch, lambda level, quantile: pinball(actual - log_of_one_plus(quantile), level))
 
 
 def spread(batch: Batch) -> Floats:

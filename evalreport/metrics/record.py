@@ -141,6 +141,11 @@ class Metric:
         """Whether the score of any of the cases follows from the sum of their losses."""
         return self.quantile is None and not self.root_per_run
 
+    @property
+    def is_the_mean(self) -> bool:
+        """Whether the score is the mean loss itself, or the quantile itself."""
+        return self.score is _the_mean
+
     def applies(self, settings: Settings) -> bool:
         is_set = self.parameter is None or self.key in settings.parameters
         has_interval = self.interval is None or self.interval in settings.intervals

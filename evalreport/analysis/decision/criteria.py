@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from evalreport.analysis.decision.evidence import Evidence, OverBaseline
 from evalreport.analysis.inference.intervals import estimates, level_for
 from evalreport.plan.model import Decision
@@ -45,7 +47,7 @@ def qualifying(ranking: Sequence[str], criteria: Sequence[Criterion], lead_is_cl
 def against_baseline(found: OverBaseline, ranking: Sequence[str], decision: Decision) -> BaselineTest:
     assert decision.baseline is not None
     challengers = [model for model in ranking if model != decision.baseline]
-    level = level_for(decision.confidence, 1 if decision.candidate else len(challengers))
+    level = _level_against_baseline(decision, len(challengers))
     in_units, in_percent = (estimates(one.value, *one.bounds(level)) for one in (found.gaps, found.percent))
     tests = {}
     for model, gap, percent in zip(challengers, in_units, in_percent, strict=True):
@@ -55,6 +57,25 @@ def against_baseline(found: OverBaseline, ranking: Sequence[str], decision: Deci
             outcome = _against_margin(gap, found.margin)
         tests[model] = GapOverBaseline(value=gap.value, low=gap.low, high=gap.high, percent=percent, outcome=outcome)
     return BaselineTest(baseline=decision.baseline, level=level, margin=found.margin, models=tests)
+
+
+def shown_ahead(evidence: Evidence, models: Sequence[str], decision: Decision) -> Criterion:
+    """Who would pass `against_baseline`. With no margin, only a model that is ahead needs an interval for that."""
+    assert decision.baseline is not None
+    baseline = models.index(decision.baseline)
+    if decision.margin_amount or decision.margin_is_percent:
+        challengers = np.delete(np.arange(len(models)), baseline)
+        return beats_baseline(
+            against_baseline(evidence.over_baseline(challengers, baseline, decision), models, decision)
+        )
+    ahead = np.flatnonzero(evidence.losses < evidence.losses[baseline])
+    gaps = evidence.gaps(ahead, np.full_like(ahead, baseline), baseline)
+    low, _ = gaps.bounds(_level_against_baseline(decision, len(models) - 1))
+    return Criterion(frozenset(models[model] for model in ahead[low > 0]))
+
+
+def _level_against_baseline(decision: Decision, challengers: int) -> float:
+    return level_for(decision.confidence, 1 if decision.candidate else challengers)
 
 
 def _against_margin(gap: Estimate, margin: float) -> BaselineOutcome:

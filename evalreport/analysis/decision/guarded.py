@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalreport.analysis.decision.criteria import Criterion, against_baseline, beats_baseline, on_trial, qualifying
+from evalreport.analysis.decision.criteria import Criterion, on_trial, qualifying, shown_ahead
 from evalreport.analysis.decision.evidence import Evidence
 from evalreport.analysis.decision.verdict import verdict
 from evalreport.analysis.ranking import best_first
@@ -54,9 +54,7 @@ def choice_under(
     if decision.baseline is None:
         required.append(_clear_lead_among(allowed, evidence, models, decision))
     else:
-        baseline = models.index(decision.baseline)
-        gaps = evidence.over_baseline(order[order != baseline], baseline, decision)
-        required.append(beats_baseline(against_baseline(gaps, ranking, decision)))
+        required.append(shown_ahead(evidence, models, decision))
     qualified = qualifying(ranking, required, lead_is_clear=False)
     return Choice(leader=ranking[0], qualified=qualified, choice=qualified[0] if qualified else decision.baseline)
 

@@ -52,11 +52,14 @@ def _by_prediction(part: Sample, model: int, study: Study) -> SumsByLabel:
     """In rising order of the prediction: the sums of the outcomes and of the predictions, and the number of cases."""
     predictions = part.predictions[model]
     is_exact = study.design.cases <= _MOST_EXACT
-    labels = np.unique(_in_order(predictions + 0.0)) if is_exact else np.arange(-_BINS // 2, _BINS // 2)
+    if is_exact:
+        labels, ranks = np.unique(_in_order(predictions + 0.0), return_inverse=True)
+    else:
+        labels = np.arange(-_BINS // 2, _BINS // 2)
     actuals, predicted, counts, weights = table = np.zeros((4, len(labels)))
     for cases in cached_chunks(len(part)):
         if is_exact:
-            codes = labels.searchsorted(_in_order(predictions[cases] + 0.0))
+            codes = ranks[cases]
         else:
             with np.errstate(over="ignore"):
                 centred = (predictions[cases] - study.outcomes.mean).astype(np.float32)

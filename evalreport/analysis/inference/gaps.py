@@ -36,6 +36,7 @@ class Pairs:
         self.sizes = np.where(sizes > 0, sizes, 1)
         self.has_interval = len(winners) > 0 and not scorer.shortfalls
         self.by_ratio = self._have_ratios()
+        self._sole_loser = int(losers[0]) if len(losers) and (losers == losers[0]).all() else None
         # A ratio becomes a gap by holding one model's score: the baseline's, or else the worse one's.
         self._holds_loser = (losers == baseline) | ((winners != baseline) & (losses[losers] >= losses[winners]))
 
@@ -90,13 +91,17 @@ class Pairs:
         return np.sqrt(np.maximum(largest - _STANDS_OUT**2 * total / periods, 0))
 
     def _differences(self, rows: Floats) -> Floats:
+        if self._sole_loser is not None:
+            differences = rows[self.winners]
+            return np.subtract(rows[self._sole_loser], differences, out=differences)
         differences = rows[self.losers]
         differences -= rows[self.winners]
         return differences
 
     def _log_shifts(self, units: Sums) -> Floats:
         losses = self.scorer.losses
-        shares = self.units.mean_shifts(units) / np.where(losses > 0, losses, 1)[:, None]
+        shares = self.units.mean_shifts(units)
+        shares /= np.where(losses > 0, losses, 1)[:, None]
         # A quantile's shifts are those of its tangent, and may fall below −1.
         return shares if self.scorer.metric.quantile else np.log1p(shares)
 

@@ -77,6 +77,8 @@ class Scorer:
 
     def shifts(self, units: Sums) -> Floats:
         """How much worse each score gets as each of these units is left out."""
+        if self.metric.is_the_mean:
+            return self.units.mean_shifts(units, self.direction[:, None])
         shifts = self.score(self.total - units)
         shifts -= self.values[:, None]
         if self.metric.higher_is_better or self.metric.is_signed:
@@ -119,13 +121,14 @@ class Scorer:
     def own_views(self) -> OwnViews:
         """Of each mean loss or ratio of sums, as a share of its size."""
         if self._own is None:
-            shifts_of = self.shifts if self.metric.references else self.units.mean_shifts
             scale = 1 / self._sizes
             if self.metric.references and self.metric.is_signed:  # its bounds are on the score, not on its size
                 scale *= self.direction
 
             def relative_shifts(units: Sums) -> Floats:
-                shifts = shifts_of(units)
+                if not self.metric.references:
+                    return self.units.mean_shifts(units, scale[:, None])
+                shifts = self.shifts(units)
                 shifts *= scale[:, None]
                 return shifts
 

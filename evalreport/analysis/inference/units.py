@@ -55,10 +55,10 @@ class Units:
         periods = self.layout.periods
         return self.periods if count == periods else self.periods.pooled(block_starts(periods, count))
 
-    def mean_shifts(self, units: Sums) -> Floats:
-        """How far each row's mean moves as each of these units is left out."""
+    def mean_shifts(self, units: Sums, scale: Floats | float = 1.0) -> Floats:
+        """How far each row's mean moves as each of these units is left out. `scale` is a column of factors."""
         shifts = self.means[:, None] * units.weight - units.loss
-        shifts *= 1 / (self.total.weight - units.weight)
+        shifts *= scale * (1 / (self.total.weight - units.weight))
         return shifts
 
     def memory(self, count: int, series_of: Callable[[Floats, slice], Floats]) -> Floats:
