@@ -15,6 +15,7 @@ from evalreport.analysis.summaries.runs import roots_per_run
 from evalreport.metrics.batch import Batch
 from evalreport.metrics.record import Metric, Requirement, Settings
 from evalreport.sample import Floats, Form, Ints, Sample
+from evalreport.support.ordering import order_by
 from evalreport.support.parts import Parts
 
 _MANY_UNITS = 100_000
@@ -171,12 +172,9 @@ class Study:
         units_of = periods_of if periods >= groups else groups_of
 
         def order(part: Sample) -> Ints:
-            # Sorting codes packed with their positions is several times quicker than a stable argsort.
             units = units_of(part)
             assert units is not None
-            packed = units.codes.astype(np.int64) << 32 | np.arange(len(part))
-            packed.sort()
-            return packed & 0xFFFFFFFF
+            return order_by(units.codes)
 
         return self.subset(order)
 
@@ -219,7 +217,6 @@ def _with_levels(settings: Settings, levels: Sequence[float]) -> Settings:
 def _cases_by_label(part: Sample, labels_of: LabelsOf) -> dict[int, Ints]:
     labels = labels_of(part)
     assert labels is not None
-    # NumPy sorts narrow integers in linear time.
-    order = np.argsort(labels.codes.astype(np.min_scalar_type(labels.count)), kind="stable")
+    order = order_by(labels.codes)
     starts = np.bincount(labels.codes, minlength=labels.count).cumsum()[:-1]
     return dict(zip(labels.indices.tolist(), np.split(order, starts), strict=True))

@@ -16,6 +16,7 @@ from evalreport.plan.rules import nearest
 from evalreport.plan.sources import Condition
 from evalreport.plan.values import Between
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support.ordering import order_by
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, from_numpy, gather, pick
 from evalreport.tables.formats.grid import Grid, RowNamer, positions_of
@@ -150,11 +151,11 @@ class Table:
 
         return self.cached(("numbers", self.position(column)), read)
 
-    def _beside(self, column: str | int) -> list[Witness]:
+    def _beside(self, column: str | int) -> Iterator[Witness]:
         def read(position: int, rows: Ints) -> Floats:
             return read_numbers(pick(self.columns[position], rows), self.written, self._delimiter).values
 
-        return [partial(read, position) for position in self.columns if position != self.position(column)]
+        return (partial(read, position) for position in self.columns if position != self.position(column))
 
     def times(self, column: str | int) -> Times:
         key = ("times", self.position(column))
@@ -283,6 +284,4 @@ class Table:
 
 
 def _by_code(codes: Ints) -> tuple[Ints, Ints]:
-    sizes = np.bincount(codes)
-    narrow = codes.astype(np.uint16) if len(sizes) < 1 << 16 else codes  # NumPy sorts 16 bits by radix
-    return np.argsort(narrow, kind="stable").astype(np.int32), np.append(0, np.cumsum(sizes))
+    return order_by(codes).astype(np.int32), np.append(0, np.cumsum(np.bincount(codes)))

@@ -13,8 +13,9 @@ from evalreport.cases.distributions.record import Distribution
 from evalreport.errors import DataError
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support.chunks import chunks_of
+from evalreport.support.ordering import order_by
 
-_BLOCK = 1 << 18  # values, which stay in the processor's cache
+_BLOCK = 1 << 16  # values, which stay in the processor's cache
 
 # Some cases with equally many draws, and a new array of those draws with a row for each case.
 Block: TypeAlias = tuple[Ints, Floats]
@@ -65,10 +66,10 @@ def _from_columns(reader: ModelValues) -> tuple[_Draws, Floats | None]:
 def _from_rows(reader: ModelValues, column: str) -> _Draws:
     long = LongRows.read(reader, column, "draw")
     cells = long.cases.astype(np.int64) * (int(long.labels.max(initial=0)) + 1) + long.labels
-    order = np.argsort(cells)
-    in_order = cells[order]
+    in_order = np.sort(cells)
     if len(repeated := in_order[1:][in_order[1:] == in_order[:-1]]):
         raise DataError(long.repeats(cells, repeated, column, "draw"))
+    order = order_by(long.cases)
     values, size = long.values[order], len(reader.own.outcomes)
     counts = np.bincount(long.cases, minlength=size)
     starts = counts.cumsum() - counts
@@ -86,8 +87,11 @@ def _summary(draws: _Draws, actual: Floats, levels: Levels) -> Distribution:
         quantiles[:, cases] = _interpolated(block, levels)
         # The gap above the k-th draw lies between k × (size − k) pairs, so no sum cancels.
         below = np.arange(1, size)
-        half_spread = (np.diff(block) * (below * (size - below) / size**2)).sum(axis=1)
-        crps[cases] = np.maximum(np.abs(block - actual[cases, None]).mean(axis=1) - half_spread, 0)
+        gaps = np.diff(block)
+        gaps *= below * (size - below) / size**2
+        half_spread = gaps.sum(axis=1)
+        block -= actual[cases, None]
+        crps[cases] = np.maximum(np.abs(block, out=block).mean(axis=1) - half_spread, 0)
         bias[cases] = half_spread / (size - 1) if size > 1 else np.nan
     return Distribution(lambda shared: quantiles, median, draws.floored, crps=crps, draws=draws.counts, crps_bias=bias)
 

@@ -30,7 +30,9 @@ def read_normal(reader: ModelValues) -> Distribution:
     def quantiles_at(levels: Levels) -> Floats:
         quantiles = np.empty((len(levels), len(mean)))
         for level, row in zip(levels, quantiles, strict=True):
-            row[:] = converted(mean + np.sign(scale) * ndtri(level) * sd, transform, model.scale, model.offset)
+            np.multiply(np.sign(scale) * ndtri(level), sd, out=row)
+            row += mean
+            row[:] = converted(row, transform, model.scale, model.offset)
         return quantiles if floor is None else np.maximum(quantiles, floor, out=quantiles)
 
     median = converted(mean, transform, scale, offset)

@@ -80,6 +80,8 @@ def loose_name(name: str) -> str:
 def positions_of(name: str, header: Sequence[str]) -> list[int]:
     """The columns that have this name or, failing that, have it in another letter case or spacing."""
     tidy, loose = tidy_name(name), loose_name(name)
+    if header.count(tidy) == 1:  # a table of draws has thousands of columns, each looked up several times
+        return [header.index(tidy)]
     exact = [position for position, found in enumerate(header) if found == tidy]
     return exact or [position for position, found in enumerate(header) if loose_name(found) == loose]
 

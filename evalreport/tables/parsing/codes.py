@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _EVIDENCE = 5  # a tail as heavy as 1/x, capped at the code, leaves such a gap l
 Witness = Callable[[Ints], Floats]  # reads some rows of another column of the table
 
 
-def refusing_codes(numbers: Numbers, declared: Sequence[str], witnesses: Sequence[Witness]) -> Numbers:
+def refusing_codes(numbers: Numbers, declared: Sequence[str], witnesses: Iterable[Witness]) -> Numbers:
     codes = find_codes(numbers.values, witnesses)
     if not codes:
         return numbers
@@ -40,7 +40,7 @@ def _as_yaml(code: str) -> str:
     return code if re.fullmatch(r"-?[0-9.]+", code) else json.dumps(code)
 
 
-def find_codes(values: Floats, witnesses: Sequence[Witness]) -> list[float]:
+def find_codes(values: Floats, witnesses: Iterable[Witness]) -> list[float]:
     """The extreme values that look like codes, and that neither their own column nor another leads up to."""
     rest, suspects = values, []
     for extreme in (np.fmin.reduce, np.fmax.reduce):
@@ -55,9 +55,8 @@ def find_codes(values: Floats, witnesses: Sequence[Witness]) -> list[float]:
     if len(rest) < _FEWEST_OTHERS or rest.min() == rest.max():
         return []
     apart = [code for code in suspects if _stands_apart(code, int(np.count_nonzero(values == code)), rest)]
-    return sorted(
-        code for code in apart if _is_never_real(code, rest) or not _is_borne_out(code, values, rest, witnesses)
-    )
+    beside = list(witnesses)
+    return sorted(code for code in apart if _is_never_real(code, rest) or not _is_borne_out(code, values, rest, beside))
 
 
 def _is_never_real(code: float, rest: Floats) -> bool:
