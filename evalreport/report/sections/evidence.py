@@ -16,6 +16,7 @@ from evalreport.report.sections.parts import (
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.catches import shown_better
 from evalreport.report.words.digits import exact, level, rough
+from evalreport.report.words.metrics import season_note
 from evalreport.report.words.thresholds import HOPELESS, Margin
 from evalreport.results.base import Estimate
 from evalreport.results.guardrails import GuardedVerdict
@@ -88,7 +89,7 @@ def table(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) 
 
     rows = [[by_model.get(model, Cell()) for _, by_model in columns] for model in models]
     caption = f"{(dataset or report).metric.label} and the declared tests" if len(columns) > 4 else "The scores"
-    season = dataset.season_note(dataset.metric) if dataset else ""
+    season = season_note(dataset, dataset.metric) if dataset else ""
     note = sentences(_reading(report, verdict, rows), season, left_out(models, verdict))
     caption += where(dataset) if dataset else ", across the datasets"
     return TableBlock(caption, [header for header, _ in columns], rows, note)

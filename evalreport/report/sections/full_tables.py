@@ -4,7 +4,7 @@ from evalreport.metrics.of_points import MAX_ERROR
 from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, paragraph
 from evalreport.report.sections import segments
-from evalreport.report.sections.metric import setting
+from evalreport.report.sections.metric import settings_note
 from evalreport.report.sections.parts import (
     digits_of,
     estimate_cell,
@@ -52,7 +52,7 @@ def every_metric(dataset: DatasetView) -> list[Block]:
         "↓ lower is better; ↑ higher is better; ± nearer 0 is better, and above 0 is too high.",
         "The best is in bold." if len(models) > 1 else "",
         "" if dataset.verdict.shortfalls else f"Small figures are {report.confidence} intervals.",
-        *(setting(dataset, metric) for metric in metrics),
+        *(settings_note(dataset, metric) for metric in metrics),
         *_undefined(dataset),
         left_out(models, dataset.verdict),
         "metrics.csv has the other ranges." if skipped else "",

@@ -4,7 +4,8 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.guardrails import Guardrail
 from evalreport.report.layout.blocks import Block, Bullets, Cell, Chapter, Header, TableBlock, Text
 from evalreport.report.sections.parts import bounds, digits_of, foremost, left_out, model_cell
-from evalreport.report.view import DatasetView, Report, segment_phrase
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.digits import Digits, exact, level
 from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
 from evalreport.support.phrases import agree, count, marked, sentences, shorten

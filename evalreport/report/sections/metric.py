@@ -17,8 +17,10 @@ from evalreport.report.layout.blocks import (
     paragraph,
 )
 from evalreport.report.layout.charts import INK, Line, Plot
-from evalreport.report.view import OTHER_COLOUR, DatasetView, Report
+from evalreport.report.view import DatasetView, Report
+from evalreport.report.view.colours import OTHER_COLOUR
 from evalreport.report.words.digits import exact
+from evalreport.report.words.metrics import season_note, setting
 from evalreport.report.words.questions import objection
 from evalreport.results.diagnostics import Penalty
 from evalreport.support.phrases import listing, marked, sentences, shorten
@@ -35,7 +37,7 @@ def section(report: Report) -> Chapter:
     spelled_out = f", the {words.name}," if metric.term == metric.label else ""
     blocks = paragraph(
         f"{metric.label}{spelled_out} is {words.meaning}. It rewards {words.rewards}. {words.caution}",
-        setting(dataset, metric) if report.main or metric.parameter else "",
+        settings_note(dataset, metric) if report.main or metric.parameter else "",
         "The recorded reason for choosing it is:" if rationale else "No reason for the choice was recorded.",
     )
     if rationale:
@@ -49,9 +51,9 @@ def section(report: Report) -> Chapter:
     return Chapter("Why this metric", heading, blocks)
 
 
-def setting(dataset: DatasetView, metric: Metric) -> str:
-    declared = f"The declared {metric.parameter.name} is {dataset.setting(metric)}." if metric.parameter else ""
-    return sentences(declared, dataset.season_note(metric))
+def settings_note(dataset: DatasetView, metric: Metric) -> str:
+    declared = f"The declared {metric.parameter.name} is {setting(dataset, metric)}." if metric.parameter else ""
+    return sentences(declared, season_note(dataset, metric))
 
 
 def _declared(dataset: DatasetView) -> list[str]:

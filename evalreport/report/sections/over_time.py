@@ -6,7 +6,8 @@ from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.report.layout.blocks import Block, Chapter, Figure, Key, Panel, paragraph
 from evalreport.report.layout.charts import INK, Area, Line, Plot
 from evalreport.report.sections.parts import Lean, foremost, left_out, model_keys, model_lines, rivals, where
-from evalreport.report.view import DatasetView, segment_value
+from evalreport.report.view import DatasetView
+from evalreport.report.view.names import segment_value
 from evalreport.report.words.dates import when
 from evalreport.report.words.digits import exact
 from evalreport.results.forecasts import Trace

@@ -7,6 +7,7 @@ from evalreport.report.sections.parts import Lean, foremost, lead_in_words, mode
 from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.digits import exact
 from evalreport.report.words.findings import perfect_scores
+from evalreport.report.words.metrics import season_of
 from evalreport.report.words.questions import without_a_dataset
 from evalreport.support.phrases import listing, marked, out_of, sentences
 
@@ -51,7 +52,7 @@ def _table(report: Report, datasets: list[DatasetView]) -> TableBlock:
     headers.append(NumberHeader("Bias", report.name(subject)))
     rows = []
     for dataset in sorted(datasets, key=lambda one: one is not report.main)[:_MOST_ROWS]:
-        season, lean = dataset.season_of(dataset.metric), Lean(dataset)
+        season, lean = season_of(dataset, dataset.metric), Lean(dataset)
         notes = [
             "decides" if dataset is report.main else "",
             dataset.added_up,

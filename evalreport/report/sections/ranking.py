@@ -4,6 +4,7 @@ from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, Number
 from evalreport.report.sections import point_errors
 from evalreport.report.sections.parts import foremost, left_out, model_cell, scores_ranges, where
 from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.words.metrics import supposing
 from evalreport.report.words.other_metrics import rule_carries_over
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, capital, count, listing, marked, sentences, shorten
@@ -88,7 +89,7 @@ def _first_dissent(dataset: DatasetView, dissent: list[str]) -> str:
         return ""
     report, metric, ahead = dataset.report, dataset.metrics[dissent[0]], dataset.leaders[dissent[0]]
     return (
-        f"If {metric.words.stance} ({dataset.term(metric)}), {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, "
+        f"{supposing(dataset, metric)}, {report.names(ahead)} {agree(ahead, 'leads', 'lead')}, "
         f"with {dataset.score(ahead[0], metric)} against {dataset.score(dataset.leader, metric)} for "
         f"{report.name(dataset.leader)}."
     )

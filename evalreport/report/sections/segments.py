@@ -16,7 +16,8 @@ from evalreport.report.layout.blocks import (
     paragraph,
 )
 from evalreport.report.sections.parts import Lean, bounds, interval_marks, model_headers, rivals, where
-from evalreport.report.view import DatasetView, segment_phrase, segment_value
+from evalreport.report.view import DatasetView
+from evalreport.report.view.names import segment_phrase, segment_value
 from evalreport.results.base import Estimate
 from evalreport.results.sensitivity import Segment
 from evalreport.support.phrases import agree, count, listing, out_of, sentences, shorten

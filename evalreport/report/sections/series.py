@@ -15,7 +15,8 @@ from evalreport.report.layout.blocks import (
 )
 from evalreport.report.layout.charts import Area, Plot
 from evalreport.report.sections.parts import model_headers, where
-from evalreport.report.view import DatasetView, segment_value
+from evalreport.report.view import DatasetView
+from evalreport.report.view.names import segment_value
 from evalreport.report.words.digits import exact
 from evalreport.results.forecasts import SeriesRecord
 from evalreport.support.phrases import capital, listing, out_of

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from evalreport.metrics.of_points import BIAS, BIAS_PERCENT, MAE
-from evalreport.report.view import DatasetView, known, segment_phrase
+from evalreport.report.view import DatasetView, known
+from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.dates import when
 from evalreport.report.words.digits import Digits, exact, rough_beside
+from evalreport.report.words.metrics import setting
 from evalreport.report.words.size import compared, error_ratio, too_high_or_low
 from evalreport.report.words.thresholds import segments_off_target
 from evalreport.report.words.verdict import VerdictWords
@@ -151,7 +153,7 @@ def _newest_period(dataset: DatasetView, model: str) -> Catch | None:
         f"From the newest forecast origin ({dates})" if dataset.period == "origin" else f"In the newest data ({dates})"
     )
     reading = dataset.metric.words.reading.format(
-        score=dataset.with_unit(dataset.digits()(score)), setting=dataset.setting(dataset.metric, as_read=True)
+        score=dataset.with_unit(dataset.digits()(score)), setting=setting(dataset, dataset.metric, as_read=True)
     )
     better = "" if model in newest.leaders else f"{report.names(sorted(newest.leaders))} did best then."
     text = f"{place}, it {reading}, against {dataset.score(model)} over the whole test."

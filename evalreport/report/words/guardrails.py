@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from evalreport.metrics.catalogue import METRICS
 from evalreport.metrics.of_points import BIAS_PERCENT
 from evalreport.plan.guardrails import Guardrail
-from evalreport.report.view import DatasetView, Report, column_name, known, segment_phrase
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.view.names import column_name, segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.digits import exact, rough_beside
 from evalreport.report.words.size import too_high_or_low

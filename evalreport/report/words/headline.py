@@ -1,6 +1,7 @@
 """The question, and its answer in one line."""
 
 from evalreport.report.view import Report, known
+from evalreport.report.words.metrics import reading
 from evalreport.report.words.thresholds import Margin, target_amount
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.support.phrases import agree, isolated, listing, shorten
@@ -56,7 +57,7 @@ def _alone(decision: VerdictWords, name: str) -> str:
         verb = {"met": "meets", "missed": "misses", "not_shown": "is not shown to meet"}[outcomes[decision.subject]]
         return f"{name} {verb} the target of {target_amount(decision.dataset)}."
     level = decision.dataset.added_up
-    return f"{name} {decision.dataset.reading(decision.subject)}{level and f', {level}'}."
+    return f"{name} {reading(decision.dataset, decision.subject)}{level and f', {level}'}."
 
 
 def _chosen(decision: VerdictWords, name: str, use: str) -> str:

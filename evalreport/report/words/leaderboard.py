@@ -2,6 +2,7 @@
 
 from evalreport.report.view import Report, known
 from evalreport.report.words.digits import Digits, level, rough
+from evalreport.report.words.metrics import season_note
 from evalreport.report.words.thresholds import HOPELESS
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Estimate
@@ -93,7 +94,7 @@ class Leaderboard:
 
 
 def _seasons(report: Report) -> list[str]:
-    notes = {dataset.name: dataset.season_note(report.metric) for dataset in report.deciding}
+    notes = {dataset.name: season_note(dataset, report.metric) for dataset in report.deciding}
     if len(set(notes.values())) == 1:
         return [notes.popitem()[1]]
     seasons = (f"{dataset.result.season} in {dataset.name}" for dataset in report.deciding)

@@ -3,6 +3,7 @@
 from evalreport.metrics.of_points import P95_AE
 from evalreport.report.view import Report
 from evalreport.report.words.answer import Answer
+from evalreport.report.words.metrics import supposing
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, count, listing, sentences
 
@@ -70,8 +71,7 @@ def _merely_ahead(report: Report, overtaken: list[str]) -> str:
 
 
 def _if(report: Report, key: str) -> str:
-    metric = report.metrics[key]
-    return f"If {metric.words.stance} ({report.main.term(metric) if report.main else metric.term})"
+    return supposing(report.main, report.metrics[key])
 
 
 def _terms(report: Report, keys: list[str]) -> str:

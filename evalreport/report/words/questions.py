@@ -1,7 +1,8 @@
 """Page one's three checks: another metric, the registration, and the cases."""
 
 from evalreport.metrics.catalogue import METRICS
-from evalreport.report.view import DatasetView, Report, column_name, known
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.view.names import column_name
 from evalreport.report.words.answer import Answer
 from evalreport.report.words.digits import rough
 from evalreport.report.words.other_metrics import another_metric

@@ -3,6 +3,7 @@
 from evalreport.metrics.of_points import COST
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.digits import money, percent, rough
+from evalreport.report.words.metrics import reading
 from evalreport.support.phrases import capital, listing, out_of, sentences
 
 _MANY_TIMES = 3
@@ -14,7 +15,7 @@ def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "") 
     report, name = dataset.report, dataset.report.name(model)
     places = [f"in the dataset {dataset.name}" if len(report.datasets) > 1 else "", dataset.added_up]
     place = "".join(f"{part}, " for part in places if part)
-    opening = capital(f"{place}{name}{role and f', {role},'} {dataset.reading(model)}")
+    opening = capital(f"{place}{name}{role and f', {role},'} {reading(dataset, model)}")
     if rival is None:
         return f"{opening}."
     named = report.name(rival)

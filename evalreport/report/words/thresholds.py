@@ -1,6 +1,7 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
-from evalreport.report.view import DatasetView, Report, known, segment_phrase
+from evalreport.report.view import DatasetView, Report, known
+from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.digits import exact, rough_beside
 from evalreport.results.base import Estimate
 from evalreport.results.verdict import BaselineTest
