@@ -32,7 +32,7 @@ def summary(results: ResultsFile) -> str:
         _wrap(front.question),
         "\n".join(map(_wrap, (front.headline, *front.paragraphs))),
         *(_wrap(f"{catch.lead} {catch.text}") for catch in front.catches),
-        "\n".join(filter(None, [_table(rows), _wrap(sentences(standings.key, standings.note))])),
+        "\n".join(filter(None, [_table(rows), _wrap(sentences(standings.definition, standings.key, standings.note))])),
         "\n".join(_wrap(f"{asked.question} {asked.short} {asked.text}") for asked in front.questions),
         _wrap(front.pointer),
     ]
@@ -62,6 +62,7 @@ def describe(metric: Metric) -> str:
     words = metric.words
     return sentences(
         f"It is {words.meaning}.",
+        f"It ranks models as {METRICS[metric.ranks_as].term} does." if metric.ranks_as else "",
         f"{'Higher' if metric.higher_is_better else 'Lower'} is better." if metric.ranks else "",
         f"It fits when {words.fits}, and it rewards {words.rewards}.",
         words.caution,

@@ -76,7 +76,7 @@ def test_a_validators_model_afterwards_is_a_review(gated, registers):
         ({"datasets.orders.segments": "city"}, "yes", "the segments"),
         ({"decision.rationale": "In other words."}, None, "the rationale"),
         ({"costs": {"over": 1, "under": 1}}, "no", "the costs"),
-        ({"metrics.pinball.quantile": 0.9}, None, "the metrics’ settings"),
+        ({"metrics.pinball.quantile": 0.9}, None, "the metrics' settings"),
     ],
 )
 def test_an_amendment_that_cannot_change_the_decision_is_only_listed(gated, change, seen, words):

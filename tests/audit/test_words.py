@@ -44,7 +44,7 @@ def test_unregistered_is_exploratory(project):
     assert (trail(unrecorded).heading, trail(unrecorded).command) == ("This run is not on record", None)
 
 
-@pytest.mark.parametrize(("name", "which"), [("config.yaml", "the earlier"), ("new.yaml", "another config’s")])
+@pytest.mark.parametrize(("name", "which"), [("config.yaml", "the earlier"), ("new.yaml", "another config's")])
 def test_unregistered_says_what_changed_and_the_earlier_verdict(project, name, which):
     project.run()
     assert answer(project.copy(name, {"decision.primary_metric": "rmse"}).run()).endswith(
@@ -142,7 +142,7 @@ def test_other_models_and_an_unknown_order_are_told(project):
         ({"decision.action": "adopt", "decision.qualified": ["steady"]}, "MAE, steady would be chosen."),
         ({"decision.action": "keep", "decision.qualified": []}, "MAE, the baseline would not be replaced."),
         ({"decision.target": {"erratic": "missed"}, "decision.qualified": []}, "MAE, no model would qualify."),
-        ({"config": "other.yaml"}, "Under another config’s metric, MAE, erratic"),
+        ({"config": "other.yaml"}, "Under another config's metric, MAE, erratic"),
         ({"recomputed": False}, "MAE, as then scored, erratic"),
         ({"primary_metric": "rmse"}, "RMSE with another setting, erratic"),
     ],
@@ -177,7 +177,7 @@ def test_everything_at_once_fits_on_page_one_and_the_trail_stays_short(project):
     for case in (results, edited(results, everything)):
         text = fixed_in_advance(case).text
         assert len(text.split()) <= 60
-        assert all(part in text for part in ("30 models’ predictions", "4 versions", "MAE", "4 metrics", "ledger"))
+        assert all(part in text for part in ("30 models' predictions", "4 versions", "MAE", "4 metrics", "ledger"))
     shown = trail(case)
     assert (len(shown.events), shown.more_events) == (20, 1780)
     assert (len(shown.values), shown.more_hashes) == (14, 17)

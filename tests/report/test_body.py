@@ -30,7 +30,7 @@ def test_a_level_that_changes_the_leader_names_bias_as_the_cause(tmp_path):
     text = body(tmp_path, shops(), dataset, ["low", "noisy"])
     assert "Added up to one total, noisy has the best score, and not low" in text
     assert "it runs 10.0% too low" in text
-    assert "low is ahead of noisy in all 20 shops" in text
+    assert "low is ahead of noisy for all 20 shops" in text
     assert "low was ahead of noisy in all 30 days" in text
     assert "Forecasts against outcomes, with nothing added up" in text
 

@@ -1,5 +1,7 @@
 """What page one says could change the reader's mind, on data built to have that one fault."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,7 +27,7 @@ def of_models(models, columns, dataset=None, **decision):
 def test_a_guardrail_that_stops_the_leader_is_named_with_its_number():
     results = scored({"old": misses(60, 5), "low": 0.98 * ACTUAL}, decision={"baseline": "old", **UNBIASED})
     assert "Keep old: low fails a guardrail." in words(results)
-    assert "less error. But a guardrail rules out low. low runs" in words(results)
+    assert "better than old. But a guardrail rules out low. low runs" in words(results)
     assert "low runs 2.0% too low in total; the limits are −1% and 1%." in words(results)
     assert requirement(results.data, "low").startswith("low does not qualify. It fails a guardrail. low runs 2.0%")
 
@@ -46,7 +48,7 @@ def test_a_baseline_that_breaks_a_guardrail_itself_is_not_told_to_be_kept():
     guardrails = [{"metric": "mae", "by": "area", "worse_by_at_most": "2%"}, {"fact": "latency", "at_most": 20}]
     said = words(of_models(models, columns, {"segments": "area"}, baseline="old", guardrails=guardrails))
     assert "Neither model passes every guardrail, so old stays by default." in said
-    assert "Where area is no, the MAE of new is 20% worse than that of old; it must be at most 2% worse." in said
+    assert "Where area is no, the MAE of new is 20.0% worse than that of old; it must be at most 2% worse." in said
     assert "The declared latency of old is 25; it must be at most 20." in said
 
 
@@ -66,8 +68,8 @@ def test_a_level_that_changes_the_leader_is_told_with_bias_as_its_cause(level):
 
 
 def test_only_a_large_bias_is_told():
-    assert "a runs low. In total, its predictions are 40% too low." in words(scored({"a": 0.6 * ACTUAL}))
-    assert "too low" not in words(scored({"a": 0.99 * ACTUAL}))
+    assert "a runs low. In total, its predictions are 40.0% too low." in words(scored({"a": 0.6 * ACTUAL}))
+    assert not re.search("runs low|% too low", words(scored({"a": 0.99 * ACTUAL})))
 
 
 def test_a_newest_period_that_is_much_worse_is_told_with_its_date():
@@ -84,7 +86,7 @@ def test_ranges_that_miss_too_often_are_told(width, is_told):
     sizes = np.select([ROW % 10 < 5, ROW % 10 < 8], [1, 8], 20)
     columns = {"a": ACTUAL + sizes, "lo": ACTUAL + sizes - width, "hi": ACTUAL + sizes + width}
     said = words(of_models({"a": {"quantiles": {0.1: "lo", 0.9: "hi"}}}, columns))
-    assert ("The 80% range of a held only 50% of the outcomes." in said) is is_told
+    assert ("The 80% range of a held only 50.0% of the outcomes." in said) is is_told
     assert ("too narrow" in said) is is_told
 
 

@@ -46,7 +46,7 @@ def requirement(content, model):
 def page(results, folder):
     results.write(folder, "html")
     text = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    return " ".join(re.sub("<[^>]+>", " ", re.sub("</code>|</?bdi>", "", text)).replace("&#39;", "'").split())
+    return " ".join(re.sub("<[^>]+>", " ", re.sub("</code>|</?bdi[^>]*>", "", text)).replace("&#39;", "'").split())
 
 
 CLEAR = {"old": misses(10, 1), "new": misses(8, -1)}
@@ -73,7 +73,7 @@ PAGE_ONE = {
         {"baseline": "old", "margin": "5%"},
         ["Replace old with new.", "17% to 23% better", "than the 5% gain"],
     ),
-    "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["1.7 to 2.3 kg better", "the 1 kg gain required"]),
+    "margin in units": (CLEAR, {"baseline": "old", "margin": 1}, ["1.72 to 2.28 kg better", "the 1 kg gain required"]),
     "short of the margin": (
         CLEAR,
         {"baseline": "old", "margin": "30%"},
@@ -88,7 +88,7 @@ PAGE_ONE = {
         {"baseline": "old"},
         [
             "Undecided: new is ahead of old, but not shown to beat it.",
-            "at worst 6.6% worse than old, and at best 16% better",
+            "at worst 6.6% worse than old, and at best 15.4% better",
             "old stays by default",
         ],
     ),
@@ -253,7 +253,7 @@ def test_a_naive_baseline_is_beaten_and_never_replaced_or_kept(predictions, deci
 def test_a_metric_against_the_declared_costs_is_a_caution_that_names_the_other_winner():
     said = words(scored({"low": ACTUAL - 4, "high": ACTUAL + 5}, costs={"under": 3, "over": 1}))
     assert "The primary metric, MAE, does not match the declared costs." in said
-    assert "Judged by cost, high would lead instead. The declared metric still decides." in said
+    assert "If misses count at their declared cost, high would lead instead. The declared metric still decides." in said
 
 
 def test_the_saving_is_given_per_year_with_its_interval():
@@ -268,9 +268,11 @@ def test_an_excluded_case_that_was_the_hardest_is_on_page_one():
     assert "The excluded case was the hardest for A" in words(results)
 
 
-def test_excluded_cases_that_were_easier_are_called_so():
+def test_excluded_cases_that_were_easier_are_called_so_in_the_body_alone(tmp_path):
     results = evaluate_columns([0, 0, 0], {"A": [4, 4, 1], "B": [5, 5, None]}, dataset={"missing": "common"})
-    assert "For A the excluded cases were easier than the rest: it missed them by 1.00 on average" in words(results)
+    easier = "For A the excluded cases were easier than the rest: it missed them by 1.00 on average"
+    assert easier in page(results, tmp_path)
+    assert "easier" not in words(results)
 
 
 def test_a_segment_is_said_to_reverse_only_when_that_is_shown(tmp_path):
@@ -299,7 +301,7 @@ def test_with_too_few_periods_page_one_says_how_steadily_the_leader_led():
 def test_with_one_period_page_one_says_what_the_groups_alone_show():
     columns = {"week": np.zeros(CASES, int), "store": np.arange(CASES) // 5}
     said = words(scored(CLEAR, columns=columns, dataset={"time": "week", "group": "store"}))
-    assert "For this period only, judged across the stores, the lead of new is clear." in said
+    assert "For this week only, judged across the stores, the lead of new is clear." in said
 
 
 def test_a_score_with_no_upper_bound_is_not_said_to_meet_a_target():
@@ -323,7 +325,7 @@ def test_a_late_change_of_metric_that_changes_the_choice_is_a_caution(tmp_path):
         }
         said = words(evaluate(write_config(tmp_path, config)))
     assert "Replace old with new." in said
-    assert "Judged as it was earlier, by RMSE, no model would have been chosen over the baseline." in said
+    assert "in which large misses count extra (RMSE), no model would have been chosen over the baseline." in said
 
 
 def test_a_segment_that_cannot_be_scored_is_not_counted_as_lost(tmp_path):
@@ -359,7 +361,7 @@ def test_the_margin_that_the_data_is_said_to_support_passes(size, swing, declare
 
 def test_a_tie_is_broken_and_never_told_as_a_lead_that_changes(tmp_path):
     text = page(evaluate_columns([20, 25, 30, 40], {"spiky": [21, 24, 31, 33], "steady": [22, 23, 32, 36]}), tmp_path)
-    assert "The tie is also broken under RMSLE" in text
+    assert "The tie is also broken under 5 other metrics." in text
     assert "The tie is broken under" in text
     assert not re.search("lead (also )?changes|changes the lead", text)
 

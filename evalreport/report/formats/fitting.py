@@ -16,11 +16,18 @@ _AIM = 0.85  # for the last page, midway between too empty and spilling over
 _LENGTH_BY_SIZE = 1.3  # the text's length grows as about this power of its type size
 _SMALLEST, _LARGEST = 0.86, 1.25  # times the appendix's usual type
 _TRIES = 3  # each takes a quarter of a small run
-# Page one gives up the contents, and its type shrinks, until it fits. Each fit is a type size, the last element on
-# the sheet, and an anchor that must then be on it.
-_FITS = (
-    *((points, "nav", "contents-end") for points in (11, 10)),
-    *((points, ".front", "front-end") for points in (10.5, 10, 9, 8, 7, 6)),
+# Page one gives up the contents, and its type shrinks, until it fits. Each fit is some CSS, and the anchor that must
+# then be on the sheet.
+_TIGHTER = (
+    *((f".front {{ font-size: {pt}pt }} nav {{ break-after: page }}", "contents-end") for pt in (11, 10)),
+    *((f".front {{ font-size: {pt}pt; break-after: page }}", "front-end") for pt in (10.5, 10, 9, 8, 7, 6)),
+)
+# Where it says little, its type grows and the contents take one column.
+_ROOMIER = tuple(
+    f".front {{ font-size: {pt}pt }} nav {{ break-after: page; font-size: 10pt !important }} "
+    "nav ul { display: block !important; width: auto !important; margin: 0 !important } "
+    f"nav li {{ padding-bottom: {gap}em }}"
+    for pt, gap in ((11.5, 0.2), (12.5, 0.5), (13.5, 1))
 )
 
 
@@ -51,12 +58,18 @@ def _next_scale(document: Any, scale: float, fill: float) -> float:
 def _page_one(page: str, lay_out: LayOut) -> str:
     """The CSS that fits it."""
     front = page.partition("</nav>")[0]
-    for points, last, anchor in _FITS:
-        css = f".front {{ font-size: {points}pt }} {last} {{ break-after: page }}"
+
+    def depth(css: str, anchor: str) -> float | None:
         sheet = lay_out(front, f"{css} nav a::after {{ content: none !important }}").pages[0]
-        if anchor in sheet.anchors:
-            # Where page one says little, the body starts on it.
-            return css if _depth(sheet, anchor) >= _FULL else f".front {{ font-size: {points}pt }}"
+        return _depth(sheet, anchor) if anchor in sheet.anchors else None
+
+    for css, anchor in _TIGHTER:
+        if (fill := depth(css, anchor)) is not None:
+            break
+    for roomier in _ROOMIER:
+        if fill is None or fill >= _FULL or (fill := depth(roomier, "contents-end")) is None:
+            break
+        css = roomier
     return css
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evalreport.report.view import Report
+from evalreport.report.view.names import reads_as_prose
 from evalreport.report.words.front import Front
 from evalreport.report.words.leaderboard import Leaderboard
 from evalreport.report.words.registration import signatures
@@ -33,7 +34,7 @@ def summary(report: Report) -> str:
         *map(_text, front.paragraphs),
         *(f"**{_text(catch.lead)}** {_text(catch.text)}" for catch in front.catches),
         "\n".join(table),
-        _text(sentences(f"{report.metric.label} is {report.metric.words.meaning}.", standings.key, standings.note)),
+        _text(sentences(standings.definition, standings.key, standings.note)),
         *(f"**{asked.question} {asked.short}** {_text(asked.text)}" for asked in front.questions),
         _text(front.pointer),
         *map(_text, signatures(report.results)),
@@ -47,7 +48,11 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _text(text: str) -> str:
-    return with_names(" ".join(text.split()), lambda name: f"*{isolated(_escaped(name))}*", _escaped)
+    return with_names(" ".join(text.split()), _name, _escaped)
+
+
+def _name(name: str) -> str:
+    return f"“{name}”" if reads_as_prose(name) else f"*{isolated(_escaped(name))}*"
 
 
 def _escaped(text: str) -> str:

@@ -10,11 +10,13 @@ from evalreport.report.layout.drawing import svg
 from evalreport.report.layout.widths import layout, pieces
 from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
+from evalreport.report.view.names import reads_as_prose
 from evalreport.report.words import registration
 from evalreport.report.words.dates import day
 from evalreport.report.words.front import Front
 from evalreport.support.phrases import shorten, unmarked, without_controls
 
+_LONGEST_WHOLE = 24  # a longer name may be broken at a hyphen
 _NAME = re.compile("\u2068((?:[^<\u2068\u2069]|<wbr>)*)\u2069")
 _TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
 
@@ -50,7 +52,14 @@ def fill(template: str, **values: object) -> str:
     environment.filters.update(layout=layout, pieces=pieces, image=_image)
     page = environment.get_template(template).render(values)
     page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
-    return without_controls(_NAME.sub(r"<bdi>\1</bdi>", page))
+    return without_controls(_NAME.sub(lambda name: _set_apart(name[1]), page))
+
+
+def _set_apart(name: str) -> str:
+    """`name` is already escaped."""
+    if reads_as_prose(name):
+        return f'<bdi class="word">{name}</bdi>'
+    return f'<bdi class="whole">{name}</bdi>' if "-" in name and len(name) <= _LONGEST_WHOLE else f"<bdi>{name}</bdi>"
 
 
 def _image(plot: Plot, wide: bool) -> str:

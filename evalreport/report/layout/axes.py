@@ -25,7 +25,7 @@ def extent(values: Sequence[float]) -> tuple[float, float]:
     return least - room, most + room
 
 
-def round_ticks(low: float, high: float, most: int) -> dict[float, str]:
+def round_ticks(low: float, high: float, most: float) -> dict[float, str]:
     """Multiples of 1, 2 or 5 times a power of ten, with `most` steps or fewer, and all with the same decimals."""
     power = math.floor(math.log10((high - low) / most))
     factor = next(factor for factor in (1, 2, 5, 10) if factor * 10.0**power * most >= high - low)

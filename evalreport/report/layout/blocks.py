@@ -11,7 +11,7 @@ from evalreport.report.layout.charts import Plot
 class Mark:
     """A bar, line or point inside a table's cell. Its ends are percentages of the cell's width."""
 
-    shape: str  # bar, faint, line, dot, tick, rule or goal
+    shape: str  # a class in the CSS, such as bar, line, dot or rule
     start: float
     end: float
     colour: str = ""
@@ -25,11 +25,20 @@ class Cell:
     colour: str = ""  # of a model's swatch
     marks: Sequence[Mark] = ()
 
+    @property
+    def has_two_lines(self) -> bool:
+        return bool(self.text and self.note)
+
 
 class Header(Cell):
     """Heads a column of text."""
 
     css_class: ClassVar[str] = "t"
+
+    @property
+    def label(self) -> str:
+        """On one line, for a phone."""
+        return f"{self.text}, {self.note}" if self.text and self.note else self.text or self.note
 
 
 class NumberHeader(Header):
@@ -70,18 +79,13 @@ class Key:
 
 @dataclass(frozen=True)
 class Figure:
+    """One panel, or two side by side. That is low enough to keep on one page."""
+
     kind: ClassVar[str] = "figure"
     caption: str
     panels: Sequence[Panel]
     keys: Sequence[Key] = ()
     note: str = ""
-
-    @property
-    def rows(self) -> list[Sequence[Panel]]:
-        """Two panels to a row. Of an odd number, the first has a row to itself."""
-        alone = len(self.panels) % 2
-        pairs = [self.panels[start : start + 2] for start in range(alone, len(self.panels), 2)]
-        return [self.panels[:1], *pairs] if alone else pairs
 
 
 @dataclass(frozen=True)
@@ -124,8 +128,20 @@ def cells(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
 
 
+def figures(caption: str, panels: Sequence[Panel], keys: Sequence[Key], note: str) -> list[Block]:
+    """For any number of panels. Of an odd number, the first stands alone."""
+    alone = len(panels) % 2
+    rows = [panels[:1]] if alone else []
+    rows += [panels[start : start + 2] for start in range(alone, len(panels), 2)]
+    return [
+        Figure(f"{caption}, continued" if place else caption, row, keys, note if row is rows[-1] else "")
+        for place, row in enumerate(rows)
+    ]
+
+
 def bullets(texts: Sequence[str]) -> list[Block]:
-    return [Bullets([Text(text) for text in texts])] if texts else []
+    """One alone is a paragraph."""
+    return [Bullets([Text(text) for text in texts])] if len(texts) > 1 else paragraph(*texts)
 
 
 def paragraph(*parts: str | None, lead: str = "") -> list[Block]:

@@ -35,3 +35,4 @@ class Plot:
     with_zero: bool = False
     ceiling: float = math.inf  # lines are cut off above it
     y_ticks: bool = True
+    counts: bool = False  # so the ticks upward are whole numbers

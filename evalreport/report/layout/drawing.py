@@ -6,6 +6,7 @@ Matplotlib took 0.7 s to load and draw these few lines, three quarters of the ti
 import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -23,6 +24,13 @@ _MOST_DOTS = 12
 Point = tuple[float, float]
 
 
+class _Flag(NamedTuple):
+    at: float
+    row: int
+    text: str
+    fits: bool  # to the right of its rule
+
+
 def svg(plot: Plot, wide: bool) -> str:
     drawing = _Drawing(plot, _WIDE if wide else _NARROW)
     return Markup(
@@ -34,30 +42,42 @@ def svg(plot: Plot, wide: bool) -> str:
 class _Drawing:
     def __init__(self, plot: Plot, width: int) -> None:
         self.plot, self.width = plot, width
-        self.height = _HEIGHT + _LINE * len(plot.flags)
         heights = [y for line in plot.lines for y in line.y if y is not None]
         heights += [y for area in plot.areas for y in (*area.low, *area.high)]
         if plot.with_zero:
             heights.append(0)
         least, most = extent([min(y, plot.ceiling) for y in heights])
-        self.y_ticks = round_ticks(least, most, 6) if plot.y_ticks else {}
+        self.y_ticks = round_ticks(least, most, min(6, most) if plot.counts else 6) if plot.y_ticks else {}
         self.left = round(max(map(length, self.y_ticks.values()), default=0) * _DIGIT + 7, 1)
-        self.floor = self.height - (2.5 if plot.x_label else 1.5) * _LINE
-        self.y = Scale(least, most, self.floor - 2, self.height - _HEIGHT + 6)
         places = [x for line in plot.lines for x in line.x] + [x for area in plot.areas for x in area.x]
         self.x = Scale(*extent(places), self.left + 3, width - 4)
+        self.flags = self._placed_flags()
+        self.height = _HEIGHT + _LINE * len({flag.row for flag in self.flags})
+        self.floor = self.height - (2.5 if plot.x_label else 1.5) * _LINE
+        self.y = Scale(least, most, self.floor if least == 0 else self.floor - 3, self.height - _HEIGHT + 6)
+
+    def _placed_flags(self) -> list[_Flag]:
+        """A label that would run into the next flag's rule passes above it."""
+        flags, row, taken = [], 0, -math.inf
+        for x, text in sorted(self.plot.flags.items()):
+            at, room = self.x(x), length(text) * _DIGIT + 6
+            fits = at + room < self.width
+            if (at if fits else at - room) < taken:
+                row += 1
+            flags.append(_Flag(at, row, text, fits))
+            taken = at + room
+        return flags
 
     def marks(self) -> Iterator[Markup]:
         """From the back to the front."""
         yield from self._y_axis()
         yield from self._x_axis()
-        yield from map(self._area, self.plot.areas)
+        yield from (self._area(area) for area in self.plot.areas if area.low != area.high)
         for line in reversed(self.plot.lines):
             yield from self._line(line)
-        for row, (x, text) in enumerate(sorted(self.plot.flags.items())):
-            top, at = 1 + _LINE * row, self.x(x)
+        for at, row, text, fits in self.flags:
+            top = 1 + _LINE * row
             yield _stroke([[(at, self.floor), (at, top)]], _MUTED, 0.7, dashes="1 1.5")
-            fits = at + length(text) * _DIGIT + 6 < self.width
             yield _text(at + 3 if fits else at - 3, top + 7, text, "start" if fits else "end")
 
     def _y_axis(self) -> Iterator[Markup]:

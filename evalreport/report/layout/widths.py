@@ -13,6 +13,8 @@ from evalreport.support.phrases import unmarked
 # All lengths are in digits' widths. This many fit across a printed page.
 _PAGE = 104
 _FRONT_PAGE = 92  # whose type is larger
+_PHONE = 46
+_NARROW_TABLE = 0.66  # of the page
 _PADDING = 1.9
 _SMALL = 0.88
 _LONGEST_WORD = 16
@@ -23,21 +25,22 @@ _PLOT = 20
 class Layout(NamedTuple):
     shares: list[float]  # of the table's width, in percent
     type_size: float  # 1, or less where the figures would not fit otherwise
-    least_width: float  # in em; a narrower screen scrolls the table
+    width: int  # in percent of the page: a few short columns would drift apart across all of it
+    fits_a_phone: bool  # if not, each of its rows is stacked there
 
 
 def layout(table: TableBlock) -> Layout:
     columns = zip(table.headers, zip(*table.rows, strict=True), strict=True)
     needs, wants = zip(*(_column(*column) for column in columns), strict=True)
     room = _FRONT_PAGE if table.style == "standings" else _PAGE
-    page = max(room, sum(needs))
+    page = max(room if sum(wants) > room / 2 or table.style else room * _NARROW_TABLE, sum(needs))
     # Wrapped text gets the spare room first, and what is then left is spread evenly.
     granted = min(1, (page - sum(needs)) / (sum(wants) - sum(needs) or 1))
     widths = [need + granted * (want - need) for need, want in zip(needs, wants, strict=True)]
     spare = (page - sum(widths)) / len(widths)
     shares = [round(100 * (width + spare) / page, 2) for width in widths]
-    least = max(need / share * 100 for need, share in zip(needs, shares, strict=True))
-    return Layout(shares, round(room / page, 3), round(least * 0.6, 1))
+    fits = sum(needs) + (sum(wants) - sum(needs)) / 4 <= _PHONE
+    return Layout(shares, min(round(room / page, 3), 1), min(round(100 * page / room), 100), fits)
 
 
 def pieces(text: str) -> list[str]:

@@ -59,7 +59,7 @@ def _price(terms: Terms, rate: float | CostColumn | tuple[Tier, ...]) -> str:
         return sentences(f"{terms.amount(one.per_unit, COST)} a unit", fee, start)
 
     if isinstance(rate, CostColumn):
-        return f"each case’s own rate, from the column {named(rate.column)}"
+        return f"each case's own rate, from the column {named(rate.column)}"
     return ", then ".join(map(tier, rate)) if isinstance(rate, tuple) else f"{terms.amount(rate, COST)} a unit"
 
 

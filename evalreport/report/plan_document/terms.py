@@ -61,5 +61,5 @@ class Terms:
         level = dataset.levels[level_name]
         columns = list(filter(None, [dataset.group])) if level.by is None else level.by
         by = f"by {listing(map(named, columns), 10)}" if columns else "to one total"
-        over = {None: "", "horizon": "over each forecast’s lead times"}.get(level.over, f"over each {level.over}")
+        over = {None: "", "horizon": "over each forecast's lead times"}.get(level.over, f"over each {level.over}")
         return sentences("added up", by, over)

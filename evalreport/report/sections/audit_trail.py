@@ -9,7 +9,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.canonical import describe_change
 from evalreport.results.audit import Audit, DeclarationEvent, RunEvent
 from evalreport.results.evaluation import Evaluation
-from evalreport.support.phrases import count, shorten
+from evalreport.support.phrases import count, marked, shorten
 
 _MOST_EVENTS, _MOST_CHANGES, _MOST_HASHES, _MOST_LETTERS = 20, 6, 14, 600
 _KINDS = {"registered": "Registered", "amended": "Amended", "look": "Look", "development": "Development run"}
@@ -107,11 +107,10 @@ def _event(group: list[RunEvent | DeclarationEvent], config: str | None) -> Trai
     metric = METRICS[event.primary_metric].term
     if isinstance(event, RunEvent):
         datasets = event.datasets
-        opened = ", ".join(datasets) if len(datasets) <= 3 else f"{len(datasets)} datasets"
+        opened = ", ".join(map(marked, datasets)) if len(datasets) <= 3 else f"{len(datasets)} datasets"
         under = "" if event.config == config else f" under {event.config}"
-        sentences = [
-            f"Scored {opened}{under}. {event.leader} {'tied for' if event.tied else 'ranked'} first by {metric}."
-        ]
+        leader = marked(shorten(event.leader, 60))
+        sentences = [f"Scored {opened}{under}. {leader} {'tied for' if event.tied else 'ranked'} first by {metric}."]
         sentences += [f"{len(group):,} such runs, to {_moment(group[-1].time)}."] if len(group) > 1 else []
     else:
         reason = event.reason and shorten(event.reason, _MOST_LETTERS)
@@ -140,14 +139,14 @@ def _evidence(results: Evaluation) -> list[str]:
         return ["The config was given as a Python mapping, which has no ledger. Nothing is known of earlier runs."]
     evidence = [
         "The ledger shows the order of what was done in this copy of the project. It can be deleted, its dates come "
-        "from its user’s clock, and it knows nothing of runs in another copy or another tool."
+        "from its user's clock, and it knows nothing of runs in another copy or another tool."
     ]
     if registration.digest:
         stamp = registration.timestamp
         which = "this plan" if stamp and stamp.covers_plan else "an earlier version of the plan, but not this one,"
         evidence += [
             _pinning(results),
-            f"An RFC 3161 token from {stamp.authority}, once checked against that authority’s certificate, shows "
+            f"An RFC 3161 token from {stamp.authority}, once checked against that authority's certificate, shows "
             f"that {which} existed by {_moment(stamp.time)} UTC."
             if stamp
             else "There is no timestamp token, so no outside party dates the plan.",

@@ -16,6 +16,7 @@ from evalreport.report.layout.charts import INK, Line, Plot
 from evalreport.report.sections.parts import (
     Lean,
     foremost,
+    in_focus,
     model_cell,
     model_keys,
     model_lines,
@@ -38,7 +39,7 @@ def section(dataset: DatasetView) -> Chapter | None:
     if (misses := dataset.result.misses) is None or scores_ranges(dataset):
         return None
     report, lean, found = dataset.report, Lean(dataset), dataset.result.calibration
-    model = next(one for one in (*rivals(report, dataset.verdict), *misses.models) if one in misses.models)
+    model = next(one for one in (in_focus(dataset), *misses.models) if one in misses.models)
     if dataset.value(model, MAX_ERROR) == 0:
         return None
     heading = f"On average {report.name(model)} predicts {lean.in_words(lean.overall(model) or 0)}"

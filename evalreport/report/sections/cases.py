@@ -41,10 +41,18 @@ def account(dataset: DatasetView) -> list[Block]:
 
 def _notes(dataset: DatasetView) -> list[str]:
     report, result = dataset.report, dataset.result
-    excluded = sentences(*(report.shortened(note.message) for note in result.exclusions), difficulty(dataset))
+    excluded = sentences(*(_exclusion(dataset, note) for note in result.exclusions), difficulty(dataset))
     made = [note for note in result.adjustments if not (note.code == "floor" and note.cases == 0)]
-    others = _first_of_each_kind([*made, *dataset.notices])
-    return list(filter(None, [excluded, *map(report.shortened, others)]))
+    return list(filter(None, [excluded, *_first_of_each_kind(report, [*made, *dataset.notices])]))
+
+
+def _exclusion(dataset: DatasetView, note: Remark) -> str:
+    if note.code != "missing_prediction" or not note.cases:
+        return dataset.report.shortened(note.message)
+    lacking = [model for model in dataset.ranking if dataset.result.coverage[model].missing]
+    whose = dataset.report.names(lacking, last="or")
+    cases = f"{count(note.cases, 'case')} {agree(note.cases, 'was', 'were')}"
+    return f"{cases} left out for want of a prediction from {whose}."
 
 
 def _notes_of_each(datasets: list[DatasetView]) -> list[Block]:
@@ -61,10 +69,10 @@ def _at_most(notes: list[str]) -> list[str]:
     return notes[:_MOST_NOTES] + more
 
 
-def _first_of_each_kind(notes: Sequence[Remark]) -> list[str]:
+def _first_of_each_kind(report: Report, notes: Sequence[Remark]) -> list[str]:
     by_code: dict[str, list[str]] = {}
     for note in notes:
-        by_code.setdefault(note.code, []).append(note.message)
+        by_code.setdefault(note.code, []).append(report.quoted(note.message, note.model))
     kept = []
     for messages in by_code.values():
         kept += messages[:_MOST_OF_A_KIND]
@@ -85,7 +93,8 @@ def _declared(dataset: DatasetView) -> list[str]:
     if filters:
         parts.append(f"Only rows where {' and '.join(filters)} count as cases.")
     if calendar := dataset.result.calendar:
-        parts.append(f"The calendar is {calendar.description}.")
+        is_numbered = calendar.description.startswith("numbered")
+        parts.append(f"{'Time is counted in' if is_numbered else 'The calendar is'} {calendar.description}.")
     if season := dataset.result.season:
         parts.append(
             f"The season is {count(season, dataset.step)}." if season > 1 else "No season is used (“season: 1”)."
@@ -132,7 +141,9 @@ def _models(report: Report, datasets: list[DatasetView]) -> list[Block]:
     ):
         if any(numbers):
             columns.append((header, [f"{number:,}" for number in numbers]))
-    if not (columns := [(header, texts) for header, texts in columns if any(texts)]):
+    columns = [(header, texts) for header, texts in columns if any(texts)]
+    lacking = [own for own in counts if any(one.missing for one in own)]
+    if not columns or (len(columns) == len(lacking) == 1):  # then a sentence has said it
         return []
     rows = [
         [Cell(report.name(model), colour=report.colour(model)), *cells(*(texts[row] for _, texts in columns))]

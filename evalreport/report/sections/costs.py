@@ -14,7 +14,7 @@ from evalreport.report.layout.blocks import (
 from evalreport.report.sections.parts import foremost, left_out, model_cell, where
 from evalreport.report.view import DatasetView, known
 from evalreport.report.words.catches import shown_better
-from evalreport.report.words.digits import Digits, exact, money, percent
+from evalreport.report.words.digits import Digits, Money, exact, percent
 from evalreport.results.diagnostics import CostEstimate, CostOfErrors
 from evalreport.support.phrases import sentences
 
@@ -40,6 +40,7 @@ def _table(dataset: DatasetView, costs: CostOfErrors) -> TableBlock:
     shown = {*foremost(report, dataset.verdict), cheapest[0]}
     models = sorted(shown, key=lambda model: (dataset.value(model, COST), model))
     ruler, rows = Ruler(*(dataset.value(model, COST) for model in models)), []
+    per_year = Money.for_size(known(costs.models[cheapest[0]].per_case.value) * (yearly or 1))
     for model in models:
         own, colour = costs.models[model], report.colour(model)
         low, total = known(own.too_low), known(own.per_case.value)
@@ -51,9 +52,9 @@ def _table(dataset: DatasetView, costs: CostOfErrors) -> TableBlock:
             Cell(digits(own.too_high)),
         ]
         if own.per_year:
-            row.append(Cell(money(known(own.per_year.value))))
+            row.append(Cell(per_year(own.per_year.value)))
         if costs.savings:
-            row.append(_saving(dataset, model, costs.savings[model]) if model in costs.savings else Cell())
+            row.append(_saving(dataset, model, costs.savings[model], per_year) if model in costs.savings else Cell("–"))
         rows.append(row)
     headers = [Header("Model"), NumberHeader("Per case", currency), PlotHeader(note="too low, then too high")]
     headers += map(NumberHeader, ("Too low", "Too high"))
@@ -63,23 +64,21 @@ def _table(dataset: DatasetView, costs: CostOfErrors) -> TableBlock:
         headers.append(NumberHeader("Apparent saving", "per year" if yearly else "per case"))
     note = sentences(
         f"A year is {exact(yearly)} cases like these." if yearly else "",
-        f"Savings are against {report.name(str(report.baseline))}; one that is not shown could be chance."
-        if costs.savings
-        else "",
+        f"Savings are against {report.name(str(report.baseline))}." if costs.savings else "",
         left_out(models, dataset.verdict),
     )
     return TableBlock(f"The cost of each model's errors{where(dataset)}", headers, rows, note)
 
 
-def _saving(dataset: DatasetView, model: str, saving: CostEstimate) -> Cell:
+def _saving(dataset: DatasetView, model: str, saving: CostEstimate, per_year: Money) -> Cell:
     """Where cost decides, the baseline's test has the only interval."""
     saved, baseline = saving.per_year or saving.per_case, str(dataset.report.baseline)
     if dataset.metric.key == COST.key:
         gains, loses = shown_better(dataset.verdict, model, baseline), shown_better(dataset.verdict, baseline, model)
     else:
         gains, loses = (saved.low or 0) > 0, (saved.high or 0) < 0
-    amount = money(known(saved.value)) if saving.per_year else dataset.digits(COST)(saved.value)
-    return Cell(amount, "a saving is shown" if gains else "a loss is shown" if loses else "not shown")
+    amount = per_year(saved.value) if saving.per_year else dataset.digits(COST)(saved.value)
+    return Cell(amount, "a saving is shown" if gains else "a loss is shown" if loses else "could be chance")
 
 
 def _totals(dataset: DatasetView, costs: CostOfErrors, cheapest: str) -> str:

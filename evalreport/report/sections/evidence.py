@@ -1,6 +1,6 @@
 """The primary metric for each model, and how each did in the declared tests."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock
 from evalreport.report.sections import value_added
@@ -15,7 +15,8 @@ from evalreport.report.sections.parts import (
 )
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.catches import shown_better
-from evalreport.report.words.digits import exact, level, rough
+from evalreport.report.words.digits import exact, level
+from evalreport.report.words.gaps import GapFigures
 from evalreport.report.words.metrics import season_note
 from evalreport.report.words.thresholds import HOPELESS, Margin
 from evalreport.results.base import Estimate
@@ -43,15 +44,17 @@ def section(report: Report) -> Chapter:
     return Chapter("The evidence", finding(report, verdict, dataset), blocks)
 
 
-def finding(report: Report, verdict: Verdict, dataset: DatasetView | None) -> str:
+def finding(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) -> str:
     term, leader = (dataset or report).metric.term, report.name(verdict.leader)
     if dataset and verdict.status == "single_model":
         return f"{leader} scores {dataset.score(verdict.leader)} on {term}"
     if verdict.tied:
         return f"{report.names(sorted([verdict.leader, *verdict.tied]))} tie on {term}"
-    best = f"{leader} has the best {term}"
+    best = f"{leader} has the {'lowest' if 'prices' in (dataset or report).metric.needs else 'best'} {term}"
     if verdict.status == "too_few":
         return f"{best} on these cases, which are too few for a verdict"
+    if any(verdict.leader in guardrail.failed for guardrail in verdict.guardrails):
+        return f"{best}, but fails a guardrail"
     if has_clear_lead(verdict):
         return f"{best}, by more than chance"
     unbeaten = [model for model in verdict.ranking[1:] if not shown_better(verdict, verdict.leader, model)]
@@ -87,8 +90,9 @@ def table(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) 
         columns.append((Header("Guardrails"), results))
     columns += _against_leader(report, verdict, dataset, models)
 
-    rows = [[by_model.get(model, Cell()) for _, by_model in columns] for model in models]
-    caption = f"{(dataset or report).metric.label} and the declared tests" if len(columns) > 4 else "The scores"
+    rows = [[by_model.get(model, Cell("–")) for _, by_model in columns] for model in models]
+    caption = (dataset or report).metric.label
+    caption += " and the declared tests" if verdict.baseline_test or verdict.target_test else " of each model"
     season = season_note(dataset, dataset.metric) if dataset else ""
     note = sentences(_reading(report, verdict, rows), season, left_out(models, verdict))
     caption += where(dataset) if dataset else ", across the datasets"
@@ -106,7 +110,7 @@ def _against_baseline(
         on_trial = [model for model in test.models if report.candidate in (None, model)]
         outcomes = {model: Cell(_OUTCOMES[test.models[model].outcome]) for model in on_trial}
         asked = f"over {margin.declared} better" if margin.amount > 0 else f"under {margin.declared} worse"
-        columns.append((Header("Test", asked if margin.amount else "better at all"), outcomes))
+        columns.append((Header("Test", f"must be {asked if margin.amount else 'better'}"), outcomes))
     return columns
 
 
@@ -115,14 +119,11 @@ def _gain_cell(margin: Margin, model: str) -> Cell:
     gain = margin.gain(model)
     if gain.value is None or (margin.in_percent and gain.value < HOPELESS):
         return Cell("far worse")
-    return _rounded(gain, margin.figure)
+    return _gap_cell(gain, margin.figure)
 
 
-def _rounded(gap: Estimate, figure: Callable[[float, int], str]) -> Cell:
-    """Its bounds are rounded outward."""
-    low, high = ("no bound" if end is None else figure(end, toward) for end, toward in ((gap.low, -1), (gap.high, 1)))
-    has_interval = gap.low is not None or gap.high is not None
-    return Cell(figure(known(gap.value), 0), f"{low} to {high}" if has_interval else "")
+def _gap_cell(gap: Estimate, figure: GapFigures) -> Cell:
+    return Cell(figure(known(gap.value)), figure.span(gap))
 
 
 def _against_target(dataset: DatasetView, test: TargetTest) -> Column:
@@ -141,8 +142,9 @@ def _against_leader(report: Report, verdict: Verdict, dataset: DatasetView | Non
     if verdict.leader == tested or not gaps:
         return []
     header = NumberHeader("Behind the leader", dataset.unit(gap=True) if dataset else "%")
-    standings = {model: Cell(_standing(verdict, model)) for model in (verdict.leader, *gaps)}
-    sizes = {model: _rounded(gap, lambda value, toward: rough(value, toward=toward)) for model, gap in gaps.items()}
+    figure = GapFigures.to_leader(verdict, dataset)
+    sizes = {model: _gap_cell(gap, figure) for model, gap in gaps.items()}
+    standings = {model: Cell(_standing(verdict, model)) for model in models}
     return [(header, sizes), (Header("Standing"), standings)]
 
 
@@ -153,8 +155,11 @@ def _standing(verdict: Verdict, model: str) -> str:
         return "leads"
     if verdict.status == "too_few":
         return "no verdict"
+    if (test := verdict.baseline_test) and model == test.baseline:
+        beaten_by = [other for other in test.models if shown_better(verdict, other, model)]
+        return "beaten" if verdict.leader in beaten_by else "beaten by another" if beaten_by else "not beaten"
     if model in verdict.too_close_to_call:
-        return "not ruled out"
+        return "not beaten"
     return "beaten" if shown_better(verdict, verdict.leader, model) else "beaten by another"
 
 
@@ -171,5 +176,6 @@ def _reading(report: Report, verdict: Verdict, rows: Sequence[Sequence[Cell]]) -
         f"Small figures are {report.confidence} intervals: the values that the data leaves open.",
         *stricter,
         "“Not shown” means that the interval has values on both sides of the limit." if "not shown" in texts else "",
-        "“Not ruled out” means that it may be the best, not that it is equal." if "not ruled out" in texts else "",
+        "“Not beaten” means that it may be the best, not that it is equal." if "not beaten" in texts else "",
+        "“Another” is a model other than the leader." if "beaten by another" in texts else "",
     )

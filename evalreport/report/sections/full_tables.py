@@ -1,12 +1,13 @@
 """The appendix's tables: every metric for every model, the segments, and the largest misses."""
 
+from dataclasses import replace
+
 from evalreport.metrics.of_points import MAX_ERROR
 from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, paragraph
 from evalreport.report.sections import segments
 from evalreport.report.sections.metric import settings_note
 from evalreport.report.sections.parts import (
-    digits_of,
     estimate_cell,
     foremost,
     left_out,
@@ -16,10 +17,9 @@ from evalreport.report.sections.parts import (
 )
 from evalreport.report.view import DatasetView
 from evalreport.report.words.digits import Digits
-from evalreport.support.phrases import agree, listing, marked, sentences, shorten
+from evalreport.support.phrases import agree, count, listing, marked, sentences, shorten
 
 _MOST_MODELS = 30
-_MOST_REASONS = 3
 
 
 def section(dataset: DatasetView) -> Chapter:
@@ -41,22 +41,23 @@ def every_metric(dataset: DatasetView) -> list[Block]:
     widest = max(len(cell.note or cell.text) for metric in metrics for cell in [_score(dataset, models[-1], metric)])
     per_table = 6 if widest <= 14 else 5 if widest <= 19 else 4 if widest <= 24 else 3
     tables = -(-len(metrics) // per_table)
-    blocks: list[Block] = []
+    blocks: list[TableBlock] = []
     for table in range(tables):
         part = metrics[table * len(metrics) // tables : (table + 1) * len(metrics) // tables]
         headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in part)]
         rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in part)] for model in models]
         caption = "Every metric, continued" if table else f"Every metric{where(dataset)}"
         blocks.append(TableBlock(caption, headers, rows))
-    return blocks + paragraph(
+    note = sentences(
         "↓ lower is better; ↑ higher is better; ± nearer 0 is better, and above 0 is too high.",
-        "The best is in bold." if len(models) > 1 else "",
+        "Where a metric ranks the models, the best is in bold." if len(models) > 1 else "",
         "" if dataset.verdict.shortfalls else f"Small figures are {report.confidence} intervals.",
         *(settings_note(dataset, metric) for metric in metrics),
         *_undefined(dataset),
         left_out(models, dataset.verdict),
         "metrics.csv has the other ranges." if skipped else "",
     )
+    return [*blocks[:-1], replace(blocks[-1], note=note)]
 
 
 def _direction(dataset: DatasetView, metric: Metric) -> str:
@@ -68,16 +69,18 @@ def _direction(dataset: DatasetView, metric: Metric) -> str:
 
 def _score(dataset: DatasetView, model: str, metric: Metric) -> Cell:
     leads = len(dataset.ranking) > 1 and model in dataset.leaders.get(metric.key, ())
-    return estimate_cell(digits_of(dataset, metric), dataset.entry(model, metric), leads)
+    return estimate_cell(dataset.digits(metric), dataset.entry(model, metric), leads)
 
 
 def _undefined(dataset: DatasetView) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for metric in dataset.metrics.values():
-        if reasons := dataset.why_undefined(metric):
-            hidden = len(reasons[_MOST_REASONS:])
-            more = f"; and so on for {hidden} more {agree(hidden, 'model', 'models')}" if hidden else ""
-            why = dataset.report.shortened("; ".join(reasons[:_MOST_REASONS])) + more
+        reasons = {model: why for model in dataset.ranking if (why := dataset.entry(model, metric).reason)}
+        if reasons:
+            model, first = next(iter(reasons.items()))
+            others = sum(why != first for why in reasons.values())
+            more = f", and likewise for {count(others, 'other model')}" if others else ""
+            why = dataset.report.quoted(first, model) + more
             by_reason.setdefault(why, []).append(metric.label)
     return [
         f"{listing(labels, 6)} {agree(labels, 'is', 'are')} undefined because {why}."
@@ -91,14 +94,15 @@ def _by_segment(dataset: DatasetView) -> list[Block]:
     if len(models) <= 2 or not rows:
         return []
     digits, table = dataset.digits(), []
-    for row in rows:
+    header, names = segments.first_column(rows)
+    for name, row in zip(names, rows, strict=True):
         scores = {model: row.segment.scores[model].value for model in models}
         cells = [
             Cell(digits.showing_sign(score)(score), strong=model in row.segment.leaders)
             for model, score in scores.items()
         ]
-        table.append([row.cell, *cells])
-    headers = [Header("Segment"), *model_headers(dataset.report, models)]
+        table.append([name, *cells])
+    headers = [header, *model_headers(dataset.report, models)]
     return [TableBlock(f"{dataset.label()} of each model in each segment{where(dataset)}", headers, table)]
 
 

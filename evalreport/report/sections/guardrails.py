@@ -2,11 +2,12 @@
 
 from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.guardrails import Guardrail
-from evalreport.report.layout.blocks import Block, Bullets, Cell, Chapter, Header, TableBlock, Text
-from evalreport.report.sections.parts import bounds, digits_of, foremost, left_out, model_cell
+from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, TableBlock, Text
+from evalreport.report.sections.parts import bounds, foremost, left_out, model_cell
 from evalreport.report.view import DatasetView, Report
 from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.digits import Digits, exact, level
+from evalreport.report.words.guardrails import check_digits
 from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
 from evalreport.support.phrases import agree, count, marked, sentences, shorten
 
@@ -21,8 +22,7 @@ _EVIDENCE = {
 def section(report: Report) -> Chapter:
     verdict = report.verdict
     numbered = list(enumerate(verdict.guardrails, 1))
-    limits = [Text(_in_words(report, result), f"Guardrail {number}.") for number, result in numbered]
-    blocks: list[Block] = [Bullets(limits)]
+    blocks: list[Block] = [Text(_in_words(report, result), f"Guardrail {number}.") for number, result in numbered]
     models = list(dict.fromkeys([*foremost(report, verdict), *verdict.stopped[:3]]))
     for start in range(0, len(numbered), _PER_TABLE):
         some = numbered[start : start + _PER_TABLE]
@@ -90,19 +90,6 @@ def _in_words(report: Report, result: GuardrailResult) -> str:
     return sentences(rule, _EVIDENCE[guardrail.evidence], intervals)
 
 
-def _digits(report: Report, guardrail: Guardrail, check: GuardrailCheck, value: float) -> Digits:
-    """The metric's usual digits, unless they would print a value as the limit that it is not."""
-    digits = Digits(1)
-    if guardrail.metric and not (guardrail.allowance and guardrail.allowance.is_percent):
-        dataset = _dataset(report, guardrail, check.dataset)
-        if guardrail.metric in dataset.metrics:
-            digits = digits_of(dataset, dataset.metrics[guardrail.metric])
-    for limit in guardrail.allowed:
-        if limit != value and digits(limit) == digits(value):
-            return Digits.for_values([limit, value])
-    return digits
-
-
 def _cell(report: Report, result: GuardrailResult, model: str) -> Cell:
     guardrail, check = result.guardrail, result.checks[model]
     outcome = "passes" if check.passed else "fails"
@@ -110,7 +97,7 @@ def _cell(report: Report, result: GuardrailResult, model: str) -> Cell:
         return Cell(f"{outcome}: undefined", report.shortened(check.reason or ""), strong=not check.passed)
     if guardrail.allowance and model == report.baseline:
         return Cell(f"{outcome}: it is the baseline")
-    digits = _digits(report, guardrail, check, check.value)
+    digits = check_digits(_dataset(report, guardrail, check.dataset), guardrail, check.value)
     if guardrail.allowance:
         size = _with_unit(report, guardrail, digits(abs(check.value)), check.dataset)
         figure = f"{size} {'worse' if check.value > 0 else 'better'}" if check.value else "the same"

@@ -94,7 +94,7 @@ def _table(dataset: DatasetView, views: list[DatasetView]) -> TableBlock:
     ]
     note = sentences(
         "Each row is a level, not a segment: it covers all the data, and adding up makes fewer, larger cases.",
-        f"Only the level that decides is held to the {listing(apart)}." if apart else "",
+        f"Only the verdict that decides takes account of the {listing(apart)}." if apart else "",
         "Ranges do not add up, so the sums use point forecasts." if dataset.result.ranges else "",
         left_out(models, dataset.verdict),
     )

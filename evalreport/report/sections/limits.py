@@ -1,15 +1,20 @@
 """What the report does not show, above the place to sign it."""
 
-from evalreport.report.layout.blocks import Chapter, bullets
+from collections.abc import Sequence
+
+from evalreport.report.layout.blocks import Bullets, Chapter, Text
 from evalreport.report.view import DatasetView, Report
+from evalreport.report.words.catch import Catch
 from evalreport.report.words.certainty import scope
 from evalreport.report.words.findings import perfect_scores
+from evalreport.report.words.front import FURTHER_TITLE
 from evalreport.support.phrases import count, listing, sentences
 
 _MOST_DATASET_LIMITS = 8
 
 
-def section(report: Report) -> Chapter:
+def section(report: Report, further: Sequence[Catch]) -> Chapter:
+    """`further` are the catches that found no room on page one."""
     places: dict[str, list[str]] = {}
     for dataset in report.deciding:
         for text in filter(None, (*(limit.message for limit in dataset.scoring.limits), scope(dataset))):
@@ -33,10 +38,10 @@ def section(report: Report) -> Chapter:
             "If the gap between models drifts slowly under noise, "
             "the intervals can be far too narrow, and the data may not show it."
         )
-    heading = "What this comparison cannot show"
-    return Chapter(
-        "Limits and sign-off", heading, bullets([*particular, *filter(None, general)]), "sections/sign_off.html.j2"
-    )
+    told = {"scope", *(limit.code for dataset in report.deciding for limit in dataset.scoring.limits)}
+    points = [Text(catch.text, catch.lead) for catch in further if catch.code not in told]
+    points += [Text(text) for text in (*particular, *general) if text]
+    return Chapter(FURTHER_TITLE, "What this comparison cannot show", [Bullets(points)], "sections/sign_off.html.j2")
 
 
 def _for_these_periods(dataset: DatasetView) -> str:

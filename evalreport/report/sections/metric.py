@@ -19,6 +19,7 @@ from evalreport.report.layout.blocks import (
 from evalreport.report.layout.charts import INK, Line, Plot
 from evalreport.report.view import DatasetView, Report
 from evalreport.report.view.colours import OTHER_COLOUR
+from evalreport.report.view.units import one_of
 from evalreport.report.words.digits import exact
 from evalreport.report.words.metrics import season_note, setting
 from evalreport.report.words.questions import objection
@@ -69,7 +70,11 @@ def _declared(dataset: DatasetView) -> list[str]:
     for rate, direction in ((costs.under, "low"), (costs.over, "high")):
         if rate is not None:
             parts.append(f"Predicting too {direction} costs {_price(dataset, rate)}.")
-    if dataset.outcome_unit and (costs.under is not None or costs.over is not None):
+    if (
+        dataset.outcome_unit
+        and not one_of(dataset.outcome_unit)
+        and (costs.under is not None or costs.over is not None)
+    ):
         parts.append(f"Misses are measured in {dataset.outcome_unit}.")
     if choice.consistent and "prices" not in dataset.report.metric.needs:
         parts.append(f"{dataset.report.metric.label} is suited where {choice.because}.")
@@ -82,13 +87,14 @@ def _price(dataset: DatasetView, rate: float | CostColumn | tuple[Tier, ...]) ->
 
     if isinstance(rate, CostColumn):
         return f"each case's own rate, from the column {marked(shorten(rate.column, 40))}"
+    each = f"per {one_of(dataset.outcome_unit) or 'unit'}"
     if not isinstance(rate, tuple):
-        return f"{money(rate)} a unit"
+        return f"{money(rate)} {each}"
     tiers = []
     for tier in rate:
         fee = f" plus a fee of {money(tier.fee)}" if tier.fee else ""
         start = f"beyond {dataset.in_outcome_unit(exact(tier.beyond))}" if tier.beyond else "at first"
-        tiers.append(f"{money(tier.per_unit)} a unit{fee} {start}")
+        tiers.append(f"{money(tier.per_unit)} {each}{fee} {start}")
     return ", then ".join(tiers)
 
 
@@ -121,9 +127,12 @@ def _same_area(curve: Sequence[float | None]) -> list[float | None]:
 def glossary(report: Report) -> TableBlock:
     keys = dict.fromkeys(key for dataset in report.datasets.values() for key in dataset.metrics)
     # Every central range has the same two formulas.
-    metrics = {report.metrics[key].words.formula: report.metrics[key] for key in keys}.values()
+    by_formula: dict[str, list[Metric]] = {}
+    for key in keys:
+        by_formula.setdefault(report.metrics[key].words.formula, []).append(report.metrics[key])
     rows = []
-    for metric in metrics:
+    for alike in by_formula.values():
+        metric = min(alike, key=lambda one: abs((one.interval or 0) - 95))
         suits = "It suits the declared costs." if metric.key in report.results.metric_choice.suggested else ""
         use = sentences(f"Fits when {metric.words.fits}.", suits, metric.words.caution)
         rows.append([Cell(metric.label), Cell(use, metric.words.formula)])

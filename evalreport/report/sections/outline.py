@@ -2,7 +2,7 @@
 
 from string import ascii_uppercase
 
-from evalreport.report.layout.blocks import Block, Bullets, Chapter, Heading, Text, paragraph
+from evalreport.report.layout.blocks import Block, Chapter, Heading, paragraph
 from evalreport.report.sections import (
     calibration,
     cases,
@@ -22,7 +22,7 @@ from evalreport.report.sections import (
     series,
 )
 from evalreport.report.view import DatasetView, Report
-from evalreport.report.words.front import FURTHER_HEADING, FURTHER_TITLE, Front
+from evalreport.report.words.front import Front
 
 _FEW_DATASETS = 4  # beyond which each gets a row and a line, and no appendix
 
@@ -32,7 +32,6 @@ def chapters(report: Report, front: Front, audit_heading: str) -> dict[str, Chap
     main = report.main
     is_compared = main or len(report.verdict.ranking) > 1
     body = [
-        _further(front),
         evidence.section(report) if is_compared else None,
         guardrails.section(report) if report.verdict.guardrails else None,
         overview.section(report),
@@ -41,7 +40,7 @@ def chapters(report: Report, front: Front, audit_heading: str) -> dict[str, Chap
         ranking.section(report),
         costs.section(main.at(None)) if main else None,
         cases.section(report),
-        limits.section(report),
+        limits.section(report, front.further),
     ]
     others = [dataset for dataset in report.datasets.values() if main is None or dataset.key != main.key]
     appendix = [
@@ -52,11 +51,6 @@ def chapters(report: Report, front: Front, audit_heading: str) -> dict[str, Chap
     ]
     numbered = {str(number): chapter for number, chapter in enumerate(filter(None, body), 1)}
     return numbered | dict(zip(ascii_uppercase, filter(None, appendix), strict=False))
-
-
-def _further(front: Front) -> Chapter | None:
-    catches = Bullets([Text(catch.text, catch.lead) for catch in front.further])
-    return Chapter(FURTHER_TITLE, FURTHER_HEADING, [catches]) if front.further else None
 
 
 def _findings(dataset: DatasetView) -> list[Chapter | None]:

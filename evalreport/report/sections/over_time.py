@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from evalreport.plan.breakdowns import LEAD_TIME
-from evalreport.report.layout.blocks import Block, Chapter, Figure, Key, Panel, paragraph
+from evalreport.report.layout.blocks import Block, Chapter, Key, Panel, figures, paragraph
 from evalreport.report.layout.charts import INK, Area, Line, Plot
-from evalreport.report.sections.parts import Lean, foremost, left_out, model_keys, model_lines, rivals, where
-from evalreport.report.view import DatasetView
+from evalreport.report.sections.parts import Lean, foremost, in_focus, left_out, model_keys, model_lines, rivals, where
+from evalreport.report.view import DatasetView, known
 from evalreport.report.view.names import segment_value
-from evalreport.report.words.dates import when
+from evalreport.report.view.units import titled
+from evalreport.report.words.dates import axis_labels, when
 from evalreport.report.words.digits import exact
 from evalreport.results.forecasts import Trace
 from evalreport.results.sensitivity import Segment, Stretch
@@ -25,14 +26,18 @@ def section(dataset: DatasetView) -> Chapter | None:
     if not (traces or stretches or leads):
         return None
     noun = dataset.period if timeline and len(stretches) == timeline.periods else "time span"
-    blocks: list[Block] = []
+    blocks = paragraph(_course(dataset, stretches, noun))
     if traces:
         titles = [_title(dataset, trace) for trace in traces]
         caption = f"Forecasts against outcomes{where(dataset)}"
-        blocks.append(against_outcomes(caption, [(dataset, trace) for trace in traces], titles))
-    blocks += paragraph(_course(dataset, stretches, noun), _by_lead_time(dataset, leads))
-    if stretches or leads:
-        blocks.append(_error_and_bias(dataset, stretches, noun, leads))
+        blocks += against_outcomes(caption, [(dataset, trace) for trace in traces], titles)
+    if stretches:
+        ticks = axis_labels(dataset, [stretch.start for stretch in stretches])
+        blocks += _error_and_bias(dataset, noun, stretches, ticks, _what_a_point_is(dataset, stretches, noun))
+    if leads:
+        blocks += paragraph(_by_lead_time(dataset, leads))
+        note = "The lead time is how far ahead a forecast looked."
+        blocks += _error_and_bias(dataset, "lead time", list(leads.values()), list(leads), note)
     return Chapter("Over time", _finding(dataset, stretches, noun, leads), blocks)
 
 
@@ -42,23 +47,23 @@ def _title(dataset: DatasetView, trace: Trace) -> str:
     return dataset.titled("All cases" if max(trace.cases) == 1 else "All cases, on average")
 
 
-def against_outcomes(caption: str, traces: Sequence[tuple[DatasetView, Trace]], titles: Sequence[str]) -> Figure:
+def against_outcomes(caption: str, traces: Sequence[tuple[DatasetView, Trace]], titles: Sequence[str]) -> list[Block]:
     report, first = traces[0][0].report, traces[0][1]
     drawn = [m for m in rivals(report, report.verdict) if any(m in (*t.predictions, *t.bands) for _, t in traces)]
     banded = [model for model in drawn if model in first.bands][:1]
     panels = []
-    for (_, trace), title in zip(traces, titles, strict=True):
+    for (dataset, trace), title in zip(traces, titles, strict=True):
         x = range(len(trace.starts))
         curves = {model: trace.predictions[model] for model in drawn if model in trace.predictions}
         bands = {model: trace.bands[model] for model in banded if model in trace.bands}
         areas = [Area(report.colour(model), x, band.low, band.high) for model, band in bands.items()]
         lines = [Line(INK, x, trace.actual), *model_lines(report, x, curves)]
-        panels.append(Panel(title, Plot(lines, ticks=_ticks(trace.starts), areas=areas)))
+        panels.append(Panel(title, Plot(lines, ticks=_ticks(axis_labels(dataset, trace.starts)), areas=areas)))
     keys = [Key("Outcome", INK), *model_keys(report, (model for model in drawn if model in first.predictions))]
     for model in banded:
         label = f"{exact(first.bands[model].interval)}% range of {report.name(model)}"
         keys.append(Key(label, report.colour(model), "area"))
-    return Figure(caption, panels, keys, _how_drawn(traces, has_band=bool(banded)))
+    return figures(caption, panels, keys, _how_drawn(traces, has_band=bool(banded)))
 
 
 def _how_drawn(traces: Sequence[tuple[DatasetView, Trace]], has_band: bool) -> str:
@@ -95,16 +100,16 @@ def _finding(dataset: DatasetView, stretches: list[Stretch], noun: str, leads: d
         return f"The forecasts of {report.name(pair[0])}, and how they turned out"
     sign = -1 if dataset.metric.higher_is_better else 1
     scores = [(_score(part, pair[0]), _score(part, pair[1])) for part in parts]
-    known = [(ours, theirs) for ours, theirs in scores if ours is not None and theirs is not None]
-    if not known:
+    defined = [(ours, theirs) for ours, theirs in scores if ours is not None and theirs is not None]
+    if not defined:
         return f"The forecasts of {report.name(pair[0])}, and how they turned out"
-    ahead = sum(sign * (theirs - ours) > 1e-9 * abs(theirs) for ours, theirs in known)
-    tally = out_of(ahead, len(known), noun if stretches else "lead time")
+    ahead = sum(sign * (theirs - ours) > 1e-9 * abs(theirs) for ours, theirs in defined)
+    tally = out_of(ahead, len(defined), noun if stretches else "lead time")
     return f"{report.name(pair[0])} was ahead of {report.name(pair[1])} in {tally}"
 
 
 def _course(dataset: DatasetView, stretches: list[Stretch], noun: str) -> str:
-    model = rivals(dataset.report, dataset.verdict)[0]
+    model = in_focus(dataset)
     scored = [(score, stretch) for stretch in stretches if (score := stretch.scores[model]) is not None]
     if len({score for score, _ in scored}) < 2:
         return ""
@@ -123,7 +128,7 @@ def _course(dataset: DatasetView, stretches: list[Stretch], noun: str) -> str:
 
 
 def _by_lead_time(dataset: DatasetView, leads: dict[str, Segment]) -> str:
-    model = rivals(dataset.report, dataset.verdict)[0]
+    model = in_focus(dataset)
     scores = {lead: value for lead, segment in leads.items() if (value := segment.scores[model].value) is not None}
     if len(scores) < 2:
         return ""
@@ -132,31 +137,24 @@ def _by_lead_time(dataset: DatasetView, leads: dict[str, Segment]) -> str:
     return f"{dataset.report.name(model)} scores {near} at a lead time of {first}, and {far} at one of {last}."
 
 
-def _error_and_bias(dataset: DatasetView, stretches: list[Stretch], noun: str, leads: dict[str, Segment]) -> Figure:
-    report, lean = dataset.report, Lean(dataset)
-    models = foremost(report, dataset.verdict, 3 if len(stretches) > _FEW_POINTS else 4)
-    axes: list[tuple[str, Sequence[Stretch | Segment], list[str]]] = [
-        (noun, stretches, [stretch.start for stretch in stretches]),
-        ("lead time", list(leads.values()), list(leads)),
-    ]
+def _what_a_point_is(dataset: DatasetView, stretches: list[Stretch], noun: str) -> str:
+    if noun != dataset.period:
+        periods = count(known(dataset.scoring.timeline).periods, dataset.period)
+        return f"The {periods} are taken in {len(stretches)} time spans."
+    return "An origin is the date at which forecasts were made." if noun == "origin" else ""
+
+
+def _error_and_bias(
+    dataset: DatasetView, by: str, parts: Sequence[Stretch | Segment], names: list[str], note: str
+) -> list[Block]:
+    report, lean, x = dataset.report, Lean(dataset), range(len(parts))
+    models = foremost(report, dataset.verdict, 3 if len(parts) > _FEW_POINTS else 4)
+    errors = {model: [_score(part, model) for part in parts] for model in models}
+    biases = {model: [lean.within(part, model) for part in parts] for model in models}
     panels = []
-    for by, parts, names in axes:
-        x, ticks = range(len(parts)), _ticks(names)
-        errors = {model: [_score(part, model) for part in parts] for model in models}
-        biases = {model: [lean.within(part, model) for part in parts] for model in models}
-        bias = f"Bias{lean.unit and f' ({lean.unit})'} by {by}; above 0 is too high"
-        for title, curves in ((f"{dataset.label()} by {by}", errors), (bias, biases)):
-            if any(value is not None for curve in curves.values() for value in curve):
-                plot = Plot(
-                    model_lines(report, x, curves),
-                    ticks=ticks,
-                    with_zero=not dataset.metric.higher_is_better or curves is biases,
-                )
-                panels.append(Panel(title, plot))
-    timeline, note = dataset.scoring.timeline, ""
-    if timeline and stretches and noun != dataset.period:
-        note = f"The {count(timeline.periods, dataset.period)} are taken in {len(stretches)} time spans."
-    elif stretches and noun == "origin":
-        note = "An origin is the date at which forecasts were made, and the lead time is how far ahead they looked."
-    note = sentences(note, left_out(models, dataset.verdict))
-    return Figure(f"Error and bias{where(dataset)}", panels, model_keys(report, models), note)
+    for title, curves in ((dataset.label(), errors), (f"{titled('Bias', lean.unit)}; above 0 is too high", biases)):
+        if any(value is not None for curve in curves.values() for value in curve):
+            with_zero = curves is biases or not dataset.metric.higher_is_better
+            panels.append(Panel(title, Plot(model_lines(report, x, curves), ticks=_ticks(names), with_zero=with_zero)))
+    caption = f"Error{' and bias' if len(panels) > 1 else ''} by {by}{where(dataset)}"
+    return figures(caption, panels, model_keys(report, models), sentences(note, left_out(models, dataset.verdict)))

@@ -9,7 +9,7 @@ from evalreport.report.words.digits import exact
 from evalreport.report.words.findings import perfect_scores
 from evalreport.report.words.metrics import season_of
 from evalreport.report.words.questions import without_a_dataset
-from evalreport.support.phrases import listing, marked, out_of, sentences
+from evalreport.support.phrases import listing, out_of, sentences
 
 _MOST_ROWS = 40
 _MOST_NOTES = 12
@@ -22,14 +22,14 @@ def section(report: Report) -> Chapter | None:
     leader, several = report.verdict.leader, len(report.verdict.ranking) > 1
     datasets = list({**report.datasets, **{dataset.key: dataset for dataset in report.deciding}}.values())
     if report.main:
-        blocks = paragraph(f"Only {marked(report.main.name)} decides. The others are shown for comparison.")
+        blocks = paragraph(f"Only {report.main.name} decides. The others are shown for comparison.")
     else:
         combined = (
             "Errors are never pooled, since units may differ: each dataset counts the same, through ratios of scores."
         )
         blocks = paragraph(combined, perfect_scores(report), without_a_dataset(report) if several else "")
     blocks.append(_table(report, datasets))
-    notes = [f"In {marked(one.name)}: {text}" for one in datasets if one is not report.main and (text := _notable(one))]
+    notes = [f"In {one.name}: {text}" for one in datasets if one is not report.main and (text := _notable(one))]
     more = [f"results.json holds the like for {len(notes) - _MOST_NOTES} more datasets."] if notes[_MOST_NOTES:] else []
     blocks += bullets(notes[:_MOST_NOTES] + more)
     if report.main is None:
@@ -59,7 +59,7 @@ def _table(report: Report, datasets: list[DatasetView]) -> TableBlock:
             dataset.unit(),
             f"season {season}" if season else "",
         ]
-        row = [Cell(marked(dataset.name), ", ".join(filter(None, notes))), Cell(f"{dataset.cases:,}")]
+        row = [Cell(dataset.name, ", ".join(filter(None, notes))), Cell(f"{dataset.cases:,}")]
         ahead = sorted([dataset.leader, *dataset.verdict.tied])
         row += [Cell(dataset.figure(model), strong=several and model in ahead) for model in models]
         if several:
@@ -98,6 +98,6 @@ def _over_time(datasets: list[DatasetView]) -> list[Block]:
     if not (largest := sorted(traced, key=lambda dataset: -dataset.cases)[:_MOST_CHARTS]):
         return []
     which = f", in the {len(largest)} largest datasets" if len(largest) < len(traced) else ""
-    titles = [dataset.titled(f"{marked(dataset.name)}, on average") for dataset in largest]
+    titles = [dataset.titled(f"{dataset.name}, on average") for dataset in largest]
     traces = [(dataset, dataset.scoring.traces[0]) for dataset in largest]
-    return [over_time.against_outcomes(f"Forecasts against outcomes{which}", traces, titles)]
+    return over_time.against_outcomes(f"Forecasts against outcomes{which}", traces, titles)

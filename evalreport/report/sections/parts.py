@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from evalreport.metrics.of_distributions import WIS
 from evalreport.metrics.of_points import BIAS, BIAS_PERCENT
-from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Cell, Header, Key, Mark, NumberHeader, Ruler
 from evalreport.report.layout.charts import Line
 from evalreport.report.view import DatasetView, Report
@@ -23,6 +21,12 @@ def rivals(report: Report, verdict: GuardedVerdict) -> list[str]:
     """The model that is chosen or comes nearest, and then the one that it is up against, if there is one."""
     decision = VerdictWords(report, verdict, report.main)
     return [decision.subject] if decision.rival is None else [decision.subject, decision.rival]
+
+
+def in_focus(dataset: DatasetView) -> str:
+    """The model that a reader comes away with, or the one whose failing a guardrail needs explaining."""
+    decision = VerdictWords(dataset.report, dataset.verdict, dataset.report.main)
+    return decision.subject if decision.is_stopped else decision.favoured
 
 
 def foremost(report: Report, verdict: GuardedVerdict, most: int = _MOST_ROWS) -> list[str]:
@@ -64,13 +68,6 @@ def model_cell(report: Report, model: str) -> Cell:
 
 def model_headers(report: Report, models: Iterable[str], note: str = "") -> list[Header]:
     return [NumberHeader(report.name(model), note, colour=report.colour(model)) for model in models]
-
-
-def digits_of(dataset: DatasetView, metric: Metric) -> Digits:
-    if metric.key == BIAS_PERCENT.key:  # one near 0 would give all the others four decimals
-        return Digits(1)
-    is_part_of_wis = "paired levels" in metric.needs
-    return dataset.digits(WIS if is_part_of_wis else metric)
 
 
 def bounds(digits: Digits, low: float | None, high: float | None) -> str:
@@ -130,7 +127,7 @@ class Lean:
 
     @property
     def digits(self) -> Digits:
-        return digits_of(self._dataset, self.metric)
+        return self._dataset.digits(self.metric)
 
     def overall(self, model: str) -> float | None:
         score = self._dataset.scoring.scores[model].get(self.metric.key)

@@ -8,7 +8,7 @@ from evalreport.report.layout.blocks import Block, Figure, Heading, Panel, parag
 from evalreport.report.layout.charts import Plot
 from evalreport.report.sections.parts import model_keys, model_lines, where
 from evalreport.report.view import DatasetView, known
-from evalreport.report.words.digits import percent, rough
+from evalreport.report.words.digits import exact, percent
 from evalreport.results.sensitivity import PointSensitivity
 from evalreport.support.phrases import agree, count, listing, sentences
 
@@ -52,10 +52,13 @@ def in_a_line(dataset: DatasetView, point: PointSensitivity) -> list[str]:
     return said
 
 
+def _multiple(at: float) -> str:
+    return exact(float(f"{at:.3g}"))
+
+
 def _ratio(at: float) -> str:
-    """Such as "costs 3 times as much as"."""
-    text = rough(at, 3)
-    text = text.rstrip("0").rstrip(".") if "." in text else text
+    """Such as "3 times as much as"."""
+    text = _multiple(at)
     return "the same as" if text == "1" else f"{text} times as much as"
 
 
@@ -69,19 +72,19 @@ def _declared_ratio(dataset: DatasetView, point: PointSensitivity) -> str:
 def _by_direction(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     report, found, direction = dataset.report, point.cost_ratio_crossovers, point.direction
     declared = direction.declared_ratio
-    steps = [f"to {report.name(change.after)} at {rough(change.at, 3)}" for change in found[1:_MOST_CHANGES]]
+    steps = [f"to {report.name(change.after)} at {_multiple(change.at)}" for change in found[1:_MOST_CHANGES]]
     text = sentences(
         f"At one price per unit, {report.name(found[0].before)} is cheapest until too low costs "
         f"{_ratio(found[0].at)} too high, when {report.name(found[0].after)} takes over.",
         f"The lead then passes {listing(steps)}{', and on' if found[_MOST_CHANGES:] else ''}." if steps else "",
-        _declared_ratio(dataset, point),
         _bias_explains(dataset, found[0].before, found[-1].after),
+        _declared_ratio(dataset, point),
     )
     x = sorted({*(step / 20 for step in range(-20, 21)), *(math.log10(change.at) for change in found)})
     costs = {
         m: [10**at * known(direction.too_low[m]) + known(direction.too_high[m]) for at in x] for m in dataset.ranking
     }
-    flags = {math.log10(change.at): rough(change.at, 3) for change in found[:2]}
+    flags = {math.log10(change.at): _multiple(change.at) for change in found[:_MOST_CHANGES]}
     if declared and 0.1 <= declared <= 10:
         flags[math.log10(declared)] = "declared"
     frame = Plot([], "Price of too low, as a multiple of the price of too high", _RATIO_TICKS, flags=flags)
@@ -144,7 +147,7 @@ def _by_size(dataset: DatasetView, point: PointSensitivity) -> list[Block]:
     blocks += paragraph(text, _POWERS, _passes(dataset, point))
     if dataset.metric.rewards in ("median", "mean"):  # otherwise neither metric decides, and words are enough
         curves = {model: list(map(known, curve)) for model, curve in point.power_curves.models.items()}
-        flags = {change.at: f"{change.at:.2f}" for change in point.power_crossovers[:2]}
+        flags = {change.at: f"{change.at:.2f}" for change in point.power_crossovers[:_MOST_CHANGES]}
         frame = Plot([], "Power to which each miss is raised", _POWER_TICKS, flags=flags)
         caption = "Size of the errors as large misses count for more"
         blocks.append(_behind_best(dataset, caption, frame, point.power_curves.powers, curves))

@@ -21,8 +21,6 @@ from evalreport.report.layout.blocks import (
 )
 from evalreport.report.layout.charts import INK, Line, Plot
 from evalreport.report.sections.parts import (
-    bounds,
-    digits_of,
     estimate_cell,
     foremost,
     model_cell,
@@ -76,7 +74,8 @@ def _trust(dataset: DatasetView, model: str, shown: list[float]) -> str:
     promise = f"An honest {exact(promised)}% range holds {exact(promised)}% of the outcomes."
     if held.low is None or held.high is None:
         return f"{promise} There is too little data to say whether this one would in the long run."
-    span = f"Allowing for chance, this one holds {bounds(dataset.digits(widest), held.low, held.high)}%"
+    digits = dataset.digits(widest)
+    span = f"Allowing for chance, this one holds {digits(held.low)}% to {digits(held.high)}%"
     if held.high < promised:
         return f"{promise} {span}, so it is too narrow or misplaced: expect more surprises than it promises."
     if held.low > promised:
@@ -131,7 +130,7 @@ def _parts(dataset: DatasetView, models: list[str], subject: str) -> list[Block]
     for model in models:
         colour, spread, total = report.colour(model), dataset.value(model, WIS_SPREAD), dataset.value(model, WIS)
         bar = Cell(marks=[ruler.mark("bar", 0, spread, colour), ruler.mark("faint", spread, total, colour)])
-        charges = [Cell(digits_of(dataset, part)(dataset.value(model, part))) for part in parts]
+        charges = [Cell(dataset.digits(part)(dataset.value(model, part))) for part in parts]
         rows.append([model_cell(report, model), Cell(dataset.figure(model, WIS)), bar, *charges])
     headers = [Header("Model"), NumberHeader("WIS", dataset.unit(WIS)), PlotHeader(note="width, then misses")]
     headers += map(NumberHeader, ("Width", "Too high", "Too low"))

@@ -25,13 +25,13 @@ def section(report: Report) -> Chapter | None:
         *paragraph(*_decided_otherwise(report, list(leaders)), _first_dissent(dataset, dissent)),
         *_ranks(dataset, list(leaders)),
     ]
-    lines = [_by_cases(as_given)]
+    lines, changes = [_by_cases(as_given)], []
     if (point := as_given.point) and not scores_ranges(dataset):
-        blocks += point_errors.changes(as_given, point)
+        changes = point_errors.changes(as_given, point)
         lines = [*point_errors.in_a_line(as_given, point), *lines]
     if dataset.level:
         lines = [f"With nothing added up: {line}" for line in lines if line]
-    return Chapter(_TOPIC, _finding(report, leaders, dissent), [*blocks, *bullets(list(filter(None, lines)))])
+    return Chapter(_TOPIC, _finding(report, leaders, dissent), [*blocks, *bullets(list(filter(None, lines))), *changes])
 
 
 def _by_family(report: Report) -> dict[str, list[str]]:

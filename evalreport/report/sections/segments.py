@@ -35,9 +35,12 @@ class Row(NamedTuple):
     def phrase(self) -> str:
         return segment_phrase(self.column, self.value)
 
-    @property
-    def cell(self) -> Cell:
-        return Cell(f"{shorten(self.column, 24)}: {segment_value(self.value)}")
+
+def first_column(rows: list[Row]) -> tuple[Header, list[Cell]]:
+    """A value comes with its column's name, which is in the header if there is only one."""
+    if len({row.column for row in rows}) == 1:
+        return Header(shorten(rows[0].column, 24)), [Cell(segment_value(row.value)) for row in rows]
+    return Header("Segment"), [Cell(f"{shorten(row.column, 24)}: {segment_value(row.value)}") for row in rows]
 
 
 def every_segment(dataset: DatasetView) -> list[Row]:
@@ -167,13 +170,14 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
     ruler = Ruler(*(figure for gain in gains if gain for figure in (gain.value, gain.low, gain.high)))
     leaning = [m for m in models[:2] if any(lean.within(row.segment, m) is not None for row in rows)]
 
-    headers = [Header("Segment"), NumberHeader("Cases"), *model_headers(report, models)]
-    table = [[row.cell, Cell(f"{row.segment.cases:,}")] for row in rows]
+    header, names = first_column(rows)
+    headers = [header, NumberHeader("Cases"), *model_headers(report, models)]
+    table = [[name, Cell(f"{row.segment.cases:,}")] for name, row in zip(names, rows, strict=True)]
     for cells, row in zip(table, rows, strict=True):
         scores = [row.segment.scores[model].value for model in models]
         cells += [Cell(digits.showing_sign(score)(score)) for score in scores]
     if any(gains):
-        headers += [PlotHeader(note="worse ← 0 → better"), NumberHeader("Gain", dataset.unit(gap=True))]
+        headers += [PlotHeader(note="← worse, better →"), NumberHeader("Gain", dataset.unit(gap=True))]
         for cells, gain in zip(table, gains, strict=True):
             size = (
                 Cell(digits.showing_sign(gain.value)(gain.value), bounds(digits, gain.low, gain.high))

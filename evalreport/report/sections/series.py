@@ -22,29 +22,28 @@ from evalreport.results.forecasts import SeriesRecord
 from evalreport.support.phrases import capital, listing, out_of
 
 _LEAST_DRAWN = 8
+_MOST_WINNERS = 8
 
 
 def section(dataset: DatasetView) -> Chapter | None:
     if (record := dataset.scoring.series) is None:
         return None
-    report, groups = dataset.report, dataset.groups
+    report, groups, among = dataset.report, dataset.groups, dataset.in_groups
     model, rival = report.name(record.model), report.name(record.rival)
     winners = sorted((pair for pair in record.wins.items() if pair[1]), key=lambda pair: (-pair[1], pair[0]))
-    wins = listing((f"{report.name(winner)} in {won:,}" for winner, won in winners), 6)
+    wins = listing((f"{report.name(winner)} {among} {won:,}" for winner, won in winners[:_MOST_WINNERS]), _MOST_WINNERS)
     level = record.count - record.ahead_in - record.behind_in
     blocks = paragraph(
-        f"It is behind in {record.behind_in:,}" + (f" and level in {level:,}." if level else ".")
+        f"It is behind {among} {record.behind_in:,}" + (f" and level {among} {level:,}." if level else ".")
         if record.behind_in
         else "",
-        f"Counting each of the {groups} alike, whatever its size, the best model is {wins}."
-        if winners and len(record.wins) > 2
-        else "",
+        f"Of all the models, the best is {wins}." if winners and len(record.wins) > 2 else "",
         "Picking each one's winner after the fact would partly pick luck." if winners[1:] else "",
     )
     if record.count >= _LEAST_DRAWN:
         blocks.append(_spread_of_gains(dataset, record))
     blocks += _largest_losses(dataset, record)
-    heading = f"{model} is ahead of {rival} in {out_of(record.ahead_in, record.count, 'group', groups)}"
+    heading = f"{model} is ahead of {rival} {among} {out_of(record.ahead_in, record.count, 'group', groups)}"
     return Chapter(f"{capital(groups)} one by one", heading, blocks)
 
 
@@ -58,7 +57,7 @@ def _spread_of_gains(dataset: DatasetView, record: SeriesRecord) -> Figure:
         colour = report.colour(record.model if start >= 0 else record.rival)
         bars.append(Area(colour, [start + step / 20, end - step / 20], [0, 0], [groups, groups], opacity=0.85))
     ticks = {edge: exact(edge) for edge in edges[1::2]}
-    plot = Plot([], "Worse  ←  gain in percent of the error  →  better", ticks, bars)
+    plot = Plot([], "Worse  ←  gain in percent of the error  →  better", ticks, bars, counts=True)
     caption = f"The gain of {report.name(record.model)} over {report.name(record.rival)}{where(dataset)}"
     note = f"The outer bars hold all that lie beyond {exact(edges[-1])}%."
     return Figure(caption, [Panel(f"Number of {dataset.groups}", plot)], note=note)
@@ -73,7 +72,7 @@ def _largest_losses(dataset: DatasetView, record: SeriesRecord) -> list[Block]:
         ours, theirs = (dataset.with_unit(digits(score)) for score in (losses[0].score, losses[0].rival_score))
         scores = f"Where {model} loses most in total error, it scores {ours} against {theirs} for {rival}."
         is_defined = losses[0].score is not None and losses[0].rival_score is not None
-        named = f"“name_cases: true” in the config names the {dataset.groups} in which it loses most."
+        named = f"“name_cases: true” in the config names the {dataset.groups} where it loses most."
         return paragraph(scores, named) if is_defined else []
     rows = [
         [

@@ -45,7 +45,7 @@ def chart(report: Report, most: int) -> TableBlock:
     if board.has_intervals:
         headers.append(NumberHeader(note=f"{board.level} interval"))
     note = sentences(
-        f"{metric.label} is {metric.words.meaning}.",
+        board.definition,
         "" if report.main else "It is combined over the datasets by its geometric mean.",
         "" if scores.target is None else f"The dotted line on the bars is the target, {exact(scores.target)}.",
         _how_to_read(board),
@@ -65,10 +65,11 @@ def _how_to_read(board: Leaderboard) -> str:
     if not board.has_intervals:
         return ""
     if board.margin is None:
-        return "A line that reaches 0 shows no clear gap."
+        is_all_tied = len(board.report.verdict.tied) == len(board.estimates)
+        return "" if is_all_tied else "A line that crosses the upright one shows no clear gap."
     if not board.margin.amount:
-        return "To pass, a model’s whole line must lie right of the upright one."
-    return "To pass, a model’s whole line must lie right of the dotted margin."
+        return "To pass, a line must lie wholly right of the upright one."
+    return "To pass, a line must lie wholly right of the dotted margin."
 
 
 class _ScorePlot:
@@ -106,9 +107,13 @@ class _GapPlot:
             marks.append(ruler.mark("goal", self._margin))
         if (gap := self._board.estimates.get(model)) is None:
             return marks
-        if gap.low is not None or gap.high is not None:
+        if gap.low != gap.high:
             low = self._least if gap.low is None else max(gap.low, self._least)
             high = self._most if gap.high is None else max(gap.high, self._least)
             marks.append(ruler.mark("line", low, high, colour))
+            if low != gap.low:
+                marks.append(ruler.mark("more-left", low, colour=colour))
+            if gap.high is None:
+                marks.append(ruler.mark("more-right", high, colour=colour))
         value = known(gap.value)
         return [*marks, ruler.mark("dot" if value >= self._least else "beyond", max(value, self._least), colour=colour)]

@@ -3,8 +3,8 @@
 from evalreport.report.layout.blocks import Block, paragraph
 from evalreport.report.sections.parts import bounds, foremost
 from evalreport.report.view import DatasetView
-from evalreport.report.words.digits import rough
-from evalreport.report.words.thresholds import HOPELESS
+from evalreport.report.words.gaps import GapFigures
+from evalreport.report.words.thresholds import HOPELESS, Margin
 from evalreport.results.forecasts import Overrides
 from evalreport.results.verdict import BaselineTest, GapOverBaseline
 from evalreport.support.phrases import agree, count, listing
@@ -21,17 +21,21 @@ def paragraphs(dataset: DatasetView) -> list[Block]:
     return blocks
 
 
-def _size(dataset: DatasetView, gap: GapOverBaseline) -> str:
+def _size(dataset: DatasetView, gap: GapOverBaseline, figure: GapFigures) -> str:
     if gap.percent.value is None or gap.percent.value < HOPELESS or dataset.metric.higher_is_better:
         return dataset.with_unit(dataset.digits().showing_sign(gap.value)(abs(gap.value or 0)), gap=True)
-    return f"{rough(abs(gap.percent.value))}%"
+    return f"{figure(gap.percent.value).lstrip('−')}%"
 
 
 def _over_naive(dataset: DatasetView, test: BaselineTest) -> list[Block]:
     """With no interval, since the table of scores has the one that decides for most of these pairs."""
     report = dataset.report
     gaps = {model: test.models[model] for model in foremost(report, dataset.verdict) if model in test.models}
-    sized = {model: f"{report.name(model)} ({_size(dataset, gap)})" for model, gap in gaps.items()}
+    figure = GapFigures([gap.percent for gap in gaps.values()], None)
+    if (tested := dataset.verdict.baseline_test) and tested.baseline == test.baseline:
+        margin = Margin(report, tested, dataset)
+        figure = margin.figure if margin.in_percent else figure
+    sized = {model: f"{report.name(model)} ({_size(dataset, gap, figure)})" for model, gap in gaps.items()}
     better = [sized[model] for model, gap in gaps.items() if (gap.value or 0) > 0]
     worse = [sized[model] for model, gap in gaps.items() if (gap.value or 0) < 0]
     unsummed = ", with nothing added up," if dataset.result.levels else ""

@@ -18,7 +18,7 @@ from evalreport.results.dataset import LevelResult, Scoring
 from evalreport.results.evaluation import Notice
 from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import PointSensitivity
-from evalreport.support.phrases import isolated, listing, plural_of_column, shorten
+from evalreport.support.phrases import isolated, listing, marked, plural_of_column, shorten
 
 if TYPE_CHECKING:
     from evalreport.report.view.report import Report
@@ -35,7 +35,7 @@ class DatasetView:
     """
 
     def __init__(self, report: "Report", name: str, level: str | None = None) -> None:
-        self.report, self.key, self.name = report, name, shorten(name, LONGEST_NAME)
+        self.report, self.key, self.name = report, name, marked(shorten(name, LONGEST_NAME))
         self.result = result = report.results.datasets[name]
         self.level = level
         self.sums: LevelResult | None = None if level is None else result.levels[level]
@@ -57,6 +57,7 @@ class DatasetView:
         self.outcome = result.outcome.name or "the outcome"
         self.outcome_unit = isolated(shorten(result.outcome.unit or "", 30))
         self.groups = plural_of_column(self._group_column)
+        self.in_groups = "in" if self.groups in ("series", "groups") else "for"  # one is ahead for 3 patients
         self._digits: dict[str, Digits] = {}
 
     def at(self, level: str | None) -> "DatasetView":
@@ -97,7 +98,7 @@ class DatasetView:
     def step(self) -> str:
         """The calendar's noun for one step. Where it has only numbers, the time column's name may tell."""
         calendar, column = self.result.calendar, (self.result.declared.time or "").lower()
-        if calendar and calendar.description != "numbered periods":
+        if calendar and calendar.period != "period":
             return calendar.period
         return column if column in _PERIODS else "period"
 
@@ -118,10 +119,6 @@ class DatasetView:
     def value(self, model: str, metric: Metric | None = None) -> float:
         """Of a score that is defined."""
         return known(self.entry(model, metric).value)
-
-    def why_undefined(self, metric: Metric) -> list[str]:
-        reasons = (self.entry(model, metric).reason for model in self.ranking)
-        return list(dict.fromkeys(filter(None, reasons)))
 
     def digits(self, metric: Metric | None = None) -> Digits:
         metric = metric or self.metric

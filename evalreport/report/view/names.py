@@ -6,6 +6,28 @@ from evalreport.results.evaluation import Evaluation
 from evalreport.support.phrases import isolated, marked, short_names, shorten
 
 LONGEST_NAME = 44
+_SMALL_WORDS = {
+    "all",
+    "an",
+    "and",
+    "any",
+    "both",
+    "it",
+    "no",
+    "none",
+    "not",
+    "one",
+    "or",
+    "other",
+    "the",
+    "this",
+    "yes",
+}
+
+
+def reads_as_prose(name: str) -> bool:
+    """Whether italics are too faint to keep a name from being read as a word of its sentence."""
+    return name.lower() in _SMALL_WORDS or (len(name) == 1 and name.isalpha())
 
 
 def column_name(column: str) -> str:

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from evalreport.metrics.of_distributions import WIS
+from evalreport.metrics.of_points import BIAS_PERCENT
 from evalreport.metrics.record import Metric
-from evalreport.report.words.digits import Digits
+from evalreport.report.words.digits import PERCENT, Digits
 
 if TYPE_CHECKING:
     from evalreport.report.view.dataset import DatasetView
@@ -12,6 +14,12 @@ if TYPE_CHECKING:
 def digits_for(dataset: "DatasetView", metric: Metric) -> Digits:
     if metric.is_signed and metric.unit == "outcome":
         return dataset.outcome_digits
+    if metric.key == BIAS_PERCENT.key or (metric.interval and metric.unit == "percent"):
+        return PERCENT
+    if metric.interval:  # the widths of all the ranges
+        return dataset.outcome_digits
+    if "paired levels" in metric.needs:  # the parts of WIS
+        return dataset.digits(WIS)
     # Scores of a like size get the same decimals in every dataset.
     own = _telling_apart(dataset, metric)
     others = [

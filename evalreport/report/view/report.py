@@ -65,6 +65,13 @@ class Report:
             return message
         return re.sub("|".join(map(re.escape, long)), lambda found: self.name(found[0]), message)
 
+    def quoted(self, message: str, model: str | None) -> str:
+        """A message from the results about one model, with its name set apart where it can be no other word."""
+        pieces = re.split(rf"(?<![\w-]){re.escape(model)}(?![\w-])", message) if model else []
+        if model is None or len(pieces) != 2:
+            return self.shortened(message)
+        return self.name(model).join(map(self.shortened, pieces))
+
     def is_stricter(self, test: BaselineTest | TargetTest) -> bool:
         """Whether a test's level was raised because several models were tried."""
         return not math.isclose(test.level, self.declared.confidence)

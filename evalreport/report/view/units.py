@@ -1,5 +1,7 @@
 """The unit of a score, and how it is joined to a number or a title."""
 
+import re
+
 from evalreport.metrics.record import Metric
 
 
@@ -12,6 +14,13 @@ def unit_of(metric: Metric, outcome: str, currency: str, gap: bool) -> str:
         "currency": currency,
         "none": "",
     }[metric.unit]
+
+
+def one_of(unit: str) -> str:
+    """The unit as it follows "per", or nothing where its singular is not plain."""
+    if re.fullmatch("[a-z]{2,}(?:[bcdfgklmnprtwy]|[tlrn]e)s", unit):
+        return unit.removesuffix("s")
+    return "" if unit.endswith("s") or " " in unit else unit
 
 
 def quantity(number: str, unit: str) -> str:

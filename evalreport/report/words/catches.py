@@ -7,14 +7,14 @@ from evalreport.report.view import DatasetView, known
 from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.dates import when
-from evalreport.report.words.digits import Digits, exact, rough_beside
+from evalreport.report.words.digits import PERCENT, exact
 from evalreport.report.words.metrics import setting
 from evalreport.report.words.size import compared, error_ratio, too_high_or_low
 from evalreport.report.words.thresholds import segments_off_target
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.base import Score
 from evalreport.results.verdict import Verdict
-from evalreport.support.phrases import agree, capital, count, listing, sentences
+from evalreport.support.phrases import agree, capital, count, sentences
 
 _LARGE_BIAS = 5  # percent of the total outcome
 _MUCH_WORSE = 2  # times the usual error; in a period of a few cases, one more
@@ -62,11 +62,11 @@ def _other_level(dataset: DatasetView, model: str) -> Catch | None:
     place = view.added_up or f"for {single_cases(view)}"
     cause = _bias_as_cause(view, model, rival)
     doubt = "" if shown else " The gap itself could be chance."
-    others = [other.added_up or f"for {single_cases(other)}" for other, _ in losses if other is not view]
+    others = len(losses) - 1
     text = sentences(
         f"{capital(place)}, the error of {report.name(model)} is {compared(error_ratio(view, model, rival))} that of "
         f"{report.name(rival)}{cause}.{doubt}",
-        f"It also loses the lead when {listing(others, 3, 'or')}." if others and view.sums and not dataset.sums else "",
+        f"It also loses the lead in {count(others, 'other kind')} of total." if others and not dataset.sums else "",
     )
     use = "totals" if view.sums else single_cases(view)
     lead = f"Not for {use}." if shown or cause else f"Perhaps not for {use}."
@@ -176,7 +176,7 @@ def _ranges(dataset: DatasetView, model: str) -> Catch | None:
         is_narrow = held.value < aim
         text = (
             f"The {exact(aim)}% range of {dataset.report.name(model)} held {'only ' if is_narrow else ''}"
-            f"{rough_beside(held.value, 100)}% of the outcomes{'' if shown else ', though that could be chance'}."
+            f"{PERCENT(held.value)}% of the outcomes{'' if shown else ', though that could be chance'}."
         )
         lead = f"Its ranges {'are' if shown else 'look'} too {'narrow' if is_narrow else 'wide'}."
         return Catch("ranges", Bearing.WEIGHS if is_narrow or shown else Bearing.QUALIFIES, lead, text)
@@ -188,7 +188,7 @@ def _overrides(dataset: DatasetView) -> Iterator[Catch]:
     for model, made in added.overrides.items() if added else ():
         if made.gain is None or (made.gain.value or 0) >= 0:
             continue
-        shown, digits = (made.gain.high or 0) < 0, Digits.for_values([made.score, made.fallback_score])
+        shown, digits = (made.gain.high or 0) < 0, dataset.digits().apart(made.score, made.fallback_score)
         text = (
             f"On the {count(made.cases, 'case')} where {report.name(model)} gave its own prediction, its "
             f"{dataset.metric.term} is {dataset.with_unit(digits(made.score))}, against "
@@ -216,7 +216,7 @@ def _segment(dataset: DatasetView, model: str) -> Catch | None:
     (column, name, segment), report = found[0], dataset.report
     rival, leader = segment.beat_leader[0], report.name(dataset.leader)
     values = [segment.scores[one].value for one in (rival, dataset.leader)]
-    better, worse = map(Digits.for_values(values), values)
+    better, worse = map(dataset.digits().apart(*values), values)
     text = sentences(
         f"Where {segment_phrase(column, name)}, {report.name(rival)} is shown to beat {leader}: "
         f"{dataset.metric.term} {better} against {dataset.with_unit(worse)}.",

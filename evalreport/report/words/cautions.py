@@ -7,6 +7,7 @@ from evalreport.report.view import DatasetView, Report
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.certainty import scope
 from evalreport.report.words.findings import perfect_scores
+from evalreport.report.words.metrics import stance
 from evalreport.report.words.questions import objection, without_a_dataset
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.evaluation import Notice
@@ -52,11 +53,7 @@ def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[C
         elif notice.code == "worse_than_mean" and notice.model == decision.favoured:
             if not (notice.model == decision.report.baseline and decision.report.baseline_is_naive):
                 yield Catch(notice.code, Bearing.WEIGHS, "The predictions are poor.", _said(dataset, notice))
-        elif notice.code not in ("extra_ids", "not_yet_due") and notice.model in (
-            None,
-            decision.subject,
-            *decision.best,
-        ):
+        elif _bears_on(decision, notice):
             yield Catch(notice.code, Bearing.QUALIFIES, "Check the inputs.", _said(dataset, notice))
     for limit in dataset.scoring.limits:
         if limit.code in _LIMITS:
@@ -66,6 +63,12 @@ def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[C
             yield Catch(limit.code, Bearing.QUALIFIES, "Take care.", limit.message)
     if decision.dataset is None and (reach := scope(dataset)):
         yield Catch("scope", Bearing.QUALIFIES, "The verdict is narrow.", reach)
+
+
+def _bears_on(decision: VerdictWords, notice: Notice) -> bool:
+    if notice.code == "history_gaps":
+        return "history" in decision.report.metric.needs
+    return notice.code not in ("extra_ids", "not_yet_due") and notice.model in (None, decision.subject, *decision.best)
 
 
 def _said(dataset: DatasetView, notice: Notice) -> str:
@@ -78,7 +81,7 @@ def _said(dataset: DatasetView, notice: Notice) -> str:
         twins = [other for other in dataset.ranking if scores[other] == scores[model]]
         if len(twins) > 1:
             return f"{report.names(twins)} make the same prediction on every case."
-    return report.shortened(notice.message)
+    return report.quoted(notice.message, model)
 
 
 def _earlier_choice(report: Report) -> Iterator[Catch]:
@@ -88,7 +91,7 @@ def _earlier_choice(report: Report) -> Iterator[Catch]:
         if before and before.qualified[:1] != report.verdict.qualified[:1]:
             chosen = report.name(before.qualified[0]) if before.qualified else "no model"
             over = " over the baseline" if before.action else ""
-            metric = METRICS[earlier.primary_metric].term
-            text = f"Judged as it was earlier, by {metric}, {chosen} would have been chosen{over}."
+            rule = stance(None, METRICS[earlier.primary_metric])
+            text = f"By the earlier rule, in which {rule}, {chosen} would have been chosen{over}."
             yield Catch("earlier_choice", Bearing.DECIDES, "The rule changed the choice.", text)
             return

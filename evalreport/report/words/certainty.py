@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection
+from typing import NamedTuple
 
 from evalreport.analysis.inference.blocks import LEAST_BLOCKS
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.dates import dates_covered
 from evalreport.report.words.digits import exact, rough
+from evalreport.report.words.gaps import GapFigures
 from evalreport.report.words.size import error_ratio
 from evalreport.results.verdict import Shortfall, Verdict
 from evalreport.support.phrases import agree, count, listing, sentences
@@ -20,20 +22,34 @@ _ACROSS = {
 }
 
 
-def lead(report: Report, verdict: Verdict, dataset: DatasetView | None, rivals: list[str], with_bound: bool) -> str:
-    """The leader against some of its rivals. `with_bound` adds the most that choosing it could cost."""
+class Unbeaten(NamedTuple):
+    """Rivals that are behind the leader, but may yet be the best."""
+
+    close: list[str]
+    far: list[str]
+
+
+def unbeaten(report: Report, verdict: Verdict, dataset: DatasetView | None, rivals: list[str]) -> Unbeaten:
+    still_open = [model for model in rivals if model in verdict.too_close_to_call and model not in verdict.tied]
+    close = [model for model in still_open if _is_close(report, dataset, model, verdict.leader)]
+    return Unbeaten(close, [model for model in still_open if model not in close])
+
+
+def too_close(report: Report, verdict: Verdict, close: list[str], also_pass: bool) -> str:
+    also = f" also {agree(close, 'passes', 'pass')}, and" if also_pass else ""
+    said = (
+        f"{report.names(close)}{also} {agree(close, 'is', 'are')} too close to {report.name(verdict.leader)} to call."
+    )
+    return said if close else ""
+
+
+def not_ruled_out(report: Report, far: list[str]) -> str:
+    return f"The test cannot rule out {report.names(far, last='or')} as best, despite larger errors." if far else ""
+
+
+def clear_lead(report: Report, verdict: Verdict, rivals: list[str]) -> str:
+    """Over rivals that are all beaten."""
     leader = report.name(verdict.leader)
-    tied = [model for model in rivals if model in verdict.tied]
-    unbeaten = [model for model in rivals if model in verdict.too_close_to_call and model not in tied]
-    close = [model for model in unbeaten if _is_close(report, dataset, model, verdict.leader)]
-    far = [model for model in unbeaten if model not in close]
-    if tied or unbeaten:
-        return sentences(
-            f"{report.names([verdict.leader, *tied])} tie." if tied else "",
-            f"{report.names(close)} {agree(close, 'is', 'are')} too close to {leader} to call." if close else "",
-            f"The test cannot rule out {report.names(far, last='or')} as best, despite larger errors." if far else "",
-            _at_worst(report, verdict, dataset, unbeaten) if unbeaten and with_bound else "",
-        )
     if not rivals:
         return ""
     if indirect := [model for model in rivals if (verdict.gaps[model].low or 0) <= 0]:
@@ -54,14 +70,16 @@ def _is_close(report: Report, dataset: DatasetView | None, model: str, leader: s
     return ratio is not None and ratio <= _CLOSE
 
 
-def _at_worst(report: Report, verdict: Verdict, dataset: DatasetView | None, close: list[str]) -> str:
+def at_worst(report: Report, verdict: Verdict, dataset: DatasetView | None, close: list[str]) -> str:
+    """The most that choosing the leader could cost."""
     lows = {model: verdict.gaps[model].low for model in close}
     if unbounded := [model for model, low in lows.items() if low is None]:
         return f"No bound can be given on the gap to {report.names(unbounded)}."
     rival = min(lows, key=lambda model: known(lows[model]))
     if not (low := lows[rival]):
         return ""
-    size, name, leader = rough(-low, toward=1), report.name(rival), report.name(verdict.leader)
+    size = GapFigures.to_leader(verdict, dataset)(low, -1).lstrip("−")
+    name, leader = report.name(rival), report.name(verdict.leader)
     amount = dataset.with_unit(size, gap=True) if dataset else f"{size}%"
     return f"{name} could be up to {amount} better; choosing {leader} is unlikely to cost more than that."
 

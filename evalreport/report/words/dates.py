@@ -1,10 +1,12 @@
 """Days, and the time that a test covers, as people write it."""
 
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, datetime
 
 from evalreport.report.view import DatasetView
 from evalreport.support.phrases import agree, shorten
 
+_MOST_LABELS = 10  # that fit under a chart
 _MONTHS = "January February March April May June July August September October November December"
 
 
@@ -22,6 +24,25 @@ def when(dataset: DatasetView, first: str, last: str) -> str:
     """From one period's label to another's."""
     start, end = _period(dataset, first), _period(dataset, last)
     return start if start == end else f"{start} to {end}"
+
+
+def axis_labels(dataset: DatasetView, labels: Sequence[str]) -> list[str]:
+    """As short as still tells the periods apart."""
+    try:
+        moments = [datetime.fromisoformat(label) for label in labels if "-" in label]
+    except ValueError:
+        moments = []
+    if len(moments) < len(labels):
+        return list(labels)
+    if dataset.step in ("year", "quarter"):
+        return [_period(dataset, label) for label in labels]
+    months = [_MONTHS.split()[moment.month - 1][:3] for moment in moments]
+    pairs = zip(moments, months, strict=True)
+    if dataset.step == "month":
+        return [f"{month} {moment.year}" for moment, month in pairs]
+    if len({moment.date() for moment in moments}) < min(len(moments), _MOST_LABELS):
+        return [f"{moment.day} {month} {moment:%H:%M}" for moment, month in pairs]
+    return [f"{moment.day} {month} {moment.year}" for moment, month in pairs]
 
 
 def dates_covered(dataset: DatasetView) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 _SIGNIFICANT = 3
 _MOST_DECIMALS = 10
+_LARGE_AMOUNTS = ((1e9, "billion"), (1e6, "million"))
 _TIE = 1e-10
 
 
@@ -46,6 +47,10 @@ class Digits:
             return self
         return Digits(needed) if needed <= _MOST_DECIMALS else Digits(2, True)
 
+    def apart(self, first: float | None, second: float | None) -> "Digits":
+        """These digits, unless they would print two different values alike."""
+        return self if first == second or self(first) != self(second) else Digits.for_values([first, second])
+
     def span(self, low: float | None, high: float | None) -> str:
         if low is None or high is None:
             return ""
@@ -54,6 +59,9 @@ class Digits:
 
     def _tell_apart(self, pairs: list[tuple[float, float]]) -> bool:
         return all(self(first) != self(second) for first, second in pairs)
+
+
+PERCENT = Digits(1)  # for a bias, a guardrail's gap or the share that a range holds, wherever it is printed
 
 
 def exact(value: float) -> str:
@@ -90,10 +98,30 @@ def rough_beside(value: float, limit: float, toward: int = 0) -> str:
 
 
 def money(value: float, significant: int = 3, toward: int = 0) -> str:
-    for size, word in ((1e9, "billion"), (1e6, "million")):
+    for size, word in _LARGE_AMOUNTS:
         if size <= abs(value) < 1000 * size:
             return f"{rough(value / size, significant, toward)} {word}"
     return rough(value, significant, toward)
+
+
+@dataclass(frozen=True)
+class Money:
+    """Large amounts in one table, which share their word and their decimals."""
+
+    digits: Digits
+    divisor: float = 1
+    word: str = ""
+
+    @classmethod
+    def for_size(cls, size: float) -> "Money":
+        for divisor, word in _LARGE_AMOUNTS:
+            if divisor <= size < 1000 * divisor:
+                return cls(Digits(1 if size >= 10 * divisor else 2), divisor, word)
+        return cls(Digits.for_values([size]))
+
+    def __call__(self, value: float | None) -> str:
+        amount = value and value / self.divisor
+        return f"{self.digits.showing_sign(amount)(amount)} {self.word}".rstrip()
 
 
 def percent(share: float) -> str:

@@ -12,11 +12,10 @@ from evalreport.report.words.guardrails import guardrail_catches, what_stopped_i
 from evalreport.report.words.headline import headline, question
 from evalreport.report.words.questions import questions
 from evalreport.report.words.verdict import VerdictWords
-from evalreport.support.phrases import count, sentences
+from evalreport.support.phrases import count
 
-_WORDS = 200
-FURTHER_TITLE = "More cautions"  # as the contents list it
-FURTHER_HEADING = "What else could change the decision"
+_WORDS = 190  # and the pointer to the rest
+FURTHER_TITLE = "Limits and sign-off"  # as the contents list it
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,8 @@ class Front:
         decision = VerdictWords(report, report.verdict, report.main)
         found = [*guardrail_catches(decision), *cautions(decision), *_in_datasets(decision)]
         answer = headline(decision, _use(report, found))
-        paragraphs, answers = list(filter(None, decision.explanation())), questions(report)
-        if decision.is_stopped:
-            paragraphs[0] = sentences(paragraphs[0], what_stopped_it(decision))
+        guardrail = what_stopped_it(decision) if decision.is_stopped else ""
+        paragraphs, answers = list(filter(None, decision.explanation(answer, guardrail))), questions(report)
         said = [answer, *paragraphs, *(f"{asked.question} {asked.short} {asked.text}" for asked in answers)]
         catches, further = compete(found, _WORDS - len(" ".join(said).split()))
         return cls(question(report), answer, paragraphs, catches, further, answers)

@@ -8,11 +8,11 @@ from evalreport.plan.guardrails import Guardrail
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.view.names import column_name, segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
-from evalreport.report.words.digits import exact, rough_beside
+from evalreport.report.words.digits import PERCENT, Digits, exact
 from evalreport.report.words.size import too_high_or_low
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
-from evalreport.support.phrases import agree, capital, count, out_of, sentences
+from evalreport.support.phrases import agree, capital, count, marked, out_of, sentences, shorten
 
 
 def guardrail_catches(decision: VerdictWords) -> Iterator[Catch]:
@@ -52,13 +52,13 @@ def breaches(report: Report, model: str, most: int = 1) -> str:
 def _breach(report: Report, result: GuardrailResult, model: str) -> str:
     guardrail, check, name = result.guardrail, result.checks[model], report.name(model)
     dataset = report.datasets[check.dataset or report.results.deciding[0]].at(guardrail.level)
-    what = METRICS[guardrail.metric].term if guardrail.metric else column_name(known(guardrail.fact))
+    what = METRICS[guardrail.metric].term if guardrail.metric else marked(shorten(known(guardrail.fact), 40))
     place = _place(dataset, guardrail, check)
     if check.value is None:
         why = report.shortened(known(check.reason))
         return capital(f"{place}the {what} of {name} cannot be checked: {why}.")
     least, most = guardrail.allowed
-    size = rough_beside(check.value, least if check.value < least else most)
+    size = check_digits(dataset, guardrail, check.value)(check.value)
     if guardrail.allowance:
         if guardrail.metric and guardrail.allowance.is_percent:
             what = METRICS[guardrail.metric].words.loss_name or what
@@ -80,7 +80,24 @@ def _breach(report: Report, result: GuardrailResult, model: str) -> str:
         if guardrail.by and check.failing_segments > 1
         else ""
     )
-    return sentences(capital(f"{place}{found}; {limit}{unproven}."), spread)
+    return sentences(capital(f"{place}{found}; {limit}{unproven}."), spread, _gloss(report, guardrail))
+
+
+def check_digits(dataset: DatasetView, guardrail: Guardrail, value: float) -> Digits:
+    """The metric's usual digits, unless they would print a value as the limit that it is not."""
+    digits = PERCENT
+    if guardrail.metric in dataset.metrics and not (guardrail.allowance and guardrail.allowance.is_percent):
+        digits = dataset.digits(dataset.metrics[guardrail.metric])
+    least, most = guardrail.allowed
+    return digits.apart(value, least if abs(value - least) < abs(value - most) else most)
+
+
+def _gloss(report: Report, guardrail: Guardrail) -> str:
+    """The chart explains the primary metric, and a bias is told in plain words."""
+    if guardrail.metric in (None, report.metric.key, BIAS_PERCENT.key):
+        return ""
+    metric = METRICS[known(guardrail.metric)]
+    return f"{metric.label} is {metric.words.meaning}."
 
 
 def _place(dataset: DatasetView, guardrail: Guardrail, check: GuardrailCheck) -> str:

@@ -1,7 +1,8 @@
 """The leading models with their scores, and their gains over the baseline or else their gaps to the leader."""
 
 from evalreport.report.view import Report, known
-from evalreport.report.words.digits import Digits, level, rough
+from evalreport.report.words.digits import Digits, level
+from evalreport.report.words.gaps import GapFigures
 from evalreport.report.words.metrics import season_note
 from evalreport.report.words.thresholds import HOPELESS
 from evalreport.report.words.verdict import VerdictWords
@@ -23,7 +24,7 @@ class Leaderboard:
             unit = "points" if dataset.unit() == "%" else ""
         else:
             self.values = {model: 100 * known(ratio) for model, ratio in report.across.relative.items()}
-            self._digits = Digits.for_values([99.9, *self.values.values()])
+            self._digits = Digits.for_values(self.values.values(), size=99)
             self.score_label, self.score_unit, unit = "Error", "best = 100", "%"
 
         self.margin = margin = decision.margin
@@ -33,11 +34,20 @@ class Leaderboard:
             self.estimates = {model: margin.gain(model) for model in margin.test.models}
             self.level, unit = level(margin.test.level), "%" if margin.in_percent else unit
         self.gap_label = sentences("Gain" if margin else "Gap", unit and f"({unit})")
-        self.has_intervals = any(gap.low is not None or gap.high is not None for gap in self.estimates.values())
+        self.figure = margin.figure if margin else GapFigures.to_leader(report.verdict, dataset)
+        # Models that are alike on every case have an interval of no length, which is not worth printing.
+        self.has_intervals = any(gap.low != gap.high for gap in self.estimates.values())
 
     @property
     def score_heading(self) -> str:
         return sentences(self.score_label, self.score_unit and f"({self.score_unit})")
+
+    @property
+    def definition(self) -> str:
+        """Of the metric, unless the sentence that gives the scores has explained it."""
+        metric = self.report.metric
+        is_explained = self.report.main and f"({metric.term}, " in metric.words.reading
+        return "" if is_explained else f"{metric.label} is {metric.words.meaning}."
 
     @property
     def note(self) -> str:
@@ -82,15 +92,8 @@ class Leaderboard:
             return "ties" if self.report.verdict.tied else "leads", ""
         if self.margin and self.margin.in_percent and known(gap.value) < HOPELESS:
             return "far worse", ""
-        size = self._figure(gap.value, 0)
-        if gap.low is None and gap.high is None:
-            return size, ""
-        return size, f"({self._figure(gap.low, -1)} to {self._figure(gap.high, 1)})"
-
-    def _figure(self, value: float | None, toward: int) -> str:
-        if value is None:
-            return "no bound"
-        return self.margin.figure(value, toward) if self.margin else rough(value, toward=toward)
+        size = "ties" if self.margin is None and model in self.report.verdict.tied else self.figure(known(gap.value))
+        return size, "" if gap.low == gap.high else f"({self.figure.span(gap)})"
 
 
 def _seasons(report: Report) -> list[str]:

@@ -31,8 +31,14 @@ def season_note(dataset: DatasetView, metric: Metric) -> str:
 
 def supposing(dataset: DatasetView | None, metric: Metric) -> str:
     """Such as "If large misses count extra (RMSE)", for a reader who does not know the metric."""
+    return f"If {stance(dataset, metric)}"
+
+
+def stance(dataset: DatasetView | None, metric: Metric) -> str:
+    if metric.term in metric.words.stance.split():
+        return metric.words.stance
     season = season_of(dataset, metric) if dataset else None
-    return f"If {metric.words.stance} ({metric.term}{f' at season {season}' if season else ''})"
+    return f"{metric.words.stance} ({metric.term}{f' at season {season}' if season else ''})"
 
 
 def reading(dataset: DatasetView, model: str) -> str:

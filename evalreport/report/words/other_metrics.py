@@ -1,11 +1,10 @@
 """Whether another metric would decide otherwise. Metrics that rank alike count as one."""
 
-from evalreport.metrics.of_points import P95_AE
 from evalreport.report.view import Report
 from evalreport.report.words.answer import Answer
 from evalreport.report.words.metrics import supposing
 from evalreport.results.sensitivity import Choice
-from evalreport.support.phrases import agree, count, listing, sentences
+from evalreport.support.phrases import agree, count, sentences
 
 
 def another_metric(report: Report) -> Answer | None:
@@ -27,7 +26,9 @@ def another_metric(report: Report) -> Answer | None:
     ahead = report.leaders[first]
     text = f"{_if(report, first)}, {report.names(ahead)} {agree(ahead, 'leads', 'lead')}."
     changes = "The tie is also broken" if report.verdict.tied else "The lead also changes"
-    return Answer(question, "Yes.", sentences(text, f"{changes} under {_terms(report, more)}." if more else ""))
+    return Answer(
+        question, "Yes.", sentences(text, f"{changes} under {count(len(more), 'other metric')}." if more else "")
+    )
 
 
 def rule_carries_over(report: Report) -> bool:
@@ -56,7 +57,7 @@ def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str
         outcome = f"no model would pass against {report.name(report.baseline)}"
     else:
         outcome = "there would be no clear winner"
-    also = f"The choice also changes under {_terms(report, more)}." if more else ""
+    also = f"The choice also changes under {count(len(more), 'other metric')}." if more else ""
     return Answer(question, "Yes.", sentences(f"{_if(report, first)}, {outcome}.", also))
 
 
@@ -65,24 +66,13 @@ def _merely_ahead(report: Report, overtaken: list[str]) -> str:
     in_use = next(iter(report.verdict.qualified), report.baseline)
     for key in overtaken:
         if in_use not in (ahead := report.leaders[key]):
-            found = f"{report.names(ahead)} {agree(ahead, 'leads', 'lead')} on {_term(report, key)}"
-            return f"{found}, which is not enough to change the decision."
+            found = f"{report.names(ahead)} {agree(ahead, 'leads', 'lead')}"
+            return f"{_if(report, key)}, {found}, but the decision stands."
     return ""
 
 
 def _if(report: Report, key: str) -> str:
     return supposing(report.main, report.metrics[key])
-
-
-def _terms(report: Report, keys: list[str]) -> str:
-    return listing((_term(report, key) for key in keys), 3)
-
-
-def _term(report: Report, key: str) -> str:
-    term = report.metrics[key].term
-    if key == P95_AE.key:
-        return f"the {term} (the near-worst miss)"
-    return f"the {term}" if " " in term else term
 
 
 def _tried(number: int) -> str:

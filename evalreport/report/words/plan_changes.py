@@ -49,7 +49,7 @@ def _part(change: PlanChange, name: Namer) -> str:
         case ["metrics", metric, parameter]:
             return f"the {parameter} of {METRICS[metric].term}"
         case ["metrics", *_]:
-            return "the metrics’ settings"
+            return "the metrics' settings"
     return f"the {change.key[0]}"
 
 

@@ -1,10 +1,10 @@
 """Page one's three checks: another metric, the registration, and the cases."""
 
-from evalreport.metrics.catalogue import METRICS
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.view.names import column_name
 from evalreport.report.words.answer import Answer
 from evalreport.report.words.digits import rough
+from evalreport.report.words.metrics import supposing
 from evalreport.report.words.other_metrics import another_metric
 from evalreport.report.words.registration import fixed_in_advance
 from evalreport.support.phrases import agree, count, listing, sentences
@@ -18,6 +18,7 @@ _LEFT_OUT = {
     "flat_history": "a flat or short history",
 }
 _LONGEST_ADJUSTMENT = 120
+_HARDER = 1.1  # times the usual miss
 
 
 def questions(report: Report) -> list[Answer]:
@@ -42,7 +43,7 @@ def same_cases(report: Report) -> Answer:
     text = sentences(
         f"On {every}{count(cases, 'case')} in the data{filtered}." if not left_out else f"On {count(cases, 'case')}.",
         left_out,
-        next(filter(None, map(difficulty, datasets)), ""),
+        next((difficulty(dataset) for dataset in datasets if _left_out_harder_cases(dataset)), ""),
         filled,
         _weighting(datasets[0]) if report.main else "",
         _adjustments(report),
@@ -99,6 +100,11 @@ def _weighting(dataset: DatasetView) -> str:
     return f"In every average, {' and '.join(weights)}{uneven}." if weights else ""
 
 
+def _left_out_harder_cases(dataset: DatasetView) -> bool:
+    found = (dataset.result.excluded_difficulty or {}).values()
+    return any(own.holds_hardest or known(own.mae_excluded) > _HARDER * known(own.mae_scored) for own in found)
+
+
 def difficulty(dataset: DatasetView) -> str:
     """Whether the excluded cases were harder, judged by the models that did predict them."""
     report, found = dataset.report, dataset.result.excluded_difficulty
@@ -108,9 +114,10 @@ def difficulty(dataset: DatasetView) -> str:
     if hardest := [model for model in models if found[model].holds_hardest]:
         what = "The excluded case was" if dataset.result.excluded == 1 else "The excluded cases include"
         return f"{what} the hardest for {report.names(hardest)}."
-    model = models[0]
-    there, here = known(found[model].mae_excluded), known(found[model].mae_scored)
-    kind = "harder than" if there > 1.1 * here else "easier than" if there < here / 1.1 else "about as hard as"
+    misses = {model: (known(found[model].mae_excluded), known(found[model].mae_scored)) for model in models}
+    model = next((model for model, (there, here) in misses.items() if there > _HARDER * here), models[0])
+    there, here = misses[model]
+    kind = "harder than" if there > _HARDER * here else "easier than" if there < here / _HARDER else "about as hard as"
     return (
         f"For {report.name(model)} the excluded cases were {kind} the rest: it missed them by "
         f"{dataset.amount(there)} on average, against {dataset.amount(here)}."
@@ -119,13 +126,13 @@ def difficulty(dataset: DatasetView) -> str:
 
 def objection(report: Report) -> str:
     choice = report.results.metric_choice
-    label, ahead = METRICS[choice.suggested[0]].term, sorted(choice.would_lead or [])
+    by_it, ahead = supposing(None, report.metrics[choice.suggested[0]]), sorted(choice.would_lead or [])
     if report.verdict.status == "single_model":
         return str(choice.objection)
     if not ahead:
         outcome = "That metric is undefined on this data."
     elif ahead == [report.verdict.leader]:
-        outcome = f"Judged by {label}, {report.names(ahead)} would lead too."
+        outcome = f"{by_it}, {report.names(ahead)} would lead too."
     else:
-        outcome = f"Judged by {label}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
+        outcome = f"{by_it}, {report.names(ahead)} would {agree(ahead, 'lead instead', 'share the lead')}."
     return sentences(choice.objection, outcome, "The declared metric still decides.")

@@ -152,7 +152,7 @@ class _Findings:
         for change in registration.replaced_predictions:
             versions[change.model] = max(change.versions, versions.get(change.model, 0))
         if len(versions) > max(self.named, 1):
-            parts.append(f"{len(versions)} models’ predictions (up to {max(versions.values())} versions scored)")
+            parts.append(f"{len(versions)} models' predictions (up to {max(versions.values())} versions scored)")
         elif versions:
             counted = [f"{self._name(model)} ({scored} versions scored)" for model, scored in versions.items()]
             parts.append(f"the predictions of {listing(counted, _IN_FULL)}")
@@ -224,7 +224,7 @@ class _Findings:
         term = metric.term
         if earlier.primary_metric == self.results.primary_metric:
             term += " with other prices" if "prices" in metric.needs else " with another setting"
-        which = "the earlier metric" if earlier.config == self.results.audit.config else "another config’s metric"
+        which = "the earlier metric" if earlier.config == self.results.audit.config else "another config's metric"
         if decision is None:
             return f"{capital(which)}, {term}, cannot be computed on these inputs."
         leader = self._name(decision.leader)

@@ -39,4 +39,6 @@ def _failed_test(decision: VerdictWords, model: str) -> str:
         return ""
     if verdict.status == "single_model":
         return "It is the only model and there is no target, so it has no test to pass."
-    return sentences("With no baseline and no target, only a clear leader qualifies.", decision.rivals())
+    return sentences(
+        "With no baseline and no target, only a clear leader qualifies.", decision.tie(), decision.rivals()
+    )

@@ -2,16 +2,18 @@
 
 from evalreport.metrics.of_points import COST
 from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.digits import money, percent, rough
+from evalreport.report.words.digits import PERCENT, money, percent, rough
 from evalreport.report.words.metrics import reading
 from evalreport.support.phrases import capital, listing, out_of, sentences
 
 _MANY_TIMES = 3
 _BEYOND_TELLING = 1000
+_ALL_BUT_GONE = 0.005  # a smaller ratio would round to 100% less
 _TIE = 1e-9
 
 
-def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "") -> str:
+def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "", printed: str = "") -> str:
+    """`printed` is the gap in percent as the chart gives it, if it does."""
     report, name = dataset.report, dataset.report.name(model)
     places = [f"in the dataset {dataset.name}" if len(report.datasets) > 1 else "", dataset.added_up]
     place = "".join(f"{part}, " for part in places if part)
@@ -27,16 +29,16 @@ def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "") 
     if dataset.metric.is_share or (ratio := error_ratio(dataset, model, rival)) is None:
         return f"{against}."
     of_what = "" if dataset.metric.unit == "currency" else dataset.metric.words.loss_name or "error"
-    return f"{against}: {sentences(change(ratio), of_what)}."
+    return f"{against}: {sentences(change(ratio, printed), of_what)}."
 
 
-def scores_across(report: Report, model: str, rival: str) -> str:
+def scores_across(report: Report, model: str, rival: str, printed: str) -> str:
     relative = report.across.relative
     measure = report.metric.words.loss_name or f"error ({report.metric.term})"
     ratio = known(relative[model]) / known(relative[rival])
     return (
         f"Averaged over {len(report.deciding)} datasets, the {measure} of {report.name(model)} is "
-        f"{compared(ratio)} that of {report.name(rival)}."
+        f"{compared(ratio, printed)} that of {report.name(rival)}."
     )
 
 
@@ -46,23 +48,24 @@ def error_ratio(dataset: DatasetView, model: str, rival: str) -> float | None:
     return own / theirs if own < _BEYOND_TELLING * theirs else None
 
 
-def change(ratio: float) -> str:
+def change(ratio: float, printed: str = "") -> str:
     if ratio >= _MANY_TIMES:
         return f"{rough(ratio)} times as much"
-    return f"{percent(abs(1 - ratio))} {'less' if ratio < 1 else 'more'}"
+    size = f"{printed.lstrip('−')}%" if printed and ratio > _ALL_BUT_GONE else percent(abs(1 - ratio))
+    return f"{size} {'less' if ratio < 1 else 'more'}"
 
 
-def compared(ratio: float | None) -> str:
+def compared(ratio: float | None, printed: str = "") -> str:
     """Such as "14% less than"."""
     if ratio is None:
         return "far more than"
     if abs(ratio - 1) <= _TIE:
         return "the same as"
-    return f"{change(ratio)} {'as' if ratio >= _MANY_TIMES else 'than'}"
+    return f"{change(ratio, printed)} {'as' if ratio >= _MANY_TIMES else 'than'}"
 
 
 def too_high_or_low(bias: float, size: str = "") -> str:
-    return f"{(size or rough(bias)).lstrip('−')}% too {'high' if bias > 0 else 'low'}"
+    return f"{(size or PERCENT(bias)).lstrip('−')}% too {'high' if bias > 0 else 'low'}"
 
 
 def steadiness(dataset: DatasetView, model: str, rival: str) -> str:
@@ -90,8 +93,7 @@ def _series_won(dataset: DatasetView, model: str, rival: str) -> str:
     if series is None or {series.model, series.rival} != {model, rival}:
         return ""
     won = series.ahead_in if series.model == model else series.behind_in
-    preposition = "in" if dataset.groups in ("series", "groups") else "for"
-    return f"{preposition} {out_of(won, series.count, 'group', dataset.groups)}"
+    return f"{dataset.in_groups} {out_of(won, series.count, 'group', dataset.groups)}"
 
 
 def saving_of(dataset: DatasetView, model: str) -> str:

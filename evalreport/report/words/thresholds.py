@@ -1,8 +1,11 @@
 """Sentences on the declared tests: the margin over the baseline, and the target."""
 
+from functools import cached_property
+
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.view.names import segment_phrase
-from evalreport.report.words.digits import exact, rough_beside
+from evalreport.report.words.digits import exact
+from evalreport.report.words.gaps import GapFigures
 from evalreport.results.base import Estimate
 from evalreport.results.verdict import BaselineTest
 from evalreport.support.phrases import agree, count
@@ -56,9 +59,11 @@ class Margin:
             return "come", f"within {self.declared} of {rival}"
         return "beat", f"{rival} by {self.declared}" if self.amount else rival
 
-    def figure(self, gain: float, toward: int) -> str:
-        """As the chart and the sentences both print it."""
-        return rough_beside(gain, self.threshold, toward)
+    @cached_property
+    def figure(self) -> GapFigures:
+        """As the chart, the table and the sentences all print a gain."""
+        digits = None if self.in_percent else known(self.dataset).digits()
+        return GapFigures([self.gain(model) for model in self.test.models], digits, self.threshold)
 
     def supported(self, model: str) -> str:
         """The margin of the declared kind, a gain or an allowance, at which a model that failed would pass."""

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from evalreport.report.view import DatasetView, Report
+from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words import certainty, size
+from evalreport.report.words.gaps import GapFigures
 from evalreport.report.words.thresholds import Margin, others_against_target, target_sentence
 from evalreport.results.guardrails import GuardedVerdict
 from evalreport.support.phrases import agree, sentences
@@ -73,41 +74,57 @@ class VerdictWords:
         stays = self.keeps_baseline or self.subject in self.ruled_out or not self.margin.is_ahead(self.subject)
         return baseline if stays else self.subject
 
-    def explanation(self) -> list[str]:
-        """How large the difference is, and then how sure."""
+    def explanation(self, headline: str, guardrail: str) -> list[str]:
+        """How large the difference is, and then how sure. `guardrail` says what stopped the subject, if anything."""
         report, dataset = self.report, self.dataset
         if self.rival is None:
             return self._alone()
         result = sentences(self._size(self.rival), self._saving(), self._leader_passed_over())
         if self.status == "too_few":
             too_few = certainty.too_few(report, self.verdict, dataset)
-            return [result, sentences(too_few, certainty.tested(dataset), self._by_default())]
+            return [sentences(result, guardrail), sentences(too_few, certainty.tested(dataset), self._by_default())]
         is_open = not self.qualified and self.subject not in self.ruled_out
         settling = certainty.more_data(report, self.verdict, self.subject) if is_open else ""
-        sureness = sentences(
+        tests = sentences(
             self.tests(self.subject),
             settling if self.margin else "",
             others_against_target(dataset, self.subject) if dataset and self.verdict.target else "",
+        )
+        rest = sentences(
+            "" if self._tie_is_told(headline) else self.tie(),
             self.rivals(),
-            self._also_passing(),
             "" if self.margin else settling,
             certainty.reach(report, dataset),
             "" if self.all_ruled_out else self._by_default(),  # then the headline says it
         )
-        return [result, sureness]
+        # A gain that came after the guardrail would read as the last word.
+        return [sentences(result, tests, guardrail), rest] if guardrail else [result, sentences(tests, rest)]
 
     def _size(self, rival: str) -> str:
+        margin, subject = self.margin, self.subject
+        # The very figure of the chart, where that has one.
+        percent = ""
+        if margin and margin.in_percent and rival == margin.test.baseline:
+            percent = margin.figure(known(margin.gain(subject).value))
         if self.dataset is None:
-            if self.margin is None and self.subject == self.verdict.leader:
-                # The chart's gaps are percentages of the leader's error, so this is one too.
-                return size.scores_across(self.report, rival, self.subject)
-            return size.scores_across(self.report, self.subject, rival)
-        is_runner_up = len(self.on_trial) > 1 and self.verdict.ranking[:2] == [self.report.baseline, self.subject]
-        scores = size.scores(self.dataset, self.subject, rival, "the best of the others" if is_runner_up else "")
-        is_tie = self.subject in self.best and rival in self.best
-        if is_tie or self.is_stopped:
+            if margin is None and subject == self.verdict.leader:
+                percent = GapFigures.to_leader(self.verdict, None)(known(self.verdict.gaps[rival].value))
+                return size.scores_across(self.report, rival, subject, percent)
+            return size.scores_across(self.report, subject, rival, percent)
+        is_runner_up = len(self.on_trial) > 1 and self.verdict.ranking[:2] == [self.report.baseline, subject]
+        scores = size.scores(self.dataset, subject, rival, "the best of the others" if is_runner_up else "", percent)
+        if self.is_stopped or {subject, rival} <= set(self.best):
             return scores
-        return sentences(scores, size.steadiness(self.dataset, self.subject, rival))
+        return sentences(scores, size.steadiness(self.dataset, subject, rival))
+
+    def tie(self) -> str:
+        tied = [model for model in self.best if model != self.report.baseline and model not in self.ruled_out]
+        return f"{self.report.names(tied)} tie." if len(tied) > 1 else ""
+
+    def _tie_is_told(self, headline: str) -> bool:
+        """By the headline, or by the two equal scores."""
+        is_pair = set(self.best) == {self.subject, self.rival}
+        return is_pair or all(self.report.name(model) in headline for model in self.best)
 
     def tests(self, model: str) -> str:
         """How a model did in each declared test."""
@@ -118,21 +135,27 @@ class VerdictWords:
     def rivals(self) -> str:
         """The baseline is left to its own test, so that no comparison is judged twice."""
         report, verdict = self.report, self.verdict
+        passing = [] if verdict.target else [model for model in self.qualified[1:] if model not in self.best]
+        also = f"{report.names(passing)} also {agree(passing, 'passes', 'pass')}." if passing else ""
         if verdict.leader in self.ruled_out and self.subject != verdict.leader:
             if self.margin or verdict.target:
-                return ""
+                return also
             return certainty.lead_among_allowed(report, verdict, self.subject, self.ruled_out)
         if self.margin and (verdict.leader == report.baseline or self.subject in self.ruled_out):
-            return ""
-        aside = {report.baseline, *self.ruled_out}
-        rivals = [model for model in verdict.ranking[1:] if model not in aside]
-        return certainty.lead(report, verdict, self.dataset, rivals, with_bound=self.margin is None)
-
-    def _also_passing(self) -> str:
-        also = [model for model in self.qualified[1:] if model not in self.best]
-        if not also or self.verdict.target:
-            return ""
-        return f"{self.report.names(also)} also {agree(also, 'passes', 'pass')}."
+            return also
+        rivals = [model for model in verdict.ranking[1:] if model not in {report.baseline, *self.ruled_out}]
+        close, far = certainty.unbeaten(report, verdict, self.dataset, rivals)
+        if not (close or far or set(rivals) & set(verdict.tied)):
+            return sentences(certainty.clear_lead(report, verdict, rivals), also)
+        return sentences(
+            certainty.too_close(report, verdict, close, also_pass=close == passing),
+            # Where no model is chosen over the baseline, none is claimed to be the best.
+            certainty.not_ruled_out(report, far) if self.qualified or not self.margin else "",
+            "" if close == passing else also,
+            certainty.at_worst(report, verdict, self.dataset, close + far)
+            if (close or far) and not self.margin
+            else "",
+        )
 
     def _leader_passed_over(self) -> str:
         report, leader = self.report, self.verdict.leader
