@@ -48,7 +48,7 @@ MSE = Metric(
     MetricText(
         name="mean squared error",
         formula="mean e²",
-        meaning="the average of the squared misses, in squared units, and it ranks models as RMSE does",
+        meaning="the average of the squared misses, in squared units",
         rewards="predicting the mean outcome",
         caution="A few very large misses can decide it, and its squared unit is not the outcome's.",
         fits="a miss twice as large is about four times as bad",
@@ -69,7 +69,7 @@ R2 = Metric(
         name="coefficient of determination",
         formula="1 − mean e² / variance of y",
         meaning="the share of squared error saved against predicting these cases' own mean: 1 is perfect, 0 is "
-        "no better than that mean, and it ranks models as RMSE does",
+        "no better than that mean",
         rewards="predicting the mean outcome",
         caution="It is not a squared correlation, it can be negative, and it rises when the outcomes vary more.",
         fits="a miss twice as large is about four times as bad",
@@ -177,7 +177,7 @@ WAPE = Metric(
     MetricText(
         name="weighted absolute percentage error",
         formula="100 · Σ|e| / Σ|y|",
-        meaning="the total miss as a percentage of the total outcome, and it ranks models as MAE does",
+        meaning="the total miss as a percentage of the total outcome",
         rewards="predicting the median outcome",
         caution="The largest items dominate it, and it treats too high the same as too low.",
         fits="each unit of error costs the same and a percentage is easier to read",
@@ -431,7 +431,7 @@ COST = Metric(
         name="mean cost of the errors",
         formula="mean cost of e under the declared prices for too low and too high",
         meaning="what the misses cost per case, at the declared prices",
-        rewards="whatever prediction is cheapest at those prices",
+        rewards="whatever prediction is cheapest",
         caution="It is only as right as the declared prices.",
         fits="you can put a price on too high and on too low",
         reading="makes errors that cost {score} per case",
