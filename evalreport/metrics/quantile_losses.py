@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 
 
 def pinball(error: Floats, level: float) -> Floats:
+    """Overwrites `error`."""
     import numpy as np
 
     too_low = level * error
-    return np.maximum(too_low, (level - 1) * error, out=too_low)
+    error *= level - 1
+    return np.maximum(too_low, error, out=error)
 
 
 def _twice_the_mean(
@@ -47,25 +49,29 @@ def log_wis(batch: Batch) -> Floats:
 
 
 def spread(batch: Batch) -> Floats:
-    def at_level(level: float, quantile: Floats) -> Floats:
-        tail = 0 if level == 0.5 else level if level < 0.5 else level - 1
-        return tail * (batch.actual - quantile)  # the actual cancels within each pair of levels
+    def at_level(level: float, lower: Floats) -> Floats:
+        width = batch.quantiles[:, -1 - batch.levels.index(level)] - lower  # the levels pair up
+        width *= level
+        return width
 
-    return _twice_the_mean(batch, at_level)
+    return _twice_the_mean(batch, at_level, highest=0.5)
 
 
-def _beyond_end(level: float, distance: Floats) -> Floats:
+def _excess(level: float, values: Floats, limits: Floats) -> Floats:
     """The median is both ends of its range, so it counts half for each."""
-    beyond = distance.clip(min=0)
-    return beyond / 2 if level == 0.5 else beyond
+    import numpy as np
+
+    excess = np.maximum(values, limits)
+    excess -= limits
+    return excess / 2 if level == 0.5 else excess
 
 
 def over(batch: Batch) -> Floats:
-    return _twice_the_mean(batch, lambda level, end: _beyond_end(level, end - batch.actual), highest=0.5)
+    return _twice_the_mean(batch, lambda level, end: _excess(level, end, batch.actual), highest=0.5)
 
 
 def under(batch: Batch) -> Floats:
-    return _twice_the_mean(batch, lambda level, end: _beyond_end(level, batch.actual - end), lowest=0.5)
+    return _twice_the_mean(batch, lambda level, end: _excess(level, batch.actual, end), lowest=0.5)
 
 
 def outside_range(percent: float, batch: Batch) -> Floats:

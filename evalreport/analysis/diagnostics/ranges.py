@@ -65,8 +65,8 @@ def _level_sums(part: Sample) -> _LevelSums:
         quantiles, weight = part.quantiles[:, :, cases], None if part.weight is None else part.weight[cases]
         for index, level in enumerate(part.levels):
             error = part.actual[cases] - quantiles[:, index]
-            losses[:, index] += _weighted_sums(pinball(error, level), weight)
             at_or_below[:, index] += _weight_of(error <= 0, weight)
+            losses[:, index] += _weighted_sums(pinball(error, level), weight)
         crossed += row_counts(np.logical_or.reduce(quantiles[:, 1:] < quantiles[:, :-1], axis=1))
     return _LevelSums(losses, at_or_below, crossed, len(part) if part.weight is None else float(part.weight.sum()))
 

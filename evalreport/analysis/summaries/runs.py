@@ -30,7 +30,7 @@ def roots_per_run(squares: LossTable) -> LossTable:
         return replace(part, run=Labels(codes, own.names), weight=weight)
 
     def tangent(part: Sample, models: slice, cases: slice) -> Floats:
-        root = roots[models][:, _runs_of(part).codes[cases]]
+        root = roots[models].take(_runs_of(part).codes[cases], axis=1)
         return (squares.loss(part, models, cases) / np.where(root > 0, root, 1) + root) / 2
 
     return LossTable(squares.parts.map(numbered_alike), tangent, squares.rows)

@@ -35,10 +35,9 @@ def from_columns(reader: ModelValues, names: Sequence[str], noun: str) -> tuple[
     point = point_column(reader)
     columns = [*names, point] if point else list(names)
     values = reader.columns(columns)
-    blanks = np.zeros(values.shape[1], np.int32)
-    for column in values:
-        blanks += np.isnan(column)
-    partial = (blanks > 0) & (blanks < len(values))
+    partial, lacks_first = np.zeros(values.shape[1], bool), np.isnan(values[0])
+    for column in values[1:]:
+        partial |= np.isnan(column) != lacks_first
     if (refused := partial & reader.needed).any():
         first = next(at for at, column in enumerate(values) if np.isnan(column[refused]).any())
         rows = reader.rows_of(refused & np.isnan(values[first]))
