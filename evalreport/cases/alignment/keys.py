@@ -31,6 +31,7 @@ KEY = pa.large_binary()
 _SEPARATOR = b"\xff"  # never part of UTF-8 text, so the parts of a compound id cannot run together
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_PROBED = 64  # keys, which show whether they come in runs
 
 
 def joined(parts: Sequence[Column]) -> Column:
@@ -134,7 +135,8 @@ class Index:
         found, buckets = np.empty(len(keys), np.int32), self._buckets
 
         def search(rows: slice) -> None:
-            found[rows] = self._find(whole(keys[rows]), buckets)
+            distinct, repeats = _runs(whole(keys[rows]))
+            found[rows] = self._find(distinct, buckets).repeat(repeats)
 
         in_batches(search, len(keys))
         return found
@@ -155,6 +157,15 @@ class Index:
             unsure = unsure[possible]
             unsure = unsure[to_flags(pc.not_equal(pick(self.keys, at[unsure]).cast(KEY), pick(keys, unsure)))]
         return at
+
+
+def _runs(keys: Column) -> tuple[Column, Ints | int]:
+    """A long table often has a case's rows together. Gives the key of each run of them, and its length."""
+    head = keys[:_PROBED]
+    if 2 * len(pc.unique(head)) > len(head):
+        return keys, 1
+    starts = np.flatnonzero(np.append(True, to_flags(pc.not_equal(keys[1:], keys[:-1]))))
+    return pick(keys, starts), np.diff(starts, append=len(keys))
 
 
 def _packed(keys: Column) -> Column:
