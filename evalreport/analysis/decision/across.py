@@ -18,18 +18,15 @@ from evalreport.results.verdict import Shortfall
 from evalreport.sample import Floats, Ints
 
 
-def _stand_in(errors: Floats) -> float:
+def _stand_in(errors: Floats) -> Floats:
     """A ratio to a perfect score has no size, so that counts as half of the next best, which overstates nothing."""
-    return float(errors[errors > 0].min()) / 2 if (errors > 0).any() else 1.0
-
-
-def _positive(errors: Floats) -> Floats:
-    return np.where(errors > 0, errors, _stand_in(errors))
+    next_best = errors.min(axis=-1, where=errors > 0, initial=np.inf, keepdims=True)
+    return np.where(next_best < np.inf, next_best / 2, 1)
 
 
 def geometric_means(errors: Floats) -> Floats:
     """Over the rows, relative to the best."""
-    logs = np.log([_positive(row) for row in errors]).mean(axis=0)
+    logs = np.log(np.where(errors > 0, errors, _stand_in(errors))).mean(axis=0)
     return np.exp(logs - logs.min())
 
 

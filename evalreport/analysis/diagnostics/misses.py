@@ -71,10 +71,10 @@ def _joint_histogram(part: Sample, model: int, thresholds: Floats) -> Floats:
 
 def _murphy_diagrams(shares: Floats, heights: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
     """For the median and the mean. A case scores at each threshold that lies between its actual and its prediction."""
-    cuts = range(1, len(shares))
 
     def too_high(table: Floats) -> Floats:
-        return np.array([table[:cut, cut:].sum() for cut in cuts])
+        actual_up_to = table.cumsum(axis=0)[:-1]
+        return np.asarray(np.triu(actual_up_to, 1).sum(axis=1))  # where the prediction lies in a higher bin
 
     def too_low(table: Floats) -> Floats:
         return too_high(table.T)

@@ -58,8 +58,8 @@ def spread_of(moments: Floats, count: int, effective_count: float) -> Spread:
     first, second, third = moments
     mean = first / count
     squares = np.maximum(second - first * mean, 0)
-    cubes = third - 3 * mean * second + 2 * count * mean**3
-    skew = ratio(-cubes, squares**1.5).clip(-1, 1)
+    cubes = third - mean * (3 * second - 2 * first * mean)
+    skew = ratio(-cubes, squares * np.sqrt(squares)).clip(-1, 1)
     return Spread(np.sqrt((count - 1) / count * squares), skew, max(effective_count - 1, 1))
 
 

@@ -152,9 +152,13 @@ def looks_like_dates(name: str, cells: Sequence[str]) -> bool:
     worded = [cell for cell in filled if not _NUMBER.fullmatch(cell) or (named_so and len(cell) == 8)]
     if len(worded) <= 0.9 * len(filled):
         return False
-    spelled = _Spelled.of(from_strings(worded))
-    is_date = (spelled.values("dmy") != UNKNOWN) | (spelled.values("mdy") != UNKNOWN)
-    return bool(is_date.sum() > 0.9 * len(filled))
+    first_tenth = worded[: len(filled) // 10 + 1]  # which settles it for nearly every column of other text
+    return _count_dates(first_tenth) > 0 and _count_dates(worded) > 0.9 * len(filled)
+
+
+def _count_dates(cells: Sequence[str]) -> int:
+    spelled = _Spelled.of(from_strings(cells))
+    return int(np.count_nonzero((spelled.values("dmy") != UNKNOWN) | (spelled.values("mdy") != UNKNOWN)))
 
 
 def _is_coded_period(column: str, cell: str) -> bool:
