@@ -57,7 +57,15 @@ def to_numpy(column: Column, dtype: Any, null: float = 0) -> NDArray[Any]:
     for chunk in chunks(column):
         values = np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * np.dtype(dtype).itemsize)
         parts.append(np.where(to_flags(chunk.is_null()), null, values).astype(dtype) if chunk.null_count else values)
-    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
+    return parts[0] if len(parts) == 1 else _end_to_end(parts, dtype)
+
+
+def _end_to_end(parts: Sequence[NDArray[Any]], dtype: Any) -> NDArray[Any]:
+    """Side by side, since the first write to new memory is slow."""
+    bounds = np.cumsum([0, *map(len, parts)])
+    joined = np.empty(bounds[-1], dtype)
+    each(lambda at: np.copyto(joined[bounds[at] : bounds[at + 1]], parts[at]), range(len(parts)), len(joined))
+    return joined
 
 
 def to_flags(column: Column) -> Flags:
@@ -126,9 +134,9 @@ def in_batches(work: Callable[[slice], T], rows: int) -> list[T]:
     return each(work, batches(rows), rows)
 
 
-def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+def gather(values: NDArray[Any], rows: Ints, out: NDArray[Any] | None = None) -> NDArray[Any]:
     """`values[rows]`, without widening all the rows to 64 bits at once."""
-    found = np.empty(len(rows), values.dtype)
+    found = np.empty(len(rows), values.dtype) if out is None else out
     in_batches(lambda batch: values.take(rows[batch], out=found[batch], mode="wrap"), len(rows))
     return found
 

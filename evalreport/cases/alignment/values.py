@@ -10,7 +10,7 @@ from evalreport.cases.alignment.matching import Match, ModelTable
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Model, Transform
 from evalreport.sample import Flags, Floats, Ints
-from evalreport.tables.arrays import in_batches
+from evalreport.tables.arrays import gather, in_batches
 from evalreport.tables.table import Rows, at_rows, rows_at
 
 
@@ -31,11 +31,11 @@ class ModelValues:
         known: Flags = ~np.isnan(outcomes.actual)
         return known if outcomes.weight is None else known & (outcomes.weight != 0)
 
-    def as_written(self, column: str, rows: Rows, problems: list[Problem]) -> Floats:
+    def as_written(self, column: str, rows: Rows, problems: list[Problem], room: Floats | None = None) -> Floats:
+        """Values that must be gathered go to `room`, if it is given."""
         numbers = self.own.table.numbers(column)
         problems += self.own.table.faulty(column, numbers.faults, rows)
-        values: Floats = at_rows(numbers.values, rows)
-        return values
+        return numbers.values if rows is None else gather(numbers.values, rows, room)
 
     def converted(self, values: Floats, column: str, rows: Rows, problems: list[Problem]) -> Floats:
         """All but the floor. `values` stand in these rows of the column."""
@@ -57,10 +57,11 @@ class ModelValues:
 
     def columns(self, names: Sequence[str]) -> Floats:
         """By column and case. Stops at the first with a fault, since a thousand others may repeat it."""
-        values = np.empty((len(names), len(self.own.outcomes)))
+        values, rows = np.empty((len(names), len(self.own.outcomes))), self.match.rows
         problems: list[Problem] = []
         for name, by_case in zip(names, values, strict=True):
-            self.place(self.read(name, self.match.rows, problems), by_case)
+            written = self.as_written(name, rows, problems, room=by_case if self.match.cases is None else None)
+            self.place(self.converted(written, name, rows, problems), by_case)
             if problems:
                 raise DataError(*problems)
         return values

@@ -167,6 +167,12 @@ def _is_coded_period(column: str, cell: str) -> bool:
 
 
 def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Fault]]:
+    if not (date_format and len(text) and re.match(r"%Y.?%d", date_format)):
+        for zone in (None, "UTC"):  # Arrow reads a column that is all ISO to the same values, and far sooner
+            with suppress(pa.ArrowInvalid):
+                text[:1].cast(pa.timestamp("us", zone))  # a failing cast still visits every row
+                values = to_numpy(text.cast(pa.timestamp("us", zone)), np.int64)
+                return values, "dates with a time zone" if zone else "dates", []
     is_number = matches(text, r"^-?\d{1,18}([.,]0{1,2}|\.0{4,})?$")
     if is_number.sum() * 2 > len(text):
         digits = rewritten(text.filter(from_numpy(is_number)), r"[.,]0+$", "")
@@ -178,12 +184,6 @@ def _parse(text: Column, date_format: str | None) -> tuple[Ints, Kind, list[Faul
                 faults.append(Fault(np.flatnonzero(is_number), *_YEAR_LAST))
             return values, "whole numbers", faults
         text = whole(normalised(text))
-    elif not (date_format and len(text) and re.match(r"%Y.?%d", date_format)):
-        for zone in (None, "UTC"):  # Arrow reads a column that is all ISO to the same values, and far sooner
-            with suppress(pa.ArrowInvalid):
-                text[:1].cast(pa.timestamp("us", zone))  # a failing cast still visits every row
-                values = to_numpy(text.cast(pa.timestamp("us", zone)), np.int64)
-                return values, "dates with a time zone" if zone else "dates", []
     return _parse_dates(text, date_format)
 
 
