@@ -72,6 +72,18 @@ def test_only_a_large_bias_is_told():
     assert not re.search("runs low|% too low", words(scored({"a": 0.99 * ACTUAL})))
 
 
+@pytest.mark.parametrize(("factor", "is_told"), [(1.5, True), (1.1, False)])
+def test_a_large_segment_that_is_far_off_is_told_though_the_total_is_right(factor, is_told):
+    few = ROW < 100
+    actual = np.where(few, 10.0, 1000)
+    columns = {"y": actual, "m": np.where(few, factor * actual, actual - 5), "kind": np.where(few, "few", "many")}
+    said = words(of_models(["m"], columns, {"segments": "kind"}))
+    assert ("in places" in said) is is_told
+    assert (
+        "m runs high in places. Where kind is few, its predictions were 50.0% too high in total." in said
+    ) is is_told
+
+
 def test_a_newest_period_that_is_much_worse_is_told_with_its_date():
     months = pd.date_range("2020-01-01", periods=20, freq="MS").repeat(10)
     options = {"columns": {"t": months}, "dataset": {"time": "t"}}
@@ -101,7 +113,9 @@ def test_another_metric_is_asked_about_the_decision_and_not_the_lead():
     spiky = np.where(ROW % 40 == 0, misses(45), misses(5))
     results = scored({"old": misses(10), "new": spiky}, decision={"baseline": "old"})
     assert results.data["datasets"]["data"]["sensitivity"]["leaders"]["rmse"] == ["new"]
-    assert "Yes. If large misses count extra (RMSE), no model would pass against old." in words(results)
+    assert "Yes. If large misses count extra (RMSE), new would have the best score, but no model would pass" in words(
+        results
+    )
     assert "MSE," not in words(results).replace("RMSE", "")
 
 

@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import sys
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -21,6 +22,8 @@ from tests.report.gallery import FOREIGN, GALLERY, HOSTILE, simulated
 from tests.support import run
 
 FOOT, TEXT_HEIGHT = 21 / 25.4 * 72, 257 / 25.4 * 72  # in points
+SPILLING = """[...document.querySelectorAll('.exhibit, tbody th, td')]
+    .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.innerText)"""
 pytestmark = pytest.mark.xdist_group("documents")
 
 
@@ -55,11 +58,11 @@ def results(folder):
 
 
 @pytest.mark.parametrize("name", GALLERY)
-def test_page_one_fits_on_one_page(output, name):
+def test_page_one_stands_alone_on_one_page(output, name):
     first, second, *_ = pages(output(name))
     assert "Was the metric fixed in advance?" in first
     assert re.search(r"Were all models scored on the same cases\?|Was every case scored\?", first)
-    assert "Page 2 of" in second
+    assert re.match(r"Contents|1\W*The evidence", second)
 
 
 @pytest.mark.parametrize("name", GALLERY)
@@ -74,6 +77,7 @@ def test_the_page_requests_nothing_fits_a_phone_and_is_accessible(output, browse
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert complaints == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(SPILLING) == []
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0 && image.alt.length > 20)")
     assert page.evaluate("[...document.querySelectorAll('nav a')].every(link => document.querySelector(link.hash))")
     violations = Axe().run(page).response["violations"]
@@ -108,32 +112,39 @@ NUMBER = r"−?\d[\d,]*\.?\d*"
 
 
 def misprinted(pdf, dataset):
-    """The scores that stand in no table row that starts with their own model's name."""
+    """The scores and gaps that stand in no table row that starts with their own model's name."""
     text = " ".join(" ".join(page.extract_text().split()) for page in PdfReader(pdf).pages)
     names = "|".join(map(re.escape, sorted(dataset["scores"], key=len, reverse=True)))
     rows = {model: [] for model in dataset["scores"]}
-    for model, cells in re.findall(
-        rf"\b({names})(?: \(baseline\))?((?: ?(?:{NUMBER}|to|or more|or less|undefined))+)", text
-    ):
+    words = "to|or more|or less|undefined|not shown|falls short|passes"
+    for model, cells in re.findall(rf"\b({names})(?: \(baseline\))?((?: ?(?:{NUMBER}|{words}))+)", text):
         figures = re.findall(NUMBER, cells)
         rows[model].append([(float(f.replace(",", "").replace("−", "-")), len(f.partition(".")[2])) for f in figures])
 
-    def is_in(row, estimate):
-        # An estimate and its bounds are printed one after another.
-        figures = [estimate[key] for key in ("value", "low", "high") if estimate.get(key) is not None]
+    def is_in(row, estimate, outward):
+        """An estimate and its bounds are printed one after another. A gap's bounds are rounded outward."""
+        offsets = {"value": 0, "low": -0.5 if outward else 0, "high": 0.5 if outward else 0}
+        figures = [(estimate[key], offset) for key, offset in offsets.items() if estimate.get(key) is not None]
         return any(
             all(
-                abs(figure - shown) <= 0.5001 * 10**-decimals
-                for figure, (shown, decimals) in zip(figures, row[start:], strict=False)
+                abs((shown - figure) * 10**decimals - offset) <= 0.5001
+                for (figure, offset), (shown, decimals) in zip(figures, row[start:], strict=False)
             )
             for start in range(len(row) - len(figures) + 1)
         )
 
-    expected = {(model, key): score for model, own in dataset["scores"].items() for key, score in own.items()}
-    return [(model, key) for (model, key), one in expected.items() if not any(is_in(row, one) for row in rows[model])]
+    scores = {(model, key): score for model, own in dataset["scores"].items() for key, score in own.items()}
+    test = dataset["verdict"]["baseline_test"]
+    gaps = {(model, "gain"): gain["percent"] for model, gain in test["models"].items()}
+    gaps |= {(model, "gap"): gap for model, gap in dataset["verdict"]["gaps"].items() if model != test["baseline"]}
+    return [
+        (model, key)
+        for (model, key), one in (scores | gaps).items()
+        if not any(is_in(row, one, outward=(model, key) in gaps) for row in rows[model])
+    ]
 
 
-def test_the_pdf_prints_every_score_and_bound_in_its_own_models_row(output):
+def test_the_pdf_prints_every_score_gap_and_bound_in_its_own_models_row(output):
     folder = output("flights")
     assert misprinted(folder / "report.pdf", results(folder)["datasets"]["flights"]) == []
 
@@ -146,6 +157,28 @@ def test_a_pdf_with_two_names_swapped_is_caught(output):
     swapped = re.sub(rf"(?<=>)({first}|{second})(?=<| \()", lambda name: second if name[0] == first else first, page)
     caught = misprinted(io.BytesIO(typeset(swapped, {}, None)), dataset)
     assert {model for model, _ in caught} == {first, second}
+
+
+def test_no_word_is_stranded_on_a_line_before_a_name():
+    """At some of these widths the words before the name just fit, but for their last space."""
+    text = "one two three four five six seven eight nine ten <bdi>name</bdi> and more"
+    paragraphs = "".join(f'<p style="font: 16px Arial; width: {width}px">{text}</p>' for width in range(280, 380))
+    lines = [
+        line
+        for page in PdfReader(io.BytesIO(typeset(paragraphs, {}, None))).pages
+        for line in page.extract_text().splitlines()
+    ]
+    assert sum(line.startswith("one two three") for line in lines) == 100
+
+
+@pytest.mark.parametrize("name", ["flights", "tie"])
+def test_a_figure_stays_on_the_page_of_its_caption(output, name):
+    html = (output(name) / "report.html").read_text(encoding="utf-8")
+    figures = re.findall('<figure>.*?"caption">(.*?)</span>(.*?)</figure>', html, re.DOTALL)
+    assert figures
+    for caption, rest in figures:
+        (text,) = (text for text in pages(output(name)) if caption in text)
+        assert all(unescape(words) in text for words in re.findall("<p[^>]*>([^<]*)</p>", rest))
 
 
 def test_a_character_that_no_font_has_is_spelled_out_in_the_pdf(tmp_path):

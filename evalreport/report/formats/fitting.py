@@ -14,7 +14,9 @@ _APPENDIX = 0.9  # em
 _FULL = 0.69
 _AIM = 0.85  # for the last page, midway between too empty and spilling over
 _LENGTH_BY_SIZE = 1.3  # the text's length grows as about this power of its type size
-_SMALLEST, _LARGEST = 0.86, 1.25  # times the appendix's usual type
+_SHORTEST, _LONGEST = 0.86, 1.45  # times the appendix's usual length
+_SMALLEST, _LARGEST = 0.96, 1.11  # times its usual type, so that it stays legible and no larger than the body's
+_PADDING, _PADDING_BY_LENGTH = 0.3, 1.9  # em above and below a table's cell, and how much more would double the length
 _TRIES = 3  # each takes a quarter of a small run
 # Page one gives up the contents, and its type shrinks, until it fits. Each fit is some CSS, and the anchor that must
 # then be on the sheet.
@@ -34,25 +36,33 @@ _ROOMIER = tuple(
 def fitted(page: str, lay_out: LayOut) -> Any:
     if 'id="front-end"' not in page:
         return lay_out(page, "")
-    front, scale, tries = _page_one(page, lay_out), 1.0, []
+    front, stretch, tries = _page_one(page, lay_out), 1.0, []
     for _ in range(_TRIES):
-        document = lay_out(page, f"{front} .appendix {{ font-size: {_APPENDIX * scale:.3f}em !important }}")
+        document = lay_out(page, f"{front} {_appendix(stretch)}")
         fill = _depth(document.pages[-1], "end")
         tries.append((fill, document))
         if fill >= _FULL:
             break
-        scale = _next_scale(document, scale, fill)
+        stretch = _next_stretch(document, stretch, fill)
     return max(tries, key=lambda one: one[0])[1]
 
 
-def _next_scale(document: Any, scale: float, fill: float) -> float:
+def _appendix(stretch: float) -> str:
+    """The CSS that makes it so many times as long: by its type, and then by the height of its rows."""
+    scale = min(max(stretch**0.5, _SMALLEST), _LARGEST)
+    padding = _PADDING + _PADDING_BY_LENGTH * (stretch / scale**_LENGTH_BY_SIZE - 1)
+    return (
+        f".appendix {{ font-size: {_APPENDIX * scale:.3f}em !important }} .appendix tbody th, .appendix td "
+        f"{{ padding-top: {padding:.3f}em !important; padding-bottom: {padding:.3f}em !important }}"
+    )
+
+
+def _next_stretch(document: Any, stretch: float, fill: float) -> float:
     """Only the appendix is resized. It has no charts to jump a page, so its length can be foreseen."""
     before, sheet = next((n, sheet) for n, sheet in enumerate(document.pages) if "section-A" in sheet.anchors)
     length = len(document.pages) - 1 + fill - before - _depth(sheet, "section-A")
-    wanted = [length - fill + _AIM, length - fill + _AIM - 1]
-    scales = [scale * (one / length) ** (1 / _LENGTH_BY_SIZE) for one in wanted if one > 0]
-    nearest = min(scales, key=lambda one: (not _SMALLEST <= one <= _LARGEST, abs(one - 1)))
-    return float(min(max(nearest, _SMALLEST), _LARGEST))
+    filling, saving = (stretch * (length - fill + _AIM - pages_saved) / length for pages_saved in (0, 1))
+    return float(saving if saving >= _SHORTEST else min(filling, _LONGEST))
 
 
 def _page_one(page: str, lay_out: LayOut) -> str:

@@ -21,6 +21,8 @@ _INSTALL_PANGO = {
     "linux": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
 }
 _CHART = re.compile(r'(?<=<img src="data:image/svg\+xml;base64,)[^"]+')
+# WeasyPrint strands a word on a line of its own where a run of text just fits, but for the space at its end.
+_SPACE_BEFORE_A_NAME = re.compile(" (?=<bdi|<code)")
 _SPELLED_OUT = (
     "<p>A character that no font on this computer has is printed as its Unicode number, in brackets. "
     "The attached results.json holds the text as it was written.</p>"
@@ -65,7 +67,7 @@ def _typeset(page: str, attachments: Mapping[str, bytes], time: str | None) -> t
 
     @functools.cache
     def parsed(html: str) -> Any:
-        return weasyprint.HTML(string=html, url_fetcher=fetcher)
+        return weasyprint.HTML(string=_SPACE_BEFORE_A_NAME.sub("<span> </span>", html), url_fetcher=fetcher)
 
     def lay_out(html: str, css: str) -> Any:
         return parsed(html).render(fonts, stylesheets=[weasyprint.CSS(string=css)])

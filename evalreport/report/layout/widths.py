@@ -30,8 +30,7 @@ class Layout(NamedTuple):
 
 
 def layout(table: TableBlock) -> Layout:
-    columns = zip(table.headers, zip(*table.rows, strict=True), strict=True)
-    needs, wants = zip(*(_column(*column) for column in columns), strict=True)
+    needs, wants = zip(*_columns(table), strict=True)
     room = _FRONT_PAGE if table.style == "standings" else _PAGE
     page = max(room if sum(wants) > room / 2 or table.style else room * _NARROW_TABLE, sum(needs))
     # Wrapped text gets the spare room first, and what is then left is spread evenly.
@@ -41,6 +40,14 @@ def layout(table: TableBlock) -> Layout:
     shares = [round(100 * (width + spare) / page, 2) for width in widths]
     fits = sum(needs) + (sum(wants) - sum(needs)) / 4 <= _PHONE
     return Layout(shares, min(round(room / page, 3), 1), min(round(100 * page / room), 100), fits)
+
+
+def fits_unwrapped(table: TableBlock) -> bool:
+    return sum(want for _, want in _columns(table)) <= _PAGE
+
+
+def _columns(table: TableBlock) -> list[tuple[float, float]]:
+    return [_column(*column) for column in zip(table.headers, zip(*table.rows, strict=True), strict=True)]
 
 
 def pieces(text: str) -> list[str]:
@@ -64,7 +71,7 @@ def _letter(letter: str) -> float:
 def _column(header: Header, cells: tuple[Cell, ...]) -> tuple[float, float]:
     """The width that the column needs, and the width at which nothing wraps."""
     if isinstance(header, PlotHeader):
-        return _PLOT * 0.7, _PLOT * 1.25
+        return max(_PLOT * 0.7, _SMALL * length(header.note) + 2 * _PADDING), _PLOT * 1.25
     is_text = not isinstance(header, NumberHeader)
     wrapped = [header, *cells] if is_text else [header]
     need = max(min(_longest_word(cell), _LONGEST_WORD) for cell in wrapped)

@@ -17,6 +17,7 @@ from evalreport.report.sections.parts import (
     Lean,
     foremost,
     in_focus,
+    left_out,
     model_cell,
     model_keys,
     model_lines,
@@ -111,6 +112,7 @@ def _calibration(dataset: DatasetView, found: Calibration, model: str) -> list[B
         f"Always predicting the mean would score {digits(found.uncertainty)}. A model's {metric.term} is that, less "
         "what it knows, plus what it loses."
     )
+    note = sentences(note, left_out(list(found.models), dataset.verdict))
     text = paragraph(
         "A model can be wrong in two ways. It may not know which cases are high and which are low, or it may know and "
         "put them on the wrong scale, which rescaling can mend.",

@@ -142,7 +142,7 @@ def _models(report: Report, datasets: list[DatasetView]) -> list[Block]:
         if any(numbers):
             columns.append((header, [f"{number:,}" for number in numbers]))
     columns = [(header, texts) for header, texts in columns if any(texts)]
-    lacking = [own for own in counts if any(one.missing for one in own)]
+    lacking = [own for own in counts if any(one.missing or one.filled for one in own)]
     if not columns or (len(columns) == len(lacking) == 1):  # then a sentence has said it
         return []
     rows = [

@@ -58,6 +58,7 @@ def finding(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None
     if has_clear_lead(verdict):
         return f"{best}, by more than chance"
     unbeaten = [model for model in verdict.ranking[1:] if not shown_better(verdict, verdict.leader, model)]
+    unbeaten.sort(key=lambda model: model != report.baseline)  # the decision turns on that one
     return f"{best}, but its lead over {report.names((unbeaten or verdict.too_close_to_call)[:1])} could be chance"
 
 
@@ -163,7 +164,7 @@ def _standing(verdict: Verdict, model: str) -> str:
     return "beaten" if shown_better(verdict, verdict.leader, model) else "beaten by another"
 
 
-def _reading(report: Report, verdict: Verdict, rows: Sequence[Sequence[Cell]]) -> str:
+def _reading(report: Report, verdict: GuardedVerdict, rows: Sequence[Sequence[Cell]]) -> str:
     if not any(cell.note for row in rows for cell in row):
         return "There is too little data for intervals."
     stricter = [
@@ -178,4 +179,8 @@ def _reading(report: Report, verdict: Verdict, rows: Sequence[Sequence[Cell]]) -
         "“Not shown” means that the interval has values on both sides of the limit." if "not shown" in texts else "",
         "“Not beaten” means that it may be the best, not that it is equal." if "not beaten" in texts else "",
         "“Another” is a model other than the leader." if "beaten by another" in texts else "",
+        "The standing is by the score alone, whatever the guardrails."
+        if verdict.guardrails and "leads" in texts
+        else "",
+        "Gaps are worked out before rounding." if len(rows) > 1 else "",
     )

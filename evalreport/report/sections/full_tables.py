@@ -1,10 +1,12 @@
 """The appendix's tables: every metric for every model, the segments, and the largest misses."""
 
+import math
 from dataclasses import replace
 
 from evalreport.metrics.of_points import MAX_ERROR
 from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, NumberHeader, TableBlock, paragraph
+from evalreport.report.layout.widths import fits_unwrapped
 from evalreport.report.sections import segments
 from evalreport.report.sections.metric import settings_note
 from evalreport.report.sections.parts import (
@@ -20,12 +22,14 @@ from evalreport.report.words.digits import Digits
 from evalreport.support.phrases import agree, count, listing, marked, sentences, shorten
 
 _MOST_MODELS = 30
+_LEAST_COLUMNS, _MOST_COLUMNS = 4, 7  # of metrics in one table
 
 
 def section(dataset: DatasetView) -> Chapter:
     as_given = dataset.at(None)
     blocks = [*every_metric(dataset), *_by_segment(as_given), *_largest_misses(as_given)]
-    return Chapter("Full tables", "Every score, with its interval", blocks)
+    heading = "Every score" if dataset.verdict.shortfalls else "Every score, with its interval"
+    return Chapter("Full tables", heading, blocks)
 
 
 def every_metric(dataset: DatasetView) -> list[Block]:
@@ -38,16 +42,10 @@ def every_metric(dataset: DatasetView) -> list[Block]:
         for metric in dataset.metrics.values()
         if metric.interval not in skipped and any(dataset.entry(model, metric).value is not None for model in models)
     ]
-    widest = max(len(cell.note or cell.text) for metric in metrics for cell in [_score(dataset, models[-1], metric)])
-    per_table = 6 if widest <= 14 else 5 if widest <= 19 else 4 if widest <= 24 else 3
-    tables = -(-len(metrics) // per_table)
-    blocks: list[TableBlock] = []
-    for table in range(tables):
-        part = metrics[table * len(metrics) // tables : (table + 1) * len(metrics) // tables]
-        headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in part)]
-        rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in part)] for model in models]
-        caption = "Every metric, continued" if table else f"Every metric{where(dataset)}"
-        blocks.append(TableBlock(caption, headers, rows))
+    for per_table in range(_MOST_COLUMNS, _LEAST_COLUMNS - 1, -1):
+        blocks = _tables(dataset, models, metrics, per_table)
+        if all(map(fits_unwrapped, blocks)):
+            break
     note = sentences(
         "↓ lower is better; ↑ higher is better; ± nearer 0 is better, and above 0 is too high.",
         "Where a metric ranks the models, the best is in bold." if len(models) > 1 else "",
@@ -58,6 +56,18 @@ def every_metric(dataset: DatasetView) -> list[Block]:
         "metrics.csv has the other ranges." if skipped else "",
     )
     return [*blocks[:-1], replace(blocks[-1], note=note)]
+
+
+def _tables(dataset: DatasetView, models: list[str], metrics: list[Metric], per_table: int) -> list[TableBlock]:
+    report, number, tables = dataset.report, math.ceil(len(metrics) / per_table), []
+    for place in range(number):
+        part = metrics[place * len(metrics) // number : (place + 1) * len(metrics) // number]
+        headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in part)]
+        rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in part)] for model in models]
+        tables.append(
+            TableBlock("Every metric, continued" if place else f"Every metric{where(dataset)}", headers, rows)
+        )
+    return tables
 
 
 def _direction(dataset: DatasetView, metric: Metric) -> str:
@@ -103,7 +113,8 @@ def _by_segment(dataset: DatasetView) -> list[Block]:
         ]
         table.append([name, *cells])
     headers = [header, *model_headers(dataset.report, models)]
-    return [TableBlock(f"{dataset.label()} of each model in each segment{where(dataset)}", headers, table)]
+    caption = f"{dataset.label()} of each model in each segment{where(dataset)}"
+    return [TableBlock(caption, headers, table, left_out(models, dataset.verdict))]
 
 
 def _largest_misses(dataset: DatasetView) -> list[Block]:

@@ -9,11 +9,12 @@ from evalreport.report.sections.parts import Lean, foremost, in_focus, left_out,
 from evalreport.report.view import DatasetView, known
 from evalreport.report.view.names import segment_value
 from evalreport.report.view.units import titled
-from evalreport.report.words.dates import axis_labels, when
+from evalreport.report.words.dates import axis_labels, axis_places, when
 from evalreport.report.words.digits import exact
+from evalreport.report.words.size import wins
 from evalreport.results.forecasts import Trace
 from evalreport.results.sensitivity import Segment, Stretch
-from evalreport.support.phrases import count, out_of, sentences, shorten
+from evalreport.support.phrases import count, sentences, shorten
 
 _FEW_POINTS = 16  # beyond which more than three lines are a tangle
 
@@ -32,12 +33,14 @@ def section(dataset: DatasetView) -> Chapter | None:
         caption = f"Forecasts against outcomes{where(dataset)}"
         blocks += against_outcomes(caption, [(dataset, trace) for trace in traces], titles)
     if stretches:
-        ticks = axis_labels(dataset, [stretch.start for stretch in stretches])
+        ticks = _time_axis(dataset, [stretch.start for stretch in stretches])
         blocks += _error_and_bias(dataset, noun, stretches, ticks, _what_a_point_is(dataset, stretches, noun))
     if leads:
         blocks += paragraph(_by_lead_time(dataset, leads))
         note = "The lead time is how far ahead a forecast looked."
-        blocks += _error_and_bias(dataset, "lead time", list(leads.values()), list(leads), note)
+        blocks += _error_and_bias(
+            dataset, "lead time", list(leads.values()), _ticks(range(len(leads)), list(leads)), note
+        )
     return Chapter("Over time", _finding(dataset, stretches, noun, leads), blocks)
 
 
@@ -53,12 +56,13 @@ def against_outcomes(caption: str, traces: Sequence[tuple[DatasetView, Trace]], 
     banded = [model for model in drawn if model in first.bands][:1]
     panels = []
     for (dataset, trace), title in zip(traces, titles, strict=True):
-        x = range(len(trace.starts))
+        ticks = _time_axis(dataset, trace.starts)
+        x = list(ticks)
         curves = {model: trace.predictions[model] for model in drawn if model in trace.predictions}
         bands = {model: trace.bands[model] for model in banded if model in trace.bands}
         areas = [Area(report.colour(model), x, band.low, band.high) for model, band in bands.items()]
         lines = [Line(INK, x, trace.actual), *model_lines(report, x, curves)]
-        panels.append(Panel(title, Plot(lines, ticks=_ticks(axis_labels(dataset, trace.starts)), areas=areas)))
+        panels.append(Panel(title, Plot(lines, ticks=ticks, areas=areas)))
     keys = [Key("Outcome", INK), *model_keys(report, (model for model in drawn if model in first.predictions))]
     for model in banded:
         label = f"{exact(first.bands[model].interval)}% range of {report.name(model)}"
@@ -74,6 +78,7 @@ def _how_drawn(traces: Sequence[tuple[DatasetView, Trace]], has_band: bool) -> s
         f"A point is the average of about {count(round(first.periods_per_point), dataset.step)}."
         if pooled and not dataset.level
         else "",
+        "Where a date has few cases, its point takes in the next." if 1 < first.periods_per_point < 1.5 else "",
         "A date's forecast is the average of those made for it at every origin."
         if dataset.result.declared.origin
         else "",
@@ -85,8 +90,12 @@ def _how_drawn(traces: Sequence[tuple[DatasetView, Trace]], has_band: bool) -> s
     )
 
 
-def _ticks(names: Sequence[str]) -> dict[float, str]:
-    return {place: shorten(name, 19) for place, name in enumerate(names)}
+def _ticks(places: Sequence[float], names: Sequence[str]) -> dict[float, str]:
+    return {place: shorten(name, 19) for place, name in zip(places, names, strict=True)}
+
+
+def _time_axis(dataset: DatasetView, starts: Sequence[str]) -> dict[float, str]:
+    return _ticks(axis_places(starts), axis_labels(dataset, starts))
 
 
 def _score(part: Stretch | Segment, model: str) -> float | None:
@@ -104,7 +113,7 @@ def _finding(dataset: DatasetView, stretches: list[Stretch], noun: str, leads: d
     if not defined:
         return f"The forecasts of {report.name(pair[0])}, and how they turned out"
     ahead = sum(sign * (theirs - ours) > 1e-9 * abs(theirs) for ours, theirs in defined)
-    tally = out_of(ahead, len(defined), noun if stretches else "lead time")
+    tally = wins(ahead, len(defined), noun if stretches else "lead time")
     return f"{report.name(pair[0])} was ahead of {report.name(pair[1])} in {tally}"
 
 
@@ -145,9 +154,9 @@ def _what_a_point_is(dataset: DatasetView, stretches: list[Stretch], noun: str) 
 
 
 def _error_and_bias(
-    dataset: DatasetView, by: str, parts: Sequence[Stretch | Segment], names: list[str], note: str
+    dataset: DatasetView, by: str, parts: Sequence[Stretch | Segment], ticks: dict[float, str], note: str
 ) -> list[Block]:
-    report, lean, x = dataset.report, Lean(dataset), range(len(parts))
+    report, lean, x = dataset.report, Lean(dataset), list(ticks)
     models = foremost(report, dataset.verdict, 3 if len(parts) > _FEW_POINTS else 4)
     errors = {model: [_score(part, model) for part in parts] for model in models}
     biases = {model: [lean.within(part, model) for part in parts] for model in models}
@@ -155,6 +164,6 @@ def _error_and_bias(
     for title, curves in ((dataset.label(), errors), (f"{titled('Bias', lean.unit)}; above 0 is too high", biases)):
         if any(value is not None for curve in curves.values() for value in curve):
             with_zero = curves is biases or not dataset.metric.higher_is_better
-            panels.append(Panel(title, Plot(model_lines(report, x, curves), ticks=_ticks(names), with_zero=with_zero)))
+            panels.append(Panel(title, Plot(model_lines(report, x, curves), ticks=ticks, with_zero=with_zero)))
     caption = f"Error{' and bias' if len(panels) > 1 else ''} by {by}{where(dataset)}"
     return figures(caption, panels, model_keys(report, models), sentences(note, left_out(models, dataset.verdict)))

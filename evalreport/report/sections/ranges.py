@@ -116,7 +116,11 @@ def _promised_against_held(dataset: DatasetView, ranges: Ranges, models: list[st
     note = "An honest forecast follows the diagonal. Quantiles above it are too high."
     if len(intervals := sorted(ranges.intervals)) > 1:
         held = {model: [dataset.entry(model, coverage(one)).value for one in intervals] for model in models}
-        plot = Plot([*model_lines(report, intervals, held), honest], "What the range promises to hold (%)")
+        ends = [intervals[0], intervals[-1]]
+        plot = Plot(
+            [*model_lines(report, intervals, held), Line(INK, ends, ends, "guide")],
+            "What the range promises to hold (%)",
+        )
         panels.insert(0, Panel("Outcomes inside the range (%)", plot))
         note = f"{note} Ranges below it hold too little."
     return Figure(f"Promised against actual{where(dataset)}", panels, model_keys(report, models), note)

@@ -129,10 +129,17 @@ def _ranks(dataset: DatasetView, keys: list[str]) -> list[Block]:
     note = sentences(
         "Metrics that agree share a column.",
         "* marks the model that the same rule would choose; with no star, none would qualify." if has_stars else "",
+        "A model can rank first and not qualify."
+        if any(_passes_over_first(models, *column) for column in columns)
+        else "",
         f"Only {dataset.metric.term} decides.",
         left_out(models, dataset.verdict),
     )
     return [TableBlock(f"Each model's rank under each metric{where(dataset)}", headers, rows, note)]
+
+
+def _passes_over_first(models: list[str], order: tuple[int, ...], starred: tuple[str, ...]) -> bool:
+    return any(order[models.index(model)] > 1 for model in starred if model in models)
 
 
 def _across(report: Report, leaders: dict[str, list[str]], dissent: list[str]) -> list[Block]:

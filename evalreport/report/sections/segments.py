@@ -18,9 +18,10 @@ from evalreport.report.layout.blocks import (
 from evalreport.report.sections.parts import Lean, bounds, interval_marks, model_headers, rivals, where
 from evalreport.report.view import DatasetView
 from evalreport.report.view.names import segment_phrase, segment_value
+from evalreport.report.words.size import wins
 from evalreport.results.base import Estimate
 from evalreport.results.sensitivity import Segment
-from evalreport.support.phrases import agree, count, listing, out_of, sentences, shorten
+from evalreport.support.phrases import agree, count, listing, sentences, shorten
 
 _MOST_ROWS = 24
 _STRONG_LEAN = 10  # percent
@@ -102,7 +103,7 @@ def _finding(dataset: DatasetView) -> str:
     sign = -1 if dataset.metric.higher_is_better else 1
     ahead = sum(sign * (theirs - ours) > 1e-9 * abs(theirs) for ours, theirs in known)
     defined = f" where {term} is defined" if len(known) < len(rows) else ""
-    tally = f"{out_of(ahead, len(known), 'segment')}{_which(dataset)}{defined}"
+    tally = f"{wins(ahead, len(known), 'segment')}{_which(dataset)}{defined}"
     return f"{report.name(pair[0])} is ahead of {report.name(pair[1])} in {tally}"
 
 

@@ -18,8 +18,9 @@ from evalreport.report.sections.parts import model_headers, where
 from evalreport.report.view import DatasetView
 from evalreport.report.view.names import segment_value
 from evalreport.report.words.digits import exact
+from evalreport.report.words.size import wins
 from evalreport.results.forecasts import SeriesRecord
-from evalreport.support.phrases import capital, listing, out_of
+from evalreport.support.phrases import capital, listing
 
 _LEAST_DRAWN = 8
 _MOST_WINNERS = 8
@@ -31,19 +32,19 @@ def section(dataset: DatasetView) -> Chapter | None:
     report, groups, among = dataset.report, dataset.groups, dataset.in_groups
     model, rival = report.name(record.model), report.name(record.rival)
     winners = sorted((pair for pair in record.wins.items() if pair[1]), key=lambda pair: (-pair[1], pair[0]))
-    wins = listing((f"{report.name(winner)} {among} {won:,}" for winner, won in winners[:_MOST_WINNERS]), _MOST_WINNERS)
+    best = listing((f"{report.name(winner)} {among} {won:,}" for winner, won in winners[:_MOST_WINNERS]), _MOST_WINNERS)
     level = record.count - record.ahead_in - record.behind_in
     blocks = paragraph(
         f"It is behind {among} {record.behind_in:,}" + (f" and level {among} {level:,}." if level else ".")
         if record.behind_in
         else "",
-        f"Of all the models, the best is {wins}." if winners and len(record.wins) > 2 else "",
+        f"Of all the models, the best is {best}." if winners and len(record.wins) > 2 else "",
         "Picking each one's winner after the fact would partly pick luck." if winners[1:] else "",
     )
     if record.count >= _LEAST_DRAWN:
         blocks.append(_spread_of_gains(dataset, record))
     blocks += _largest_losses(dataset, record)
-    heading = f"{model} is ahead of {rival} {among} {out_of(record.ahead_in, record.count, 'group', groups)}"
+    heading = f"{model} is ahead of {rival} {among} {wins(record.ahead_in, record.count, 'group', groups)}"
     return Chapter(f"{capital(groups)} one by one", heading, blocks)
 
 

@@ -66,11 +66,20 @@ class Report:
         return re.sub("|".join(map(re.escape, long)), lambda found: self.name(found[0]), message)
 
     def quoted(self, message: str, model: str | None) -> str:
-        """A message from the results about one model, with its name set apart where it can be no other word."""
-        pieces = re.split(rf"(?<![\w-]){re.escape(model)}(?![\w-])", message) if model else []
-        if model is None or len(pieces) != 2:
+        """A message from the results about one model and its fallback, with their names set apart."""
+        declared = self.results.models.get(model or "")
+        models = [model, declared.fallback if declared else None]
+        return self._with_names_set_apart(message, [one for one in models if one])
+
+    def _with_names_set_apart(self, message: str, models: list[str]) -> str:
+        """A name that occurs twice may be a plain word, and is left alone."""
+        if not models:
             return self.shortened(message)
-        return self.name(model).join(map(self.shortened, pieces))
+        model, *others = models
+        pieces = re.split(rf"(?<![\w-]){re.escape(model)}(?![\w-])", message)
+        if len(pieces) != 2:
+            return self.shortened(message)
+        return self.name(model).join(self._with_names_set_apart(piece, others) for piece in pieces)
 
     def is_stricter(self, test: BaselineTest | TargetTest) -> bool:
         """Whether a test's level was raised because several models were tried."""

@@ -17,6 +17,7 @@ from evalreport.results.verdict import Verdict
 from evalreport.support.phrases import agree, capital, count, sentences
 
 _LARGE_BIAS = 5  # percent of the total outcome
+_LARGE_SEGMENT, _LARGE_SEGMENT_BIAS = 100, 25  # cases, and percent of their total outcome
 _MUCH_WORSE = 2  # times the usual error; in a period of a few cases, one more
 _FEW_CASES = 5
 _USUAL_RANGES = (95, 90, 80, 50)
@@ -33,6 +34,7 @@ def model_catches(decision: VerdictWords, dataset: DatasetView) -> list[Catch]:
         *_overrides(as_given),
         _off_target(dataset, model),
         _segment(as_given, model),
+        _segment_bias(decision, as_given, model),
         _fragile_lead(decision, dataset),
     ]
     return [catch for catch in found if catch]
@@ -66,7 +68,9 @@ def _other_level(dataset: DatasetView, model: str) -> Catch | None:
     text = sentences(
         f"{capital(place)}, the error of {report.name(model)} is {compared(error_ratio(view, model, rival))} that of "
         f"{report.name(rival)}{cause}.{doubt}",
-        f"It also loses the lead in {count(others, 'other kind')} of total." if others and not dataset.sums else "",
+        f"{report.name(model)} also loses the lead in {count(others, 'other kind')} of total."
+        if others and not dataset.sums
+        else "",
     )
     use = "totals" if view.sums else single_cases(view)
     lead = f"Not for {use}." if shown or cause else f"Perhaps not for {use}."
@@ -178,7 +182,7 @@ def _ranges(dataset: DatasetView, model: str) -> Catch | None:
             f"The {exact(aim)}% range of {dataset.report.name(model)} held {'only ' if is_narrow else ''}"
             f"{PERCENT(held.value)}% of the outcomes{'' if shown else ', though that could be chance'}."
         )
-        lead = f"Its ranges {'are' if shown else 'look'} too {'narrow' if is_narrow else 'wide'}."
+        lead = f"The ranges {'are' if shown else 'look'} too {'narrow' if is_narrow else 'wide'}."
         return Catch("ranges", Bearing.WEIGHS if is_narrow or shown else Bearing.QUALIFIES, lead, text)
     return None
 
@@ -223,6 +227,29 @@ def _segment(dataset: DatasetView, model: str) -> Catch | None:
         f"{leader} is also beaten in {count(len(found) - 1, 'other segment')}." if found[1:] else "",
     )
     return Catch("segment", Bearing.WEIGHS if model == dataset.leader else Bearing.BACKGROUND, "Not everywhere.", text)
+
+
+def _segment_bias(decision: VerdictWords, dataset: DatasetView, model: str) -> Catch | None:
+    """A right total can hide a large segment that is far off."""
+    overall = dataset.bias(model)
+    is_told = any(
+        one.guardrail.metric == BIAS_PERCENT.key and model in one.failed for one in decision.verdict.guardrails
+    )
+    if is_told or overall is None or overall.value is None:
+        return None
+    leaning = [
+        (bias, column, name)
+        for column, segments in dataset.result.segments.items()
+        for name, segment in segments.items()
+        if segment.cases >= _LARGE_SEGMENT and (bias := segment.bias_percent.get(model)) is not None
+        if min(abs(bias), abs(bias - overall.value)) >= _LARGE_SEGMENT_BIAS
+    ]
+    if not leaning:
+        return None
+    bias, column, name = max(leaning, key=lambda found: abs(found[0]))
+    lead = f"{dataset.report.name(model)} runs {'high' if bias > 0 else 'low'} in places."
+    text = f"Where {segment_phrase(column, name)}, its predictions were {too_high_or_low(bias)} in total."
+    return Catch("segment_bias", Bearing.QUALIFIES, lead, text)
 
 
 def _fragile_lead(decision: VerdictWords, dataset: DatasetView) -> Catch | None:

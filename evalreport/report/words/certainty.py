@@ -16,7 +16,7 @@ from evalreport.support.phrases import agree, count, listing, sentences
 _OUT_OF_REACH = 20  # times today's data
 _CLOSE = 1.1  # times the leader's error; beyond it, an open question is down to the test and not to a small gap
 _ACROSS = {
-    None: "The verdict is for these datasets, and allows for their sharing cases.",
+    None: "The verdict is for these datasets, and allows for any cases that they share.",
     "independent": "The verdict is for these datasets, which are declared to be independent.",
     "sampled": "The verdict is for tasks like these, of which the datasets are declared to be a sample.",
 }

@@ -1,7 +1,9 @@
 """Days, and the time that a test covers, as people write it."""
 
+import math
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from itertools import pairwise
 
 from evalreport.report.view import DatasetView
 from evalreport.support.phrases import agree, shorten
@@ -26,13 +28,29 @@ def when(dataset: DatasetView, first: str, last: str) -> str:
     return start if start == end else f"{start} to {end}"
 
 
+def _moments(labels: Sequence[str]) -> list[datetime]:
+    """None at all unless every label is a date."""
+    try:
+        return [datetime.fromisoformat(label) for label in labels] if all("-" in label for label in labels) else []
+    except ValueError:
+        return []
+
+
+def axis_places(labels: Sequence[str]) -> list[float]:
+    """In proportion to time, so that a gap in the data is not drawn as one step. Other labels are evenly spaced."""
+    moments = [moment.replace(tzinfo=moment.tzinfo or UTC) for moment in _moments(labels)]
+    try:
+        places = [moment.timestamp() for moment in moments] or [float(label) for label in labels]
+    except ValueError:
+        places = []
+    if places and all(0 < after - before < math.inf for before, after in pairwise(places)):
+        return [place - places[0] for place in places]
+    return list(range(len(labels)))
+
+
 def axis_labels(dataset: DatasetView, labels: Sequence[str]) -> list[str]:
     """As short as still tells the periods apart."""
-    try:
-        moments = [datetime.fromisoformat(label) for label in labels if "-" in label]
-    except ValueError:
-        moments = []
-    if len(moments) < len(labels):
+    if not (moments := _moments(labels)):
         return list(labels)
     if dataset.step in ("year", "quarter"):
         return [_period(dataset, label) for label in labels]

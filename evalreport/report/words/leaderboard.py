@@ -58,9 +58,23 @@ class Leaderboard:
             if wider
             else "",
             f"Percentages are of the {margin.percent_of}." if margin and margin.percent_of else "",
+            "Gaps are worked out before rounding." if self._seems_miscounted else "",
             *_seasons(report),
             f"{len(self.shown)} of the {models} models are shown." if len(self.shown) < models else "",
             "Long names are shortened." if any(map(report.is_shortened, self.shown)) else "",
+        )
+
+    @property
+    def _seems_miscounted(self) -> bool:
+        """Whether subtracting two printed scores gives another figure than the printed gap."""
+        margin, digits = self.margin, self._digits
+        if self.report.main is None or (margin and margin.in_percent) or digits.scientific:
+            return False
+        reference = self.values[margin.test.baseline if margin else self.report.verdict.leader]
+        return any(
+            digits(abs(round(self.values[model], digits.decimals) - round(reference, digits.decimals)))
+            != digits(abs(self.values[model] - reference))
+            for model in self.shown
         )
 
     @property

@@ -68,6 +68,11 @@ def too_high_or_low(bias: float, size: str = "") -> str:
     return f"{(size or PERCENT(bias)).lstrip('−')}% too {'high' if bias > 0 else 'low'}"
 
 
+def wins(won: int, whole: int, noun: str, plural: str = "") -> str:
+    """Someone who skims must not take a model that mostly lost for one that won."""
+    return sentences("only" if 0 < won < whole / 2 else "", out_of(won, whole, noun, plural))
+
+
 def steadiness(dataset: DatasetView, model: str, rival: str) -> str:
     """In how many periods and series the model beat this very rival."""
     tallies = list(filter(None, [_periods_won(dataset, model, rival), _series_won(dataset, model, rival)]))
@@ -85,7 +90,7 @@ def _periods_won(dataset: DatasetView, model: str, rival: str) -> str:
             return ""
         if dataset.error(own) < dataset.error(theirs) * (1 - _TIE):
             won += 1
-    return f"in {out_of(won, timeline.periods, 'forecast origin' if dataset.period == 'origin' else dataset.period)}"
+    return f"in {wins(won, timeline.periods, 'forecast origin' if dataset.period == 'origin' else dataset.period)}"
 
 
 def _series_won(dataset: DatasetView, model: str, rival: str) -> str:
@@ -93,7 +98,7 @@ def _series_won(dataset: DatasetView, model: str, rival: str) -> str:
     if series is None or {series.model, series.rival} != {model, rival}:
         return ""
     won = series.ahead_in if series.model == model else series.behind_in
-    return f"{dataset.in_groups} {out_of(won, series.count, 'group', dataset.groups)}"
+    return f"{dataset.in_groups} {wins(won, series.count, 'group', dataset.groups)}"
 
 
 def saving_of(dataset: DatasetView, model: str) -> str:

@@ -79,10 +79,11 @@ class VerdictWords:
         report, dataset = self.report, self.dataset
         if self.rival is None:
             return self._alone()
-        result = sentences(self._size(self.rival), self._saving(), self._leader_passed_over())
+        meanwhile = "" if self.all_ruled_out and self.status != "too_few" else self._by_default()  # or the headline
+        result = sentences(meanwhile, self._size(self.rival), self._saving(), self._leader_passed_over())
         if self.status == "too_few":
             too_few = certainty.too_few(report, self.verdict, dataset)
-            return [sentences(result, guardrail), sentences(too_few, certainty.tested(dataset), self._by_default())]
+            return [sentences(result, guardrail), sentences(too_few, certainty.tested(dataset))]
         is_open = not self.qualified and self.subject not in self.ruled_out
         settling = certainty.more_data(report, self.verdict, self.subject) if is_open else ""
         tests = sentences(
@@ -95,10 +96,9 @@ class VerdictWords:
             self.rivals(),
             "" if self.margin else settling,
             certainty.reach(report, dataset),
-            "" if self.all_ruled_out else self._by_default(),  # then the headline says it
         )
         # A gain that came after the guardrail would read as the last word.
-        return [sentences(result, tests, guardrail), rest] if guardrail else [result, sentences(tests, rest)]
+        return [sentences(result, tests), sentences(guardrail, rest)] if guardrail else [result, sentences(tests, rest)]
 
     def _size(self, rival: str) -> str:
         margin, subject = self.margin, self.subject
