@@ -84,6 +84,15 @@ def test_a_large_segment_that_is_far_off_is_told_though_the_total_is_right(facto
     ) is is_told
 
 
+def test_a_short_test_is_told_beside_a_recommendation_however_full_the_page(monkeypatch):
+    monkeypatch.setattr("evalreport.report.words.front._WORDS", 0)
+    options = {"columns": {"week": ROW // 50, "store": ROW % 50}, "dataset": {"time": "week", "group": "store"}}
+    adopted, kept = (words(scored(CLEAR, decision={"baseline": model}, **options)) for model in ("old", "new"))
+    assert "Replace old" in adopted
+    assert "The test is short." in adopted
+    assert "The test is short." not in kept
+
+
 def test_a_newest_period_that_is_much_worse_is_told_with_its_date():
     months = pd.date_range("2020-01-01", periods=20, freq="MS").repeat(10)
     options = {"columns": {"t": months}, "dataset": {"time": "t"}}

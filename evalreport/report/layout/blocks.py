@@ -38,7 +38,8 @@ class Header(Cell):
     @property
     def label(self) -> str:
         """On one line, for a phone."""
-        return f"{self.text}, {self.note}" if self.text and self.note else self.text or self.note
+        is_a_sign = len(self.note) == 1
+        return (" " if is_a_sign else ", ").join(filter(None, [self.text, self.note]))
 
 
 class NumberHeader(Header):

@@ -113,7 +113,7 @@ def _by_segment(dataset: DatasetView) -> list[Block]:
         ]
         table.append([name, *cells])
     headers = [header, *model_headers(dataset.report, models)]
-    caption = f"{dataset.label()} of each model in each segment{where(dataset)}"
+    caption = f"{dataset.label()} of each model {segments.in_each(rows)}{where(dataset)}"
     return [TableBlock(caption, headers, table, left_out(models, dataset.verdict))]
 
 

@@ -14,6 +14,7 @@ from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import Segment, Stretch
 from evalreport.results.verdict import Verdict
 
+WORSE_OR_BETTER = "←\N{NO-BREAK SPACE}worse, better\N{NO-BREAK SPACE}→"
 _MOST_ROWS = 8
 
 

@@ -15,13 +15,13 @@ from evalreport.report.layout.blocks import (
     TableBlock,
     paragraph,
 )
-from evalreport.report.sections.parts import Lean, bounds, interval_marks, model_headers, rivals, where
+from evalreport.report.sections.parts import WORSE_OR_BETTER, Lean, bounds, interval_marks, model_headers, rivals, where
 from evalreport.report.view import DatasetView
 from evalreport.report.view.names import segment_phrase, segment_value
 from evalreport.report.words.size import wins
 from evalreport.results.base import Estimate
 from evalreport.results.sensitivity import Segment
-from evalreport.support.phrases import agree, count, listing, sentences, shorten
+from evalreport.support.phrases import agree, count, listing, marked, sentences, shorten
 
 _MOST_ROWS = 24
 _STRONG_LEAN = 10  # percent
@@ -42,6 +42,12 @@ def first_column(rows: list[Row]) -> tuple[Header, list[Cell]]:
     if len({row.column for row in rows}) == 1:
         return Header(shorten(rows[0].column, 24)), [Cell(segment_value(row.value)) for row in rows]
     return Header("Segment"), [Cell(f"{shorten(row.column, 24)}: {segment_value(row.value)}") for row in rows]
+
+
+def in_each(rows: list[Row]) -> str:
+    """For a caption, which names the column because a phone shows no header."""
+    columns = {row.column for row in rows}
+    return f"in each segment of {marked(shorten(columns.pop(), 24))}" if len(columns) == 1 else "in each segment"
 
 
 def every_segment(dataset: DatasetView) -> list[Row]:
@@ -178,7 +184,7 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
         scores = [row.segment.scores[model].value for model in models]
         cells += [Cell(digits.showing_sign(score)(score)) for score in scores]
     if any(gains):
-        headers += [PlotHeader(note="← worse, better →"), NumberHeader("Gain", dataset.unit(gap=True))]
+        headers += [PlotHeader(note=WORSE_OR_BETTER), NumberHeader("Gain", dataset.unit(gap=True))]
         for cells, gain in zip(table, gains, strict=True):
             size = (
                 Cell(digits.showing_sign(gain.value)(gain.value), bounds(digits, gain.low, gain.high))
@@ -207,4 +213,4 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
         f"{len(rows)} of the {total:,} segments are shown; results.json has all." if len(rows) < total else "",
         withheld,
     )
-    return TableBlock(f"{dataset.label()} in each segment{where(dataset)}", headers, table, note)
+    return TableBlock(f"{dataset.label()} {in_each(rows)}{where(dataset)}", headers, table, note)

@@ -1,6 +1,7 @@
 """Page one's chart: each model's score, and its gain over the baseline or else its gap to the leader."""
 
 from evalreport.report.layout.blocks import Cell, Header, Mark, NumberHeader, PlotHeader, Ruler, TableBlock
+from evalreport.report.sections.parts import WORSE_OR_BETTER
 from evalreport.report.view import Report, known
 from evalreport.report.words.digits import exact
 from evalreport.report.words.leaderboard import Leaderboard
@@ -39,7 +40,7 @@ def chart(report: Report, most: int) -> TableBlock:
         headers.append(PlotHeader(note=direction))
     if has_gaps:
         headers += [
-            PlotHeader(note="← worse, better →" if board.margin else "behind the leader"),
+            PlotHeader(note=WORSE_OR_BETTER if board.margin else "behind the leader"),
             NumberHeader(board.gap_label),
         ]
     if board.has_intervals:

@@ -18,6 +18,7 @@ _LIMITS = {
     "large_misses": ("A few large misses dominate.", "The intervals are only a rough guide."),
     "best_of_many": ("Luck plays a part.", "It probably flatters {leader}, the best of several close models."),
 }
+_OF_THE_INTERVALS = ("few_periods", "drift", "large_misses")  # so a model that passed may not have deserved to
 # These matter whichever model they concern.
 _GRAVE = {
     "equals_outcomes": "Too good to be true.",
@@ -58,7 +59,9 @@ def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[C
     for limit in dataset.scoring.limits:
         if limit.code in _LIMITS:
             lead, text = _LIMITS[limit.code]
-            yield Catch(limit.code, Bearing.QUALIFIES, lead, text.format(leader=dataset.report.name(dataset.leader)))
+            undermines = limit.code in _OF_THE_INTERVALS and decision.qualified
+            bearing = Bearing.WEIGHS if undermines else Bearing.QUALIFIES
+            yield Catch(limit.code, bearing, lead, text.format(leader=dataset.report.name(dataset.leader)))
         else:
             yield Catch(limit.code, Bearing.QUALIFIES, "Take care.", limit.message)
     if decision.dataset is None and (reach := scope(dataset)):

@@ -59,7 +59,8 @@ def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str
         outcome = "there would be no clear winner"
     if verdict.choice and report.leaders[first] == [verdict.choice] and (qualified or report.baseline):
         # Without this, a reader would take it that another model scores better.
-        outcome = f"{report.name(verdict.choice)} would have the best score, but {outcome}"
+        instead = outcome if qualified else "no model would pass"
+        outcome = f"{report.name(verdict.choice)} would have the best score, but {instead}"
     also = f"The choice also changes under {count(len(more), 'other metric')}." if more else ""
     return Answer(question, "Yes.", sentences(f"{_if(report, first)}, {outcome}.", also))
 
