@@ -25,7 +25,7 @@ def notebook(tmp_path_factory):
         for language, text in blocks(PAGE):
             if language == "python":
                 exec(compile(text, PAGE.name, "exec"), variables)
-        store = variables["mlflow"].MlflowClient("sqlite:///mlflow.db")
+        store = variables["mlflow"].MlflowClient()
         (variables["logged"],) = store.search_runs(["0"])
         files = store.list_artifacts(variables["logged"].info.run_id, "evalreport")
     return variables | {"artifacts": {file.path for file in files}}
