@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
 
 def log_of_one_plus(values: Floats) -> Floats:
-    """Twice as fast as `np.log1p` without AVX-512, and as exact: what the sum rounds away is added back."""
+    """As exact as `np.log1p`: what the sum rounds away is added back."""
+    # Without AVX-512, a whole run of a million cases and 23 levels takes at least a sixth longer with `np.log1p`.
     import numpy as np
 
     rounded = values + 1
