@@ -77,7 +77,8 @@ def test_a_large_segment_that_is_far_off_is_told_though_the_total_is_right(facto
     few = ROW < 100
     actual = np.where(few, 10.0, 1000)
     columns = {"y": actual, "m": np.where(few, factor * actual, actual - 5), "kind": np.where(few, "few", "many")}
-    said = words(of_models(["m"], columns, {"segments": "kind"}))
+    said = words(of_models(["m", "n"], columns | {"n": actual + 8}, {"segments": "kind"}))
+    assert ("Those of n were 80.0% too high." in said) is is_told
     assert ("in places" in said) is is_told
     assert (
         "m runs high in places. Where kind is few, its predictions were 50.0% too high in total." in said

@@ -1,6 +1,7 @@
 """The appendix's tables: every metric for every model, the segments, and the largest misses."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 from evalreport.metrics.of_points import MAX_ERROR
@@ -42,10 +43,8 @@ def every_metric(dataset: DatasetView) -> list[Block]:
         for metric in dataset.metrics.values()
         if metric.interval not in skipped and any(dataset.entry(model, metric).value is not None for model in models)
     ]
-    for per_table in range(_MOST_COLUMNS, _LEAST_COLUMNS - 1, -1):
-        blocks = _tables(dataset, models, metrics, per_table)
-        if all(map(fits_unwrapped, blocks)):
-            break
+    first, *later = _tables(dataset, models, metrics)
+    blocks = [replace(first, caption=f"Every metric{where(dataset)}"), *later]
     note = sentences(
         "↓ lower is better; ↑ higher is better; ± nearer 0 is better, and above 0 is too high.",
         "Where a metric ranks the models, the best is in bold." if len(models) > 1 else "",
@@ -58,16 +57,22 @@ def every_metric(dataset: DatasetView) -> list[Block]:
     return [*blocks[:-1], replace(blocks[-1], note=note)]
 
 
-def _tables(dataset: DatasetView, models: list[str], metrics: list[Metric], per_table: int) -> list[TableBlock]:
-    report, number, tables = dataset.report, math.ceil(len(metrics) / per_table), []
-    for place in range(number):
-        part = metrics[place * len(metrics) // number : (place + 1) * len(metrics) // number]
-        headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in part)]
-        rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in part)] for model in models]
-        tables.append(
-            TableBlock("Every metric, continued" if place else f"Every metric{where(dataset)}", headers, rows)
-        )
-    return tables
+def _tables(dataset: DatasetView, models: list[str], metrics: list[Metric]) -> Iterator[TableBlock]:
+    """Each takes an even share of the metrics that are left, as many as fit."""
+    while metrics:
+        for most in range(_MOST_COLUMNS, _LEAST_COLUMNS - 1, -1):
+            taken = math.ceil(len(metrics) / math.ceil(len(metrics) / most))
+            if fits_unwrapped(table := _table(dataset, models, metrics[:taken])):
+                break
+        yield table
+        metrics = metrics[taken:]
+
+
+def _table(dataset: DatasetView, models: list[str], metrics: list[Metric]) -> TableBlock:
+    report = dataset.report
+    headers = [Header("Model"), *(NumberHeader(metric.label, _direction(dataset, metric)) for metric in metrics)]
+    rows = [[model_cell(report, model), *(_score(dataset, model, metric) for metric in metrics)] for model in models]
+    return TableBlock("Every metric, continued", headers, rows)
 
 
 def _direction(dataset: DatasetView, metric: Metric) -> str:

@@ -78,7 +78,9 @@ def _how_drawn(traces: Sequence[tuple[DatasetView, Trace]], has_band: bool) -> s
         f"A point is the average of about {count(round(first.periods_per_point), dataset.step)}."
         if pooled and not dataset.level
         else "",
-        "Where a date has few cases, its point takes in the next." if 1 < first.periods_per_point < 1.5 else "",
+        "Some points are the average of neighbouring times."
+        if is_one_dataset and 1 < first.periods_per_point < 1.5
+        else "",
         "A date's forecast is the average of those made for it at every origin."
         if dataset.result.declared.origin
         else "",

@@ -249,6 +249,10 @@ def _segment_bias(decision: VerdictWords, dataset: DatasetView, model: str) -> C
     bias, column, name = max(leaning, key=lambda found: abs(found[0]))
     lead = f"{dataset.report.name(model)} runs {'high' if bias > 0 else 'low'} in places."
     text = f"Where {segment_phrase(column, name)}, its predictions were {too_high_or_low(bias)} in total."
+    # Without this, a reader would take it that the other model avoids the fault.
+    other = decision.rival if model == decision.subject else decision.subject
+    if other and (theirs := dataset.result.segments[column][name].bias_percent.get(other)):
+        text += f" Those of {dataset.report.name(other)} were {too_high_or_low(theirs)}."
     return Catch("segment_bias", Bearing.QUALIFIES, lead, text)
 
 
