@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+    from distributed import Client
 
     from evalreport.output import Sources
 
@@ -94,16 +95,19 @@ def evaluate(
     frames: Mapping[str, Any] | None = None,
     *,
     dataset: str | None = None,
+    client: "Client | None" = None,
 ) -> Results:
     """Compares the models of a config, given as a path or a mapping.
 
     `frames` maps the config's paths to pandas or Polars data frames that stand in for them. `dataset` opens only
     that one. With a path the run is recorded in the ledger beside the config; with a mapping there is no ledger.
+    With a Dask `client`, its workers read and hold the files, which may then be larger than memory.
     """
     from evalreport import pipeline
     from evalreport.output import Sources
 
     opened = pipeline.open_config(config)
-    results = Results(pipeline.run(opened, dataset, frames).content)
+    with pipeline.on_cluster(opened, client) as placed:
+        results = Results(pipeline.run(placed, dataset, frames).content)
     results._sources = Sources.of(opened)
     return results

@@ -1,8 +1,10 @@
 """The one way from a config to its results, for the command and for Python alike."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +15,11 @@ from evalreport.plan.model import Plan
 from evalreport.plan.rules import nearest
 
 if TYPE_CHECKING:
+    from distributed import Client
+
     from evalreport.analysis.power import Advice
     from evalreport.cases.model import Cases
+    from evalreport.cluster.workers import Workers
     from evalreport.results.evaluation import ResultsFile
 
 Progress = Callable[[str], None]
@@ -28,6 +33,7 @@ def quiet(step: str) -> None:
 class Config:
     plan: Plan
     path: Path | None  # None for a mapping, which has no ledger
+    workers: "Workers | None" = None  # which hold the data, or else this process does
 
     @property
     def folder(self) -> Path:
@@ -38,6 +44,21 @@ def open_config(config: str | os.PathLike[str] | Mapping[str, Any]) -> Config:
     if isinstance(config, Mapping):
         return Config(plan_from_mapping(config), None)
     return Config(load_plan(Path(config)), Path(config))
+
+
+@contextmanager
+def on_cluster(config: Config, cluster: "str | Client | None") -> Iterator[Config]:
+    """Cases that are loaded within it can be used only within it."""
+    if cluster is None:
+        yield config
+        return
+    if find_spec("distributed") is None or find_spec("cryptography") is None:
+        remedy = "Install evalreport again with its extra `dask`, as in `pip install '.[dask]'`."
+        raise ConfigError(Problem("Dask is not installed", "--cluster", remedy))
+    from evalreport.cluster.connection import connected
+
+    with connected(cluster) as workers:
+        yield replace(config, workers=workers)
 
 
 def check(config: Config, dataset: str | None = None, progress: Progress = quiet) -> Sequence["Cases"]:
@@ -137,6 +158,10 @@ def _chosen(plan: Plan, dataset: str | None) -> list[str]:
 
 
 def load(config: Config, names: list[str], frames: Mapping[str, Any] | None, progress: Progress) -> Sequence["Cases"]:
+    if config.workers:
+        from evalreport.cluster.load import load_on
+
+        return load_on(config.workers, config.plan, names, config.folder, frames, progress)
     from evalreport.cases.load import load_cases
 
     return load_cases(config.plan, names, config.folder, frames, progress)

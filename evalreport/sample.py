@@ -90,6 +90,13 @@ class Sample:
     def place_of(self, case: int) -> int:
         return case if self.places is None else int(self.places[case])
 
+    def with_own_labels(self) -> "Sample":
+        """From codes that count the labels of all the parts, to codes that count this part's."""
+        every = np.arange(len(self))
+        labels = {name: found.take(every) for name, found in vars(self).items() if isinstance(found, Labels)}
+        segments = {column: found.take(every) for column, found in self.segments.items()}
+        return replace(self, **labels, segments=segments)  # type: ignore[arg-type]
+
     def take(self, cases: Ints) -> "Sample":
         """Some of the cases, as a part of this sample."""
         segments = {column: labels.take(cases) for column, labels in self.segments.items()}

@@ -3,8 +3,9 @@
 import contextlib
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import yaml
@@ -17,6 +18,25 @@ class Finished:
     code: int
     out: str
     err: str
+
+
+def with_arrays(cases):
+    """The account of cases that lie in one part, with that part's arrays."""
+    part = cases.parts.shared(lambda part: part)
+    return SimpleNamespace(**vars(cases), sample=part.sample, ids=part.ids, describe=cases.describe)
+
+
+def divided(cases, choose):
+    """The same cases in the parts whose positions `choose` gives for their number."""
+    from evalreport.support.parts import Parts
+
+    whole = cases.parts.shared(lambda part: part)
+
+    def part(positions):
+        ids = None if whole.ids is None else whole.ids.take(positions)
+        return replace(whole, sample=whole.sample.take(positions), ids=ids, data_rows=positions)
+
+    return replace(cases, parts=Parts(map(part, choose(cases.size))))
 
 
 def cli(*arguments, cwd):

@@ -14,7 +14,7 @@ from evalreport.analysis.summaries.losses import EVERY, LabelsOf, LossTable
 from evalreport.analysis.summaries.runs import roots_per_run
 from evalreport.metrics.batch import Batch
 from evalreport.metrics.record import Metric, Requirement, Settings
-from evalreport.sample import Floats, Form, Ints, Sample
+from evalreport.sample import Floats, Form, Ints, Labels, Sample
 from evalreport.support.ordering import order_by
 from evalreport.support.parts import Parts
 
@@ -85,8 +85,9 @@ class Study:
 
     def __getstate__(self) -> dict[str, object]:
         """What a worker needs to compute losses. Sums by group, and the groups' names, can be large."""
-        kept = {name: value for name, value in vars(self).items() if name not in ("_tables", "design")}
-        return kept | {"outcomes": self.outcomes, "shape": replace(self.shape, group=None, run=None)}
+        kept = {name: value for name, value in vars(self).items() if name != "_tables"}
+        shape = replace(self.shape, group=None, run=None)
+        return kept | {"design": self.design, "outcomes": self.outcomes, "shape": shape}
 
     @cached_property
     def design(self) -> Design:
@@ -183,13 +184,8 @@ class Study:
 
     def split_by(self, labels_of: LabelsOf) -> Callable[[int], "Study"]:
         """Gives the study of the cases under any one label."""
-        indexed = self.parts.map(lambda part: (self._for_scoring(part), _cases_by_label(part, labels_of)))
-
-        def study_of(label: int) -> Study:
-            holding = indexed.filter(lambda pair: label in pair[1])
-            return self._of_parts(holding.map(lambda pair: pair[0].take(pair[1][label])))
-
-        return study_of
+        indexed = self.parts.map(lambda part: _ByLabel.of(self._for_scoring(part), labels_of(part)))
+        return lambda label: self._of_parts(indexed.map(lambda part: part.under(label)))
 
     def _of_parts(self, parts: Parts[Sample]) -> "Study":
         return replace(self, parts=parts.filter(lambda part: len(part) > 0))
@@ -214,9 +210,19 @@ def _with_levels(settings: Settings, levels: Sequence[float]) -> Settings:
     return replace(settings, available=available, intervals=tuple(intervals))
 
 
-def _cases_by_label(part: Sample, labels_of: LabelsOf) -> dict[int, Ints]:
-    labels = labels_of(part)
-    assert labels is not None
-    order = order_by(labels.codes)
-    starts = np.bincount(labels.codes, minlength=labels.count).cumsum()[:-1]
-    return dict(zip(labels.indices.tolist(), np.split(order, starts), strict=True))
+@dataclass(frozen=True)
+class _ByLabel:
+    part: Sample
+    labels: Ints  # those that it has, ascending
+    order: Ints  # its cases, label by label
+    starts: Ints
+
+    @classmethod
+    def of(cls, part: Sample, labels: Labels | None) -> "_ByLabel":
+        assert labels is not None
+        starts = np.append(0, np.bincount(labels.codes, minlength=labels.count).cumsum())
+        return cls(part, labels.indices, order_by(labels.codes), starts)
+
+    def under(self, label: int) -> Sample:
+        start, stop = self.starts[self.labels.searchsorted([label, label + 1])]
+        return self.part.take(self.order[start:stop])

@@ -1,12 +1,15 @@
 """Knows inputs by the values that were scored, whatever file they came in.
 
 A fingerprint's *sums* and the *sketch*, a few short hashes that overlapping sets of cases have in common, add up across
-parts in any order. No sum that is quick enough withstands a forger, so each column's SHA-256 is taken as well.
+parts in any order. No sum that is quick enough withstands a forger, so each column's SHA-256 is taken as well
+where the cases lie in one part.
 
 Ledgers compare all of these with those of earlier releases, so none may ever change.
 """
 
 import hashlib
+import operator
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
@@ -17,8 +20,7 @@ from numpy.typing import NDArray
 from evalreport.audit.entries import Fingerprint, Inputs, OutcomesFile
 from evalreport.cases.alignment.keys import fingerprint as sha256_of_ids
 from evalreport.cases.alignment.keys import hashes, spelled
-from evalreport.cases.model import Cases
-from evalreport.comparison.subjects import Divide, undivided
+from evalreport.cases.model import Cases, CasesPart
 from evalreport.plan.canonical import canonical_json
 from evalreport.plan.model import Plan
 from evalreport.plan.sources import format_of
@@ -26,7 +28,7 @@ from evalreport.results.audit import FileRead
 from evalreport.sample import Floats, Ints, Labels, Sample
 from evalreport.support.chunks import cached_chunks
 from evalreport.support.parts import Parts
-from evalreport.tables.arrays import Column, pick
+from evalreport.tables.arrays import Column
 
 Bits: TypeAlias = NDArray[np.uint64]
 
@@ -85,41 +87,47 @@ class _Summary:
         return _Summary(sums, _lowest(self.sketched, other.sketched))
 
 
-def fingerprints(plan: Plan, cases: Sequence[Cases], divide: Divide = undivided) -> dict[str, Inputs]:
-    """`divide` cuts a dataset into the parts that are summarised apart. The fingerprints do not depend on it."""
-    return {one.dataset: _inputs(plan, one, Parts(divide(one.sample))) for one in cases}
+def fingerprints(plan: Plan, cases: Sequence[Cases]) -> dict[str, Inputs]:
+    return {one.dataset: _inputs(plan, one) for one in cases}
 
 
-def _inputs(plan: Plan, cases: Cases, parts: Parts[Sample]) -> Inputs:
-    def summarise(part: Sample) -> _Summary:
-        ids = cases.ids if cases.ids is None or part.places is None else pick(cases.ids, part.places)
-        return _summarise(part, ids, dict(_numbers(plan, cases.dataset, part)))
-
-    summary, has_ids = parts.merged(summarise), cases.ids is not None
-    exact = {_IDS: sha256_of_ids(cases.ids) if has_ids else ""}
-    for name, numbers in _numbers(plan, cases.dataset, cases.sample):
-        if name.role != "columns":
-            exact[name] = numbers.sha256(exact[_IDS] if name == _OUTCOMES else "")
+def _inputs(plan: Plan, cases: Cases) -> Inputs:
+    dataset, parts = cases.dataset, cases.parts
+    summary = parts.merged(lambda part: _summarise(part.sample, part.ids, dict(_numbers(plan, dataset, part.sample))))
+    has_ids = parts.shared(lambda part: part.ids is not None)
+    exact = parts.shared(lambda part: _sha256s(plan, part)) if len(parts) == 1 else {}
     found = {}
     for name, sums in summary.sums.items():
         signature, by_id = (f"{total:016x}" for total in _finish(sums, ordered=name == _PERIODS))
         found[name] = Fingerprint(
             signature=None if name == _IDS else signature, by_id=by_id if has_ids else None, sha256=exact.get(name)
         )
-    for level, summed in cases.levels.items():
-        total = _scramble(_Numbers(summed.sample.actual, computed=True).bits(slice(None))).sum()
+    for level in cases.levels:
+        total = cases.samples(level).merged(_sum_of_outcomes)[0]
         found[_Name("columns", f"sums by {level}")] = Fingerprint(signature=f"{total:016x}")
     return Inputs(
-        cases=len(cases.sample),
+        cases=cases.size,
         excluded=cases.excluded,
         ids=found[_IDS] if has_ids else None,
         outcomes=found[_OUTCOMES],
         predictions={name: one for (role, name), one in found.items() if role == "predictions"},
         columns={name: one for (role, name), one in found.items() if role == "columns"},
-        sketch=" ".join(sorted(set(_sketch(summary, cases.sample.actual)))),
+        sketch=" ".join(sorted(set(_sketch(summary, parts)))),
         source=OutcomesFile(sha256=cases.files[0].sha256, sheet=format_of(plan, cases.dataset).sheet),
         files=[FileRead(path=file.path, sha256=file.sha256) for file in sorted(cases.files, key=lambda one: one.path)],
     )
+
+
+def _sha256s(plan: Plan, part: CasesPart) -> dict[_Name, str]:
+    exact = {_IDS: "" if part.ids is None else sha256_of_ids(part.ids)}
+    for name, numbers in _numbers(plan, part.account.dataset, part.sample):
+        if name.role != "columns":
+            exact[name] = numbers.sha256(exact[_IDS] if name == _OUTCOMES else "")
+    return exact
+
+
+def _sum_of_outcomes(part: Sample) -> Bits:
+    return _scramble(_Numbers(part.actual, computed=True).bits(slice(None))).sum(keepdims=True)
 
 
 def _numbers(plan: Plan, dataset: str, sample: Sample) -> Iterator[tuple[_Name, _Numbers]]:
@@ -218,16 +226,26 @@ def _lowest(first: dict[int, _Sketched], second: dict[int, _Sketched]) -> dict[i
     return dict(sorted(both.items())[:_SKETCHED])
 
 
-def _sketch(summary: _Summary, actual: Floats) -> Iterator[str]:
+def _sketch(summary: _Summary, parts: Parts[CasesPart]) -> Iterator[str]:
     """Sixteen bits for each case: enough to see an overlap, and too few to give away an outcome."""
+    unnamed = [case.rank for case in summary.sketched.values() if not case.id]
+    near = parts.merged(lambda part: _outcomes_near(part.sample, unnamed), operator.or_) if unnamed else {}
+    places = sorted(near)
     for key, case in summary.sketched.items():
-        if identity := case.id or _neighbours(actual, case.rank):
+        at = bisect_left(places, case.rank)
+        if identity := case.id or _as_id([near[place] for place in places[max(at - 1, 0) : at + 2]]):
             yield hashlib.sha256(canonical_json([key, identity])).hexdigest()[:4]
 
 
-def _neighbours(actual: Floats, place: int) -> list[str]:
-    """They stand in for an id, unless they merely rise or fall, as in any sorted file."""
-    near = actual[max(place - 1, 0) : place + 2].tolist()
+def _outcomes_near(part: Sample, places: Sequence[int]) -> dict[int, float]:
+    """By place: the part's outcomes at, just before and just after each of these."""
+    positions = places if part.places is None else part.places.searchsorted(places).tolist()
+    cases = {case for at in positions for case in range(max(at - 1, 0), min(at + 2, len(part)))}
+    return {part.place_of(case): float(part.actual[case]) for case in cases}
+
+
+def _as_id(near: list[float]) -> list[str]:
+    """An outcome and its neighbours stand in for an id, unless they merely rise or fall, as in any sorted file."""
     if len(near) < 3 or near in (sorted(near), sorted(near, reverse=True)):
         return []
     return [f"{value:.6g}" for value in near]

@@ -54,9 +54,17 @@ def same_inputs(today: Reloaded) -> str:
     line, pairs = f"Inputs: the values that the run of {today.run.time} scored", today.pairs()
     if any(then.differences_from(now) for then, now in pairs):
         return f"Inputs: the very files that the run of {today.run.time} read. Today's method derives other values."
+    if any(None in exactly(one.inputs) for pair in pairs for one in pair):
+        if all(_read_alike(then.inputs, now.inputs) for then, now in pairs):
+            return f"{line}, from the very same files."
+        return f"{line}, from other files. For data that a cluster divided, that rests on checksums and not on SHA-256."
     if any(exactly(then.inputs) != exactly(now.inputs) for then, now in pairs):
         return f"{line}, in another order. With no ids, that rests on checksums and not on SHA-256."
     return f"{line}."
+
+
+def _read_alike(then: Inputs, now: Inputs) -> bool:
+    return then.files == now.files and all(file.sha256 for file in now.files)
 
 
 def check_scores(claim: Claim | None, today: Reloaded, comparison: Comparison) -> str:

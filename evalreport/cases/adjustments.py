@@ -8,6 +8,7 @@ from evalreport.cases.model import Note
 from evalreport.errors import Problem
 from evalreport.plan.model import Dataset, Model, Transform
 from evalreport.sample import Flags, Floats
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.parsing.numbers import LARGEST, Fault
 from evalreport.tables.table import Rows, Table, rows_at
@@ -77,7 +78,7 @@ def raise_to_floor(floor: float, predictions: Floats) -> Flags:
 
 
 def floor_note(name: str, floor: float, low: Flags, scored: Flags) -> Note:
-    raised, cases = int(np.count_nonzero(low & scored)), int(np.count_nonzero(scored))
+    raised, cases = overall.count((name, "floored"), low & scored), overall.count("scored", scored)
     message = (
         f"The predictions of {name} were raised to the floor of {floor:.10g} in {raised:,} of {count(cases, 'case')}."
     )

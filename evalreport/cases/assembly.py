@@ -1,6 +1,6 @@
 """The last step of loading: from aligned cases to the arrays that are scored, with their account."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,61 +8,70 @@ import numpy as np
 
 from evalreport.cases.adjustments import dataset_notes, floor_note, model_notes, raise_to_floor
 from evalreport.cases.alignment.align import Aligned
-from evalreport.cases.alignment.holes import examples_of
-from evalreport.cases.alignment.ids import Roster
-from evalreport.cases.alignment.keys import spelled
+from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.alignment.pooling import first_ids, listed_ids, no_ids, places_among_parts
 from evalreport.cases.distributions.together import ranges_of
 from evalreport.cases.fallback import fallback_notes, fill_points, fill_ranges
 from evalreport.cases.forecasting.derive import Derived
-from evalreport.cases.model import Cases, Coverage, Excluded, Note
+from evalreport.cases.model import Account, CasesPart, Coverage, Excluded, Note
 from evalreport.cases.segments.labels import in_use, segments_of
 from evalreport.cases.selection import Selection
 from evalreport.cases.weights import evened_out
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats, Ints, Labels, Sample
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, pick
 from evalreport.tables.table import Rows, at_rows, rows_at
 
 
-def assemble(plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, notices: Sequence[Note]) -> Cases:
+def assemble(
+    plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, notices: Sequence[Note]
+) -> CasesPart:
     """Takes over the array of predictions, which it floors, fills and compacts in place."""
-    outcomes, predictions = aligned.outcomes, aligned.predictions
-    holes = aligned.holes
-    if holes is not None:
-        selection.account_for("absent_outcome", len(holes), "for want of a row of outcomes", examples_of(holes))
+    outcomes, predictions = aligned.outcomes, aligned.writable_predictions()
+    _account_for_holes(aligned, selection)
     floored = _floor(plan, aligned)
     filled = fill_points(plan, predictions)
     blanks, coverage = {}, {}
     for position, (model, row) in enumerate(zip(plan.models, predictions, strict=True)):
         blank = np.isnan(row)
-        if missing := int(np.count_nonzero(blank)):
+        missing = int(np.count_nonzero(blank))
+        if overall.some((model, "is incomplete"), missing):
             blanks[model] = blank
         borrowed = 0 if filled is None else int(np.count_nonzero(filled[position]))
-        coverage[model] = Coverage(len(outcomes) - missing - borrowed, missing, aligned.findings[model].extra, borrowed)
+        counts = np.array([len(outcomes) - missing - borrowed, missing, aligned.findings[model].extra, borrowed])
+        coverage[model] = Coverage(*overall.total((model, "coverage"), counts).tolist())
     incomplete = selection.exclude_incomplete(blanks, aligned.place)
     adjustments = list(_adjustments(plan, aligned, derived, selection, floored))
-    set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete]) if incomplete.any() else None
+    set_aside = Excluded(outcomes.actual[incomplete], predictions[:, incomplete])
     kept = selection.kept
     sample, more_notices = _sample(plan, aligned, derived, kept)
     sample, of_forecasts = _completed(plan, aligned, selection, sample, filled)
-    adjustments += of_forecasts
-    describe, ids = _identity(outcomes.roster, kept)
-    return Cases(
+    ids, data_rows = _identity(outcomes, kept)
+    if overall.is_divided():
+        sample = replace(sample, places=data_rows if ids is None else places_among_parts(ids))
+    account = Account(
         dataset=aligned.dataset,
-        sample=sample,
-        describe=describe,
-        ids=ids,
+        size=overall.total("scored", len(sample)),
         calendar=derived.calendar,
         season=derived.season,
         coverage=coverage,
         files=aligned.files,
         excluded=sum(note.cases or 0 for note in selection.notes),
-        incomplete=set_aside,
+        incomplete=overall.count("incomplete", incomplete),
         exclusions=selection.notes,
-        adjustments=adjustments,
+        adjustments=[*adjustments, *of_forecasts],
         notices=[*dict.fromkeys(notices), *more_notices],
     )
+    return CasesPart(account, sample, ids, data_rows, set_aside)
+
+
+def _account_for_holes(aligned: Aligned, selection: Selection) -> None:
+    holes = no_ids() if aligned.holes is None else aligned.holes
+    if number := overall.total("holes", len(holes)):
+        reason = "for want of a row of outcomes"
+        selection.account_for("absent_outcome", number, reason, lambda: listed_ids(first_ids("holes", holes), number))
 
 
 def _floor(plan: Plan, aligned: Aligned) -> dict[str, Flags]:
@@ -99,10 +108,10 @@ def _adjustments(
     plan: Plan, aligned: Aligned, derived: Derived, selection: Selection, floored: Mapping[str, Flags]
 ) -> Iterator[Note]:
     """Tells of every change to the outcomes and predictions."""
-    size = int(np.count_nonzero(selection.scored))
+    size, added = overall.count("adjusted", selection.scored), aligned.outcomes.added
     yield from dataset_notes(plan.datasets[aligned.dataset], size)
-    if (added := aligned.outcomes.added) is not None:
-        zeros = int(np.count_nonzero(added & selection.scored))
+    if overall.some("has zeros", added is not None):
+        zeros = overall.total("zeros", 0 if added is None else int(np.count_nonzero(added & selection.scored)))
         message = f"The outcome counts as 0 in {count(zeros, 'case')} with a forecast but no row of outcomes."
         yield Note("absent_zero", message, cases=zeros)
     for name, model in plan.models.items():
@@ -114,14 +123,13 @@ def _adjustments(
             yield floor_note(name, model.floor, floored[name], selection.scored)
 
 
-def _identity(roster: Roster, kept: Rows) -> tuple[Callable[[int], str], Column | None]:
-    """How to name a scored case, holding on to nothing else, and their ids."""
-    if roster.keys is None:
-        rows = roster.rows if kept is None else rows_at(roster.rows, kept)
-        # Not its line, which a title row or another file format would change, and the results with it.
-        return lambda case: f"data row {1 + (case if rows is None else int(rows[case]))}", None
-    keys = roster.keys if kept is None else pick(roster.keys, kept)
-    return lambda case: spelled(keys, case), keys
+def _identity(outcomes: Outcomes, kept: Rows) -> tuple[Column | None, Rows]:
+    """The scored cases' ids, or else their data rows."""
+    roster = outcomes.roster
+    if roster.keys is not None:
+        return roster.keys if kept is None else pick(roster.keys, kept), None
+    rows = roster.rows if kept is None else rows_at(roster.rows, kept)
+    return None, outcomes.source_rows if rows is None else rows_at(outcomes.source_rows, rows)
 
 
 def _sample(plan: Plan, aligned: Aligned, derived: Derived, kept: Rows) -> tuple[Sample, list[Note]]:

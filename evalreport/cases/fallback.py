@@ -10,6 +10,7 @@ from evalreport.cases.model import Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats
+from evalreport.support import overall
 from evalreport.support.phrases import count
 
 
@@ -37,7 +38,7 @@ def fill_ranges(plan: Plan, ranges: Distributions, filled: Flags, predictions: F
     names = list(plan.models)
     for model, fallback in _pairs(plan):
         form, other, cases = ranges.forms[model], ranges.forms[fallback], filled[model]
-        if not cases.any():
+        if not overall.some((model, "takes its fallback"), cases.any()):
             continue
         if form.kind == "point":
             if not other.has_point:
@@ -60,10 +61,10 @@ def fill_ranges(plan: Plan, ranges: Distributions, filled: Flags, predictions: F
 def fallback_notes(plan: Plan, filled: Flags, ranges: Distributions | None) -> Iterator[Note]:
     names = list(plan.models)
     for model, fallback in _pairs(plan):
-        number = int(np.count_nonzero(filled[model]))
+        number = overall.count((model, "filled"), filled[model])
         message = (
             f"{names[model]} takes the forecast of its fallback, {names[fallback]}, in {number:,} of "
-            f"{count(filled.shape[1], 'case')}"
+            f"{count(overall.total('scored', filled.shape[1]), 'case')}"
         )
         if number and ranges and ranges.forms[model].kind != "point" and ranges.forms[fallback].kind == "point":
             message += ", as a range of no width"

@@ -4,36 +4,28 @@ Each dataset is read and aligned, has what follows from time derived, is checked
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from evalreport.cases.adjustments import converted
-from evalreport.cases.alignment.align import Aligned, Findings, align, collecting
+from evalreport.cases.alignment.align import Findings, collecting
 from evalreport.cases.alignment.holes import holes_problem
-from evalreport.cases.alignment.outcomes import OFFER_COMMON
-from evalreport.cases.assembly import assemble
-from evalreport.cases.checks.dependence import copy_questions
+from evalreport.cases.checks.dependence import copy_questions, may_hold_copies
+from evalreport.cases.checks.pairs import Pairs
 from evalreport.cases.checks.units import is_plausible_quantile, unit_finding
-from evalreport.cases.distributions.record import Distribution
-from evalreport.cases.distributions.together import level_problems
-from evalreport.cases.forecasting.derive import Derived, TimeSettings, derive
-from evalreport.cases.forecasting.history import observed_of
-from evalreport.cases.levels import with_levels
+from evalreport.cases.loading import Loading
 from evalreport.cases.model import Cases, Note
 from evalreport.cases.reading.cache import TableCache
-from evalreport.cases.selection import Selection
+from evalreport.cases.reading.room import require_room
 from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Plan
-from evalreport.plan.sources import fill
-from evalreport.sample import Flags, Floats
-from evalreport.support.phrases import count
-from evalreport.tables.arrays import Names
-from evalreport.tables.parsing.numbers import LARGEST
-from evalreport.tables.table import at_rows
-from evalreport.tables.wording import listing, quoted
+from evalreport.support.parts import Parts, first_of
+
+_MOST_GATHERED = 2_000_000  # cases, from several parts, among which to look for copies
 
 
 def load_cases(
@@ -43,20 +35,27 @@ def load_cases(
     frames: Mapping[str, Any] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> list[Cases]:
+    """In memory."""
     tables = TableCache(plan, names, base, frames or {})
+    require_room(plan, tables, "Add `--cluster local`, which works through the data a part at a time.")
+    loaded = load_each(names, lambda name: load_dataset(plan, name, Parts([Loading.of(plan, name, tables)])), progress)
+    tables.clear()
+    pa.default_memory_pool().release_unused()
+    return loaded
+
+
+def load_each(names: Sequence[str], load: Callable[[str], Cases], progress: Callable[[str], None]) -> list[Cases]:
+    """Goes on after a dataset that fails, so that one run shows every problem."""
     loaded: list[Cases] = []
     problems: list[Problem] = []
     questions: list[Problem] = []
     for name in names:
         progress(f"Reading {name}")
-        findings = Findings()
-        with collecting(findings.problems):
-            if cases := _load(plan, name, tables, findings):
-                loaded.append(cases)
-        problems += findings.problems
-        questions += findings.questions
-    del tables
-    pa.default_memory_pool().release_unused()
+        try:
+            with collecting(problems):
+                loaded.append(load(name))
+        except ConfigError as error:
+            questions += error.problems
     if problems:
         raise DataError(*problems, *questions)
     if questions:
@@ -64,111 +63,86 @@ def load_cases(
     return loaded
 
 
-def _load(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Cases | None:
-    """None after a problem, or where the config must first answer a question."""
-    aligned = align(plan, name, tables, findings)
-    if aligned is None:
-        return None
-    selection = Selection.of(aligned.outcomes, plan.name_cases)
-    findings.problems += level_problems(plan, name, aligned.findings)
-    derived = None
-    if not findings.problems:
-        with collecting(findings.problems):
-            derived = _derive(plan, aligned, selection, findings)
-    for finding in _check_models(plan, aligned, selection.scored):
-        if isinstance(finding, Problem):
-            findings.problems.append(finding)
-        else:
-            findings.notices.append(finding)
-    if findings.problems or derived is None:
-        return None
+def load_dataset(plan: Plan, name: str, aligned: Parts[Loading]) -> Cases:
+    """Raises ConfigError where the data is sound, but the config must first answer a question."""
+    parts = aligned.map_together(Loading.with_derived)
+    del aligned
+    findings = parts.merged(lambda part: part.findings, _first_with_problems)
+    for model in plan.models:
+        for finding in _about_model(plan, name, model, parts):
+            if isinstance(finding, Problem):
+                findings.problems.append(finding)
+            else:
+                findings.notices.append(finding)
     dataset = plan.datasets[name]
-    if dataset.missing == "error" and aligned.holes is not None:
-        findings.problems.append(holes_problem(aligned.holes, aligned.place))
-    elif not findings.questions:
-        is_whole = [not model.fallback for model in plan.models.values()]
-        predictions = aligned.predictions if all(is_whole) else aligned.predictions[is_whole]
-        findings.questions += copy_questions(name, dataset, aligned.outcomes, predictions, selection.scored)
-    if findings.problems or findings.questions:
-        return None
-    cases = assemble(plan, aligned, derived, selection, findings.notices)
-    return with_levels(cases, plan, aligned.outcomes, derived, selection.scored)
+    if not findings.problems and dataset.missing == "error":
+        findings.problems += parts.merged(_holes, first_of)
+    if not (findings.problems or findings.questions) and may_hold_copies(dataset):
+        findings.questions += _copies(plan, name, parts)
+    if findings.problems:
+        raise DataError(*findings.problems, *findings.questions)
+    if findings.questions:
+        raise ConfigError(*findings.questions)
+    return Cases.of(parts.map_together(partial(Loading.assembled, notices=findings.notices)))
 
 
-def _derive(plan: Plan, aligned: Aligned, selection: Selection, findings: Findings) -> Derived:
-    """Leaves out the groups that MASE cannot scale, if the plan says so, and fills in the naive models."""
-    dataset, observed = plan.datasets[aligned.dataset], observed_of(aligned.outcomes)
-    derived = derive(observed, aligned.history, TimeSettings.of(plan, aligned.dataset))
-    findings.notices += derived.notes
-    if derived.mase_scale is not None and dataset.history and dataset.history.flat == "exclude":
-        selection.exclude_flat(derived.mase_scale, observed.series)
-    place = fill(dataset.history.path, aligned.dataset) if dataset.history else ""
-    for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
-        if model.naive is None:
-            continue
-        if model.naive not in derived.naive:
-            message = f"the seasonal naive model {name!r} needs each case's time"
-            findings.questions.append(Problem(message, f"dataset {aligned.dataset!r}", "Add `time: COLUMN`."))
-            continue
-        row[:] = converted(derived.naive[model.naive].values, None, model.scale, model.offset)
-        if (np.abs(row) > LARGEST).any():
-            message = f"{name!r} is beyond {LARGEST:.0e} after its `scale`"
-            findings.problems.append(Problem(message, place, "Check the scale."))
-        if dataset.missing == "error" and not model.fallback and (lacking := np.isnan(row) & selection.scored).any():
-            findings.problems += _lacking_history(name, aligned, lacking, place)
-    return derived
+def _first_with_problems(first: Findings, second: Findings) -> Findings:
+    return second if second.problems and not first.problems else first
 
 
-def _lacking_history(model: str, aligned: Aligned, lacking: Flags, place: str) -> Iterator[Problem]:
-    history, group = aligned.history, aligned.outcomes.group
-    if history and group and (absent := lacking & ~np.isin(group.codes, history.group)).any():
-        codes = np.unique(group.codes[absent])
-        names = listing((quoted(group.names[int(code)].as_py()) for code in codes), len(codes))
-        message = (
-            f"the history has no rows for {count(len(codes), 'group')} that the naive model {model!r} needs: {names}"
-        )
-        remedy = "Add their history."
-        if strangers := len(history.strangers):
-            message += f". It has {listing(map(quoted, Names(history.strangers)), strangers)}, which the dataset lacks"
-            remedy = "Spell each group the same way in both files, or add its history."
-        yield Problem(message, place, f"{remedy} {OFFER_COMMON}")
-        lacking = lacking & ~absent
-    if lacking.any():
-        message = (
-            f"the naive model {model!r} has too little history from before {count(int(lacking.sum()), 'case')}: "
-            f"{aligned.outcomes.examples(lacking)}"
-        )
-        yield Problem(message, place, f"Add earlier history. {OFFER_COMMON}")
+@dataclass(frozen=True)
+class _Told:
+    """What the parts found about one model."""
+
+    problems: list[Problem]
+    notices: list[Note]
+    place: str | None
+    stand_in_level: float | None  # without a point forecast: that of the quantile that takes its place
+
+    @classmethod
+    def of(cls, model: str, part: Loading) -> "_Told":
+        found = part.aligned.findings[model]
+        distribution = found.distribution
+        level = None if distribution is None or distribution.has_point else distribution.centre_level
+        return cls(found.problems, found.notices, found.place, level)
+
+    def __add__(self, other: "_Told") -> "_Told":
+        return other if other.problems and not self.problems else self
 
 
-def _check_models(plan: Plan, aligned: Aligned, scored: Flags) -> Iterator[Problem | Note]:
-    dataset, outcomes = plan.datasets[aligned.dataset], aligned.outcomes
-    for (name, model), row in zip(plan.models.items(), aligned.predictions, strict=True):
-        found = aligned.findings[name]
-        told: list[Problem | Note] = [*found.problems]
-        if later := found.not_yet_due:
-            message = (
-                f"{name} has {count(later, 'forecast')} for after the last outcome, not yet due and so not scored."
-            )
-            told.append(Note("not_yet_due", message, name, later))
-        if elsewhere := found.extra - found.not_yet_due - (len(found.holes.rows) if found.holes else 0):
-            message = f"{name} has predictions for {count(elsewhere, 'id')} without an outcome. They were not scored."
-            told.append(Note("extra_ids", message, name, elsewhere))
-        if found.unpredicted:
-            told += found.unpredicted.judge(dataset, outcomes, scored)
-        yield from told
-        if found.place and not any(isinstance(finding, Problem) for finding in told):
-            usable = scored & ~np.isnan(row)
-            cases = None if usable.all() else np.flatnonzero(usable)
-            actual, predicted = at_rows(outcomes.actual, cases), at_rows(row, cases)
-            finding = unit_finding(name, model, actual, predicted, bool(dataset.transform), found.place)
-            if finding and _stands(finding, found.distribution, actual, predicted):
-                yield finding
+def _about_model(plan: Plan, dataset: str, model: str, parts: Parts[Loading]) -> Iterator[Problem | Note]:
+    told = parts.merged(partial(_Told.of, model))
+    yield from told.problems
+    yield from told.notices
+    if told.problems or not told.place:
+        return
+    pairs = Pairs(parts.map(lambda part: part.pair(model)))
+    finding = unit_finding(model, plan.models[model], pairs, bool(plan.datasets[dataset].transform), told.place)
+    if finding and _stands(finding, told.stand_in_level, pairs):
+        yield finding
 
 
-def _stands(finding: Problem | Note, distribution: Distribution | None, actual: Floats, centre: Floats) -> bool:
+def _stands(finding: Problem | Note, level: float | None, pairs: Pairs) -> bool:
     """Without a point forecast the check saw only a stand-in, whose mere bias says nothing of the model."""
-    if distribution is None or distribution.has_point:
+    if level is None:
         return True
-    level = distribution.centre_level
-    return isinstance(finding, Problem) and (level == 0.5 or not is_plausible_quantile(actual, centre, level))
+    return isinstance(finding, Problem) and (level == 0.5 or not is_plausible_quantile(pairs, level))
+
+
+def _holes(part: Loading) -> list[Problem]:
+    return [] if part.aligned.holes is None else [holes_problem(part.aligned.holes, part.aligned.place)]
+
+
+def _copies(plan: Plan, name: str, parts: Parts[Loading]) -> list[Problem]:
+    """Copies have one outcome, so the cases with the largest outcomes from all the parts come with their copies."""
+    dataset = plan.datasets[name]
+    if len(parts) == 1:
+        return parts.shared(lambda part: list(copy_questions(name, dataset, part.values())))
+    share = _MOST_GATHERED // len(parts)
+
+    def least_left_out(part: Loading) -> float:
+        actual = part.aligned.outcomes.actual[part.selection.scored]
+        return float(np.partition(actual, -share)[-share]) if len(actual) > share else -np.inf
+
+    bar = parts.merged(least_left_out, max)
+    return list(copy_questions(name, dataset, parts.merged(lambda part: part.values(above=bar))))

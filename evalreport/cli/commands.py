@@ -37,7 +37,8 @@ def run(arguments: Namespace) -> int:
     destination = output.Destination(folder, formats, output.Sources.of(config))
     destination.require_free()
     with progress() as step:
-        results = pipeline.run(config, arguments.dataset, progress=step)
+        with pipeline.on_cluster(config, arguments.cluster) as config:
+            results = pipeline.run(config, arguments.dataset, progress=step)
         step("Writing the report")
         published = output.publish(results, destination)
 
@@ -53,16 +54,21 @@ def run(arguments: Namespace) -> int:
 
 
 def check(arguments: Namespace) -> int:
-    config = pipeline.open_config(arguments.config)
+    with pipeline.on_cluster(pipeline.open_config(arguments.config), arguments.cluster) as config:
+        _check(config, arguments.dataset)
+    return 0
+
+
+def _check(config: pipeline.Config, dataset: str | None) -> None:
     try:
         with progress() as step:
-            datasets = pipeline.check(config, arguments.dataset, step)
+            datasets = pipeline.check(config, dataset, step)
     except DataError:
-        _say_if_audit_stops(config, arguments.dataset, [], "The")
+        _say_if_audit_stops(config, dataset, [], "The")
         raise
     for cases in datasets:
         excluded = f", {cases.excluded:,} excluded" if cases.excluded else ""
-        say(f"{cases.dataset}: {count(len(cases.sample), 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
+        say(f"{cases.dataset}: {count(cases.size, 'case')}{excluded}, {count(len(config.plan.models), 'model')}")
         if cases.calendar:
             say(f"  The calendar is {cases.calendar.description}.")
         if cases.season:
@@ -73,8 +79,7 @@ def check(arguments: Namespace) -> int:
     if config.plan.costs:
         object_to_metric(config.plan, _median_outcome(config.plan, datasets))
     say("The config and the data are in order. No score was computed and nothing was recorded.")
-    _say_if_audit_stops(config, arguments.dataset, datasets, "But the")
-    return 0
+    _say_if_audit_stops(config, dataset, datasets, "But the")
 
 
 def _say_if_audit_stops(config: pipeline.Config, dataset: str | None, loaded: Sequence["Cases"], lead: str) -> None:
@@ -98,8 +103,9 @@ def verify(arguments: Namespace) -> int:
         with progress() as step:
             return pipeline.load(replace(config, plan=plan), names, None, step)
 
-    for line in checks.check_without_data(claim) if arguments.plan_only else checks.recompute(claim, load):
-        say(line)
+    with pipeline.on_cluster(config, None if arguments.plan_only else arguments.cluster) as config:
+        for line in checks.check_without_data(claim) if arguments.plan_only else checks.recompute(claim, load):
+            say(line)
     say("Verified.")
     return 0
 
@@ -125,10 +131,10 @@ def schema(arguments: Namespace) -> int:
 
 def _median_outcome(plan: Plan, datasets: Sequence["Cases"]) -> float:
     """The smallest among the datasets that decide, as in a run."""
-    import numpy as np
+    from evalreport.analysis.diagnostics.outcomes import median_outcome
 
     deciding = [cases for cases in datasets if cases.dataset in plan.deciding] or datasets
-    return min(abs(float(np.median(cases.sample.actual))) for cases in deciding)
+    return min(abs(median_outcome(cases.samples())) for cases in deciding)
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {

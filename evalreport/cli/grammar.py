@@ -150,6 +150,13 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("--tsa-cert", type=Path, metavar="FILE", help="the timestamp authority's root certificate")
     verify.add_argument("--plan-only", action="store_true", help="open no data")
 
+    for loading in (run, check, verify):
+        loading.add_argument(
+            "--cluster",
+            metavar="WHERE",
+            help="for data beyond memory: `local` for worker processes here, or a Dask scheduler's address",
+        )
+
     metrics = command("metrics", "describe the metrics", "", "rmsle", config=False)
     metrics.add_argument("name", nargs="?", metavar="NAME", help="one metric, in full")
     schema = command("schema", "print the config's JSON Schema, for editors", "> evalreport.schema.json", config=False)
@@ -194,5 +201,5 @@ def _dispatch(arguments: argparse.Namespace) -> int:
         complain("\n".join(f"error: {problem}" for problem in error.problems))
         return error.exit_code
     except MemoryError:
-        complain("error: there is not enough memory\n  Open one dataset at a time with --dataset, or use fewer models.")
+        complain("error: there is not enough memory\n  Add `--cluster local`, or open one dataset with --dataset.")
         return 5

@@ -9,7 +9,7 @@ from evalreport.analysis.decision.evidence import OneDataset
 from evalreport.analysis.decision.guarded import guarded_verdict
 from evalreport.cases.model import Cases
 from evalreport.comparison import records
-from evalreport.comparison.subjects import DatasetSubjects, Divide, guardrail_results, subjects_of, undivided
+from evalreport.comparison.subjects import DatasetSubjects, guardrail_results, subjects_of
 from evalreport.plan.metric_choice import objection, suggestion_for
 from evalreport.plan.model import Plan
 from evalreport.results.dataset import DatasetResult
@@ -17,13 +17,8 @@ from evalreport.results.evaluation import METHOD, Comparison, Declared, Declared
 from evalreport.results.guardrails import GuardedVerdict
 
 
-def compare(
-    plan: Plan,
-    cases: Sequence[Cases],
-    progress: Callable[[str], None] = lambda step: None,
-    divide: Divide = undivided,
-) -> Comparison:
-    subjects = subjects_of(plan, cases, divide)
+def compare(plan: Plan, cases: Sequence[Cases], progress: Callable[[str], None] = lambda step: None) -> Comparison:
+    subjects = subjects_of(plan, cases)
     cores, datasets, notices = {}, {}, list[Notice]()
     for one in cases:
         progress(f"Scoring {one.dataset}")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from evalreport.analysis.dataset import Analysis, Core, Subject
-from evalreport.analysis.diagnostics.oddities import excluded_difficulty
+from evalreport.analysis.diagnostics.oddities import ExcludedErrors, excluded_difficulty
 from evalreport.analysis.sensitivity.segments import may_be_named
 from evalreport.cases.model import Cases, Note
 from evalreport.plan.model import Plan
@@ -26,7 +26,7 @@ def notices(plan: Plan, cases: Cases, analysis: Analysis) -> Iterator[Notice]:
     for remark in _remarks(cases.notices):
         yield Notice(**dict(remark), dataset=cases.dataset)
     for finding in analysis.oddities:
-        message = sentence_for(finding, plan.metric, len(cases.sample))
+        message = sentence_for(finding, plan.metric, cases.size)
         yield Notice(code=finding.code, message=message, model=finding.model, dataset=cases.dataset)
 
 
@@ -50,8 +50,9 @@ def dataset_result(
     }
     withheld = {column: len(found) - len(segments[column]) for column, found in analysis.segments.items()}
     difficulty = None
-    if (excluded := cases.incomplete) and subject.study.has_points:
-        difficulty = excluded_difficulty(subject.study, analysis.core.scored, excluded.actual, excluded.predictions)
+    if cases.incomplete and subject.study.has_points:
+        errors = cases.parts.merged(lambda part: ExcludedErrors.of(part.incomplete.actual, part.incomplete.predictions))
+        difficulty = excluded_difficulty(subject.study, analysis.core.scored, errors)
     return DatasetResult(
         **dict(_scoring(subject, analysis.core)),
         excluded=cases.excluded,

@@ -1,7 +1,8 @@
 """From aligned cases to what is analysed: each dataset's own cases and each of its levels."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,15 +18,7 @@ from evalreport.metrics.restrictions import OVERFLOW
 from evalreport.plan.model import Axis, CostColumn, Plan
 from evalreport.results.guardrails import GuardrailResult
 from evalreport.sample import Sample
-from evalreport.support.parts import Parts
 from evalreport.support.phrases import sentences
-
-# Cuts a sample into the parts that are summarised apart. The results do not depend on it.
-Divide = Callable[[Sample], Sequence[Sample]]
-
-
-def undivided(sample: Sample) -> list[Sample]:
-    return [sample]
 
 
 @dataclass(frozen=True)
@@ -38,20 +31,18 @@ class DatasetSubjects:
 
     def adds_nothing(self, level: str, cases: Cases) -> bool:
         """Whether the level's sums are the very cases, scored in the same way."""
-        own, summed = cases.sample, cases.levels[level].sample
         first, second = self.as_given.study, self.levels[level].study
-        same_cases = summed.actual is own.actual and summed.weight is own.weight and not own.forms
-        return same_cases and (first.design, first.settings) == (second.design, second.settings)
+        return cases.levels[level].adds_nothing and (first.design, first.settings) == (second.design, second.settings)
 
 
-def subjects_of(plan: Plan, cases: Sequence[Cases], divide: Divide = undivided) -> dict[str, DatasetSubjects]:
+def subjects_of(plan: Plan, cases: Sequence[Cases]) -> dict[str, DatasetSubjects]:
     """Stops if the primary metric is undefined on any dataset."""
     problems: list[Problem] = []
     subjects = {}
     for one in cases:
         try:
-            levels = {name: _subject(plan, one, name, divide) for name in one.levels}
-            subjects[one.dataset] = DatasetSubjects(_subject(plan, one, None, divide), levels)
+            levels = {name: _subject(plan, one, name) for name in one.levels}
+            subjects[one.dataset] = DatasetSubjects(_subject(plan, one, None), levels)
         except DataError as error:
             problems += error.problems
     if problems:
@@ -66,13 +57,13 @@ def guardrail_results(plan: Plan, subjects: Mapping[str, DatasetSubjects]) -> li
     ]
 
 
-def _subject(plan: Plan, cases: Cases, level: str | None, divide: Divide) -> Subject:
-    sample = cases.sample if level is None else cases.levels[level].sample
-    axes = _axes(plan.datasets[cases.dataset].axes, sample)
+def _subject(plan: Plan, cases: Cases, level: str | None) -> Subject:
+    samples = cases.samples(level)
+    axes = samples.shared(partial(_axes, plan.datasets[cases.dataset].axes))
     settings, costs = plan.settings_of(cases.dataset), plan.costs
     if level and costs and CostColumn in (type(costs.over), type(costs.under)):  # a sum of cases has no one price
         settings = replace(settings, costs=None, available=settings.available - {"prices"})
-    study = Study.of(Parts(divide(sample)), list(plan.models), settings, axes, plan.decision.confidence)
+    study = Study.of(samples, list(plan.models), settings, axes, plan.decision.confidence)
 
     decides = level == plan.decision.level
     if level is None or decides:

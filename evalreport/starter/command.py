@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 
-import numpy as np
-
+from evalreport.analysis.diagnostics.outcomes import median_outcome
 from evalreport.cases.load import load_cases
 from evalreport.cases.model import Cases
 from evalreport.cli.console import progress, say
@@ -79,7 +78,7 @@ def _try_out(draft: Draft, given: Given) -> EvalreportError | None:
 def _load(draft: Draft, plan: Plan, folder: Path) -> Cases:
     with progress() as step:
         (cases,) = load_cases(plan, [draft.name], folder, progress=step)
-    draft.median_outcome = float(np.median(cases.sample.actual))
+    draft.median_outcome = median_outcome(cases.samples())
     return cases
 
 

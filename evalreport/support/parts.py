@@ -43,6 +43,11 @@ class Parts(Generic[Part]):
         return read(self._parts[0])
 
 
+def first_of(earlier: Summary, later: Summary) -> Summary:
+    """A merge that keeps the first summary that is not empty."""
+    return earlier or later
+
+
 def merged_in_pairs(summaries: Iterable[Summary], merge: Callable[[Summary, Summary], Summary]) -> Summary:
     """In order. Merging each into the total would copy a growing total, such as sums by group, once for every part."""
     waiting: list[Summary] = []

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
+from io import BufferedReader
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ import pyarrow as pa
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Format
 from evalreport.plan.rules import nearest
-from evalreport.tables.formats.grid import Grid, RawFile
+from evalreport.tables.formats.grid import Grid, RawFile, Stretch
 from evalreport.tables.formats.packed import unpacked
 from evalreport.tables.layouts.parts import joined_parts
 from evalreport.tables.paths import FORMATS, Part, format_name, parts_of
@@ -33,35 +35,39 @@ class StoredTable:
     path: str
     parts: list[Part]
     contents: list[pa.Buffer]
+    stretch: Stretch | None = None  # to read alone, of the one file
 
     @classmethod
     def read(cls, path: str, parts: Sequence[Part]) -> "StoredTable":
         if not parts:
             remedy = "Paths start from the config's folder. Files whose names start with . or _ are passed over."
             raise DataError(Problem("the folder or pattern has no table files", path, remedy))
-        return cls(path, list(parts), [read_bytes(part.file, _place(path, part)) for part in parts])
+        return cls(path, list(parts), [read_bytes(part.file, place_of(path, part)) for part in parts])
 
     def sha256(self) -> str:
-        """A lone file's own hash; for parts, that of the list which `sha256sum` prints, in order of name."""
-        hashes = [hashlib.sha256(content).hexdigest() for content in self.contents]
-        if not self.parts[0].name:
-            return hashes[0]
-        lines = (f"{digest}  {part.name}\n" for part, digest in zip(self.parts, hashes, strict=True))
-        return hashlib.sha256("".join(lines).encode(errors="backslashreplace")).hexdigest()
+        return sha256_of(self.parts, [hashlib.sha256(content).hexdigest() for content in self.contents])
 
     def grid(self, written: Format, names: Collection[str] = (), optional: Collection[str] = ()) -> Grid:
         """`names` are the columns that tell which row is the header, and `optional` the others that will be read."""
         if not self.parts[0].name:
-            return open_grid(self.contents[0], self.path, written, names, optional)
-        _require_one_format(self.path, self.parts)
+            return open_grid(self.contents[0], self.path, written, names, optional, self.stretch)
+        require_one_format(self.path, self.parts)
         opened = {}
         for part, content in zip(self.parts, self.contents, strict=True):
             if len(content):  # Spark leaves an empty file for a part with no rows
                 own = set(names).difference(key for key, _ in part.labels)
-                opened[part] = open_grid(content, _place(self.path, part), written, own, optional)
+                opened[part] = open_grid(content, place_of(self.path, part), written, own, optional, self.stretch)
         if not opened:
             raise DataError(Problem("every file is empty", self.path, "Export them again."))
         return joined_parts(self.path, opened, [*names, *optional])
+
+
+def sha256_of(parts: Sequence[Part], hashes: Sequence[str]) -> str:
+    """A lone file's own hash; for parts, that of the list which `sha256sum` prints, in order of name."""
+    if not parts[0].name:
+        return hashes[0]
+    lines = (f"{digest}  {part.name}\n" for part, digest in zip(parts, hashes, strict=True))
+    return hashlib.sha256("".join(lines).encode(errors="backslashreplace")).hexdigest()
 
 
 def open_path(path: str, written: Format, base: Path = Path()) -> Grid:
@@ -70,13 +76,19 @@ def open_path(path: str, written: Format, base: Path = Path()) -> Grid:
 
 
 def read_bytes(path: Path, shown: str) -> pa.Buffer:
+    with reading(path, shown) as file:
+        # NumPy asks for huge pages, which fill several times faster than Arrow's small ones.
+        content = np.empty(os.fstat(file.fileno()).st_size, np.uint8)
+        return pa.py_buffer(content[: file.readinto(content.data)])
+
+
+@contextmanager
+def reading(path: Path, shown: str) -> Iterator[BufferedReader]:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise DataError(Problem("this is not an ordinary file", shown, "Save the table as a file first."))
         with path.open("rb") as file:
-            # NumPy asks for huge pages, which fill several times faster than Arrow's small ones.
-            content = np.empty(os.fstat(file.fileno()).st_size, np.uint8)
-            return pa.py_buffer(content[: file.readinto(content.data)])
+            yield file
     except FileNotFoundError:
         beside = sorted(os.listdir(path.parent)) if os.access(path.parent, os.R_OK) else []
         remedy = f"Paths start from the config's folder. {nearest(path.name, beside) if beside else ''}"
@@ -86,7 +98,12 @@ def read_bytes(path: Path, shown: str) -> pa.Buffer:
 
 
 def open_grid(
-    content: pa.Buffer, path: str, written: Format, names: Collection[str], optional: Collection[str] = ()
+    content: pa.Buffer,
+    path: str,
+    written: Format,
+    names: Collection[str],
+    optional: Collection[str] = (),
+    stretch: Stretch | None = None,
 ) -> Grid:
     if not len(content):
         raise DataError(Problem("the file is empty", path, "Export it again."))
@@ -97,7 +114,7 @@ def open_grid(
         cause = f"files of the kind {suffix!r} cannot be read" if suffix else "the file's name has no extension"
         raise DataError(Problem(cause, path, _KINDS))
     reader = import_module(f"evalreport.tables.formats.{kind}")  # only now, as each loads its own library
-    grid: Grid = reader.open_file(RawFile(content, path, written, names, optional))
+    grid: Grid = reader.open_file(RawFile(content, path, written, names, optional, stretch))
     for flaw in grid.flaws:
         is_unreadable = any(flaw.marker in heading for heading in grid.header)
         if is_unreadable and not (names and all(map(grid.positions, names))):
@@ -105,11 +122,11 @@ def open_grid(
     return grid
 
 
-def _place(path: str, part: Part) -> str:
+def place_of(path: str, part: Part) -> str:
     return f"{path}, {part.name}" if part.name else path
 
 
-def _require_one_format(path: str, parts: Sequence[Part]) -> None:
+def require_one_format(path: str, parts: Sequence[Part]) -> None:
     """Files of two formats are more likely two copies of a table than its parts."""
     examples = {format_name(part.name): part.name for part in parts}
     examples.pop(None, None)

@@ -16,11 +16,12 @@ from evalreport.plan.rules import nearest
 from evalreport.plan.sources import Condition
 from evalreport.plan.values import Between
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support import overall
 from evalreport.support.ordering import order_by
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, from_numpy, gather, pick
-from evalreport.tables.formats.grid import Grid, RowNamer, positions_of
-from evalreport.tables.parsing.codes import Witness, refusing_codes
+from evalreport.tables.formats.grid import Grid, RowNamer, compactly, positions_of
+from evalreport.tables.parsing.codes import find_codes, refusing_codes
 from evalreport.tables.parsing.lookup import ValueFinder
 from evalreport.tables.parsing.numbers import Fault, Numbers, read_numbers
 from evalreport.tables.parsing.text import Categories, as_text, categories
@@ -52,6 +53,7 @@ class Table:
         self.preview: list[tuple[str, Sequence[str]]] = []  # each column's name and first cells, if asked for
         self.totals: Ints = np.zeros(0, np.intp)  # rows that look like totals, and are still in the table
         self.skipped_totals = 0
+        self.source_rows: Rows = None  # in a part of a table: where each row stands in the whole
         self._delimiter, self._aliases, self._namer = grid.delimiter, grid.aliases, namer
         self._cache: MutableMapping[Hashable, Any] = {}
 
@@ -59,20 +61,23 @@ class Table:
         return len(next(iter(self.columns.values()), ()))
 
     def keep_rows(self, keep: Flags) -> None:
-        rows, namer = np.flatnonzero(keep), self._namer
-        self._namer = lambda row: namer(rows[row])
+        kept, namer = compactly(np.flatnonzero(keep)), self._namer
+        self._namer = lambda row: namer(kept(row))
         self.columns = {position: column.filter(from_numpy(keep)) for position, column in self.columns.items()}
         self._cache.clear()
 
     def with_times(self, rows: Ints, name: str, times: Times, spelled: Column) -> "Table":
-        """These rows, which may repeat, with one more column, whose times are already read."""
+        """These rows, which may repeat, with one more column, whose times are read and each `spelled` once."""
         table, position, namer = copy(self), len(self.header), self._namer
         table.header = [*self.header, name]
-        table.columns = {at: pick(column, rows) for at, column in self.columns.items()} | {position: spelled}
+        table.columns = {at: pick(column, rows) for at, column in self.columns.items()}
+        table.columns[position] = pick(spelled, times.codes)
         table.totals = np.flatnonzero(np.isin(rows, self.totals))
         table._namer = lambda row: namer(rows[row])
         # Some rows alone could be read otherwise, or be ambiguous, so the whole column's reading stands.
-        table._cache = {("times", position): times}
+        labels = categories(spelled)
+        labels = replace(labels, codes=labels.codes[times.codes])
+        table._cache = {("times", position): times, ("categories", position): labels}
         for key, read in list(self._cache.items()):
             if isinstance(read, Numbers | Times):
                 faults = [replace(fault, rows=np.flatnonzero(np.isin(rows, fault.rows))) for fault in read.faults]
@@ -111,6 +116,11 @@ class Table:
         return column if isinstance(column, int) else self.cached(column, lambda: self._positions(column)[0])
 
     def require(self, names: Iterable[str]) -> None:
+        self.require_columns(names)
+        if not len(self):
+            raise DataError(Problem(f"there are no data rows. {self.columns_found()}", self.place, "Export it again."))
+
+    def require_columns(self, names: Iterable[str]) -> None:
         problems = []
         for name in dict.fromkeys(names):
             found = self._positions(name)
@@ -124,8 +134,6 @@ class Table:
                 problems.append(
                     Problem(f"there is no column {quoted(name)}. {self.columns_found()}", self.place, remedy)
                 )
-        if not problems and not len(self):
-            problems.append(Problem(f"there are no data rows. {self.columns_found()}", self.place, "Export it again."))
         if problems:
             raise DataError(*problems)
 
@@ -141,28 +149,40 @@ class Table:
         return self.columns[self.position(column)]
 
     def numbers(self, column: str | int) -> Numbers:
+        position = self.position(column)
+
         def read() -> Numbers:
-            numbers = read_numbers(self.raw(column), self.written, self._delimiter)
+            numbers = self.numbers_as_written(position)
             if self.written.blank != ():
-                numbers = refusing_codes(numbers, self.written.blank or (), self._beside(column))
+                numbers = refusing_codes(numbers, self.written.blank or (), self.codes_for_blanks(position, numbers))
             if self.raw(column).type == pa.float64() and not numbers.faults:
-                self.columns[self.position(column)] = from_numpy(numbers.values)  # one copy serves for both
+                self.columns[position] = from_numpy(numbers.values)  # one copy serves for both
             return numbers
 
-        return self.cached(("numbers", self.position(column)), read)
+        return self.cached(("numbers", position), read)
 
-    def _beside(self, column: str | int) -> Iterator[Witness]:
-        def read(position: int, rows: Ints) -> Floats:
-            return read_numbers(pick(self.columns[position], rows), self.written, self._delimiter).values
+    def numbers_as_written(self, position: int) -> Numbers:
+        return read_numbers(self.raw(position), self.written, self._delimiter)
 
-        return (partial(read, position) for position in self.columns if position != self.position(column))
+    def codes_for_blanks(self, position: int, numbers: Numbers) -> list[float]:
+        def read(other: int, rows: Ints) -> Floats:
+            return read_numbers(pick(self.columns[other], rows), self.written, self._delimiter).values
+
+        return find_codes(numbers.values, (partial(read, other) for other in self.columns if other != position))
 
     def times(self, column: str | int) -> Times:
-        key = ("times", self.position(column))
-        return self.cached(key, lambda: read_times(self.raw(column), self.written.date_format))
+        position = self.position(column)
+        return self.cached(("times", position), lambda: self._read_times(position))
+
+    def _read_times(self, position: int) -> Times:
+        return read_times(self.raw(position), self.written.date_format)
 
     def categories(self, column: str | int) -> Categories:
-        return self.cached(("categories", self.position(column)), lambda: categories(self.raw(column)))
+        position = self.position(column)
+        return self.cached(("categories", position), lambda: self._read_categories(position))
+
+    def _read_categories(self, position: int) -> Categories:
+        return categories(self.raw(position))
 
     def select(self, conditions: Sequence[Condition]) -> Rows:
         """The rows that meet every condition, ascending."""
@@ -180,8 +200,8 @@ class Table:
         """Which rows lie in the range, and those of which that cannot be told."""
 
         def compare() -> tuple[Flags, list[Fault]]:
-            if is_of_numbers(ends) and np.isfinite((numbers := self.numbers(name)).values).any():
-                return numbers_within(numbers.values, ends), numbers.faults
+            if is_of_numbers(ends) and overall.some(("numbers", name), np.isfinite(self.numbers(name).values).any()):
+                return numbers_within(self.numbers(name).values, ends), self.numbers(name).faults
             times, holder = self.times(name), self.holder(name)
             try:
                 if times.kind == "whole numbers" or times.distinct[-1] == UNKNOWN:
@@ -201,7 +221,7 @@ class Table:
         allowed = [(name, np.unique(np.concatenate(self._codes(name, values)))) for name, values in conditions]
 
         def spans(name: str, codes: Ints) -> list[Ints]:
-            order, starts = self.cached(("rows", self.position(name)), lambda: _by_code(self.categories(name).codes))
+            order, starts = self.cached(("rows", self.position(name)), lambda: _by_code(self.categories(name)))
             return [order[starts[code] : starts[code + 1]] for code in codes]
 
         narrowest = min((spans(*condition) for condition in allowed), key=lambda parts: sum(map(len, parts)))
@@ -221,7 +241,7 @@ class Table:
         """A problem for each value or range that no row has."""
         for name, values in conditions:
             if isinstance(values, Between):
-                if not self._within(name, values)[0].any():
+                if not overall.some(("in range", name), self._within(name, values)[0].any()):
                     ends = (f"{word} {quoted(end)}" for word, end in zip(("from", "up to"), values, strict=True) if end)
                     message = f"no row has a value {' '.join(ends)} in the column {quoted(name)}"
                     yield Problem(message, self.holder(name).place, "Widen the range, with its lower end as `from`.")
@@ -283,5 +303,6 @@ class Table:
             yield Problem(message, self.where(found[0]), remedy)
 
 
-def _by_code(codes: Ints) -> tuple[Ints, Ints]:
-    return order_by(codes).astype(np.int32), np.append(0, np.cumsum(np.bincount(codes)))
+def _by_code(labels: Categories) -> tuple[Ints, Ints]:
+    sizes = np.bincount(labels.codes, minlength=len(labels.names))
+    return order_by(labels.codes).astype(np.int32), np.append(0, np.cumsum(sizes))

@@ -1,9 +1,10 @@
-"""Rows that sum up the others."""
+"""Rows that sum up the others. On a cluster each piece of a file runs this, so sums and counts are `overall`."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from evalreport.sample import Flags, Floats
+from evalreport.support import overall
 from evalreport.support.parallel import each
 from evalreport.tables.arrays import TEXT, Column, chunks, matches, occurs_in, text_buffers
 from evalreport.tables.parsing.text import is_blank
@@ -43,40 +44,43 @@ def _may_spell_total(data: NDArray[np.uint8]) -> bool:
 
 def may_hold_bare_total(values: Floats) -> bool:
     """False only where no value is a half, a third or a quarter of the sum, as a grand total without a label is."""
-    total = values.sum()
-    if np.isnan(total):
-        total = np.nansum(values)
-    largest = np.fmax.reduce(values) if total > 0 else np.fmin.reduce(values)
-    if not total or abs(largest) < abs(total) / 5:
+    total = _sum(values)
+    extreme = np.fmax.reduce(values) if total > 0 else np.fmin.reduce(values)
+    if not _any(rivals_the_sum(extreme, total)):
         return False
-    return any(_close(values, total / share).any() for share in (2, 3, 4))
+    return _any([_close(values, total / share).any() for share in (2, 3, 4)])
+
+
+def rivals_the_sum(value: float, total: float) -> bool:
+    return bool(total and abs(value) >= abs(total) / 5)
 
 
 def labelled_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
     """Rows that are called a total or an average, and are one."""
     nothing = np.zeros(len(amounts[0]), bool)
     named = [matches(column, _TOTAL) for column in labels]
-    only = [matches(column, _ONLY_TOTAL) for column, rows in zip(labels, named, strict=True) if rows.any()]
+    only = [matches(column, _ONLY_TOTAL) for column, rows in zip(labels, named, strict=True) if _any(rows)]
     averages = nothing.copy()
     for column in labels:
         average = matches(column, _AVERAGE)
-        if average.sum() == 1 and average[-3:].any():  # elsewhere the word is the name of a model or a grade
+        # Elsewhere the word is the name of a model or a grade.
+        if _count(average) == 1 and _any(overall.is_last() and average[-3:].any()):
             averages |= average
     # The word may also be part of a real name, or fill a column of its own, so narrower readings follow the widest.
     for totals in (np.logical_or.reduce([nothing, *named]), *named, *only):
-        if (found := _confirmed(amounts, totals, averages)).any():
+        if _any(found := _confirmed(amounts, totals, averages)):
             return found
     return nothing
 
 
 def _confirmed(amounts: list[Floats], totals: Flags, averages: Flags) -> Flags:
     found, cases = np.zeros(len(totals), bool), ~(totals | averages)
-    if not 2 <= cases.sum() < len(cases):
+    if not 2 <= _count(cases) < _length(cases):
         return found
     for values in amounts:
-        if total := np.nansum(values[cases]):
+        if total := _sum(values[cases]):
             grand = totals & _close(values, total)
-            found |= grand | (averages & _close(values, total / np.count_nonzero(cases & ~np.isnan(values))))
+            found |= grand | (averages & _close(values, total / _count(cases & ~np.isnan(values))))
             if _are_subtotals(np.nan_to_num(values), totals & ~grand, cases):
                 found |= totals
     return found
@@ -84,49 +88,71 @@ def _confirmed(amounts: list[Floats], totals: Flags, averages: Flags) -> Flags:
 
 def _are_subtotals(values: Floats, rows: Flags, cases: Flags) -> bool:
     """Whether the rows add up to the cases, once for each level, or most of them sum the cases just above."""
-    if not rows.any() or rows.sum() >= cases.sum():
+    if not 0 < (suspects := _count(rows)) < _count(cases):
         return False
-    levels = values[rows].sum() / values[cases].sum()
+    levels = _sum(values[rows]) / _sum(values[cases])
     if 1 <= round(levels) <= _MOST_LEVELS and _close(levels, round(levels), 1e-4):
         return True
     sums = np.diff(np.cumsum(np.where(cases, values, 0))[rows], prepend=0)
     lengths = np.diff(np.cumsum(cases)[rows], prepend=0)
-    fits = (lengths > 1) & (sums != 0) & (np.abs(values[rows] - sums) <= _ROUNDING * np.abs(sums))
-    return bool(fits.sum() >= 2 and fits.mean() > 0.75)
+    fitting = _count((lengths > 1) & (sums != 0) & (np.abs(values[rows] - sums) <= _ROUNDING * np.abs(sums)))
+    return fitting >= 2 and fitting > 0.75 * suspects
 
 
 def bare_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
     """Rows that sum up the others and have no word for it."""
     for blank in map(is_blank, labels):  # SQL's ROLLUP leaves blank the labels that it sums over
-        for values in amounts if 3 <= blank.sum() < len(blank) - 3 else ():
-            total = np.nansum(values[~blank])
+        for values in amounts if 3 <= _count(blank) < _length(blank) - 3 else ():
+            total = _sum(values[~blank])
             grand = blank & _close(values, total)
-            if total and grand.any() and _are_subtotals(np.nan_to_num(values), blank & ~grand, ~blank):
+            if total and _any(grand) and _are_subtotals(np.nan_to_num(values), blank & ~grand, ~blank):
                 return blank
     return _lone_total(amounts, labels)
 
 
 def _lone_total(amounts: list[Floats], labels: list[Column]) -> Flags:
     """A sum of the rest in a row that alone has no label or, where there are only numbers, in the last row."""
-    rows = len(amounts[0])
-    sums = np.zeros(rows, bool)
+    sums = np.zeros(len(amounts[0]), bool)
+    rows = _length(sums)
     for values in amounts if rows > 2 else ():
-        if total := np.nansum(values):
+        if total := _sum(values):
             sums |= _close(values, total / 2, _ROUNDING / 2)
-    if not sums.any():
+    if not _any(sums):
         return sums
     # A numbered index, as pandas writes it, runs on into a totals row.
-    blanks = [blank for column in labels if not (blank := is_blank(column)).all() and not _counts_rows(column)]
+    blanks = [blank for column in labels if _any(~(blank := is_blank(column))) and not _counts_rows(column, rows)]
     if blanks:
         bare = np.logical_and.reduce(blanks)
-        return np.asarray(sums & bare & (bare.sum() <= 3))
-    exact = [_close(values[-1], np.nansum(values[:-1]), 1e-9) for values in amounts if not np.isnan(values[-1])]
-    varied = np.count_nonzero(amounts[0]) > 3 and rows * len(amounts) >= 8
-    return sums & (np.arange(rows) == rows - 1) & (all(exact) and varied)
+        return np.asarray(sums & bare & (_count(bare) <= 3))
+    is_last = np.zeros(len(sums), bool)
+    is_last[-1] = overall.is_last()
+    sums_of_rest = [_sum(values[~is_last]) for values in amounts]
+    pairs = zip(amounts, sums_of_rest, strict=True)
+    is_exact = all(np.isnan(values[-1]) or _close(values[-1], total, 1e-9) for values, total in pairs)
+    is_varied = _count(amounts[0] != 0) > 3 and rows * len(amounts) >= 8
+    return sums & is_last & (is_exact and is_varied)
 
 
-def _counts_rows(column: Column) -> bool:
-    return str(column[0].as_py()) == "0" and str(column[-1].as_py()) == str(len(column) - 1)
+def _counts_rows(column: Column, rows: int) -> bool:
+    starts_at_0 = overall.first("first cell", str(column[0].as_py())) == "0"
+    return starts_at_0 and _any(overall.is_last() and str(column[-1].as_py()) == str(rows - 1))
+
+
+def _sum(values: Floats) -> float:
+    total = values.sum()
+    return float(overall.total("sum", np.nansum(values) if np.isnan(total) else total))
+
+
+def _count(flags: Flags) -> int:
+    return overall.count("count", flags)
+
+
+def _length(flags: Flags) -> int:
+    return overall.total("length", len(flags))
+
+
+def _any(flags: ArrayLike) -> bool:
+    return overall.some("any", np.any(flags))
 
 
 def _close(values: Floats | float, target: float, tolerance: float = _ROUNDING) -> Flags:

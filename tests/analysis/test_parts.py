@@ -14,6 +14,7 @@ from evalreport.comparison import compare
 from evalreport.plan.load import plan_from_mapping
 from evalreport.support.parts import Parts
 from tests.analysis.test_invariance import leaves
+from tests.support import divided
 
 LAYOUTS = {
     "cases": {"dependence": "none"},
@@ -36,13 +37,13 @@ def orders(rng, cases, decimals):
     )
 
 
-def at_random(rng):
-    def divide(sample):
+def at_random(rng, datasets):
+    def choose(size):
         shares = rng.dirichlet(np.full(rng.integers(2, 7), 0.7))
-        part_of_case = rng.choice(len(shares), len(sample), p=shares)
-        return [sample.take(np.flatnonzero(part_of_case == part)) for part in np.unique(part_of_case)]
+        part_of_case = rng.choice(len(shares), size, p=shares)
+        return [np.flatnonzero(part_of_case == part) for part in np.unique(part_of_case)]
 
-    return divide
+    return [divided(cases, choose) for cases in datasets]
 
 
 @pytest.mark.parametrize("metric", ["mae", "r2", "p95_ae", "within", "cost"])
@@ -62,7 +63,7 @@ def test_cases_split_at_random_give_the_same_results(metric, layout, decimals):
     )
     frames = {"large.csv": orders(rng, 6000, decimals), "small.csv": orders(rng, 600, decimals)}
     cases = load_cases(plan, list(plan.datasets), Path(), frames)
-    whole, split = compare(plan, cases), compare(plan, cases, divide=at_random(rng))
+    whole, split = compare(plan, cases), compare(plan, at_random(rng, cases))
     expected = {
         path: approx(leaf, rel=1e-9, abs=1e-9) if isinstance(leaf, float) else leaf
         for path, leaf in leaves(whole.model_dump()).items()
@@ -71,7 +72,7 @@ def test_cases_split_at_random_give_the_same_results(metric, layout, decimals):
 
 
 def ordered(values, parts):
-    return Ordered.of(Parts((part.copy(), None) for part in np.array_split(values, parts)))
+    return Ordered.of(Parts(np.array_split(values, parts)), lambda part: (part.copy(), None))
 
 
 @pytest.mark.parametrize("decimals", [1, 9])

@@ -13,7 +13,7 @@ from evalreport.cases.load import load_cases
 from evalreport.plan.load import plan_from_mapping
 from evalreport.sample import Form
 from tests.audit.project import CONFIG, orders
-from tests.support import evaluate_columns
+from tests.support import divided, evaluate_columns
 
 values = st.integers(-(10**6), 10**6).map(lambda number: number / 8 + 0.1)
 
@@ -61,10 +61,10 @@ def test_parts_drawn_at_random_add_up_to_the_fingerprints_of_the_whole(ids, dist
     plan = plan_from_mapping({"decision": {"primary_metric": "mae"}, "datasets": {"d": dataset}, "models": ["a"]})
     cases = load_cases(plan, ["d"], Path(), {"d.csv": table})
 
-    def divide(sample):
-        return [sample.take(part) for part in np.split(draw.permutation(size), [1, 9, 5000])]
-
-    assert fingerprints_of(plan, cases, divide) == fingerprints_of(plan, cases)
+    split = divided(cases[0], lambda size: map(np.sort, np.split(draw.permutation(size), [1, 9, 5000])))
+    (whole,), (added_up,) = (fingerprints_of(plan, some).values() for some in (cases, [split]))
+    only_of_one_part = {"ids": {"sha256"}, "outcomes": {"sha256"}, "predictions": {"a": {"sha256"}}}
+    assert added_up.model_dump(exclude=only_of_one_part) == whole.model_dump(exclude=only_of_one_part)
 
 
 def test_every_quantile_is_part_of_its_models_fingerprint():
@@ -72,8 +72,9 @@ def test_every_quantile_is_part_of_its_models_fingerprint():
     (cases,) = load_cases(plan, ["orders"], Path(), {"orders.csv": orders()})
 
     def with_quantiles(quantiles):
-        sample = replace(cases.sample, forms=(Form("quantiles"), Form()), levels=(0.1, 0.9), quantiles=quantiles)
-        return fingerprints_of(plan, [replace(cases, sample=sample)])["orders"].predictions
+        ranges = {"forms": (Form("quantiles"), Form()), "levels": (0.1, 0.9), "quantiles": quantiles}
+        parts = cases.parts.map(lambda part: replace(part, sample=replace(part.sample, **ranges)))
+        return fingerprints_of(plan, [replace(cases, parts=parts)])["orders"].predictions
 
     quantiles = np.ones((2, 2, 60))
     before = with_quantiles(quantiles)

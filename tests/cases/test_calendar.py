@@ -16,6 +16,7 @@ from evalreport.errors import ConfigError, DataError
 from evalreport.plan.load import plan_from_mapping
 from evalreport.tables.parsing.times import read_times
 from tests.cases.files import says
+from tests.support import with_arrays
 
 KINDS = ["last", "seasonal", "mean", "median"]
 TESTED, AHEAD = 30, 3
@@ -140,7 +141,7 @@ def load(cases, history=None, season=1, **settings):
         models = {kind: {"naive": kind} for kind in KINDS}
         frames["past"] = history
     config = {"decision": {"primary_metric": "mae"}, "datasets": {"data": dataset}, "models": models}
-    return load_cases(plan_from_mapping(config), ["data"], Path(), frames)[0]
+    return with_arrays(*load_cases(plan_from_mapping(config), ["data"], Path(), frames))
 
 
 def by_shifting(frame, cases, last_known, season):

@@ -243,7 +243,7 @@ def test_cases_split_at_random_give_the_same_results(metric):
     dataset = {"time": "day", "group": "store", "weight": "w", "segments": ["region"]}
     plan = plan_from_mapping(f.config_of(models, metric, {"costs": {"over": 1, "under": {"column": "w"}}}, **dataset))
     cases = load_cases(plan, ["data"], Path(), frames)
-    whole, split = compare(plan, cases), compare(plan, cases, divide=at_random(np.random.default_rng(len(metric))))
+    whole, split = compare(plan, cases), compare(plan, at_random(np.random.default_rng(len(metric)), cases))
     expected = {
         path: approx(leaf, rel=1e-9, abs=1e-9) if isinstance(leaf, float) else leaf
         for path, leaf in leaves(whole.model_dump()).items()

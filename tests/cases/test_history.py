@@ -15,6 +15,7 @@ from evalreport.errors import ConfigError, DataError
 from evalreport.plan.load import plan_from_mapping
 from tests.cases.files import says
 from tests.cases.make_statsforecast import HORIZON, KINDS, SEASON, series
+from tests.support import with_arrays
 
 PAST = {"path": "past.csv"}
 
@@ -34,7 +35,7 @@ def load(cases, history, season=SEASON, **settings):
         "datasets": {"data": dataset | {"history": {"path": "past", "season": season}} | settings},
         "models": {kind: {"naive": kind} for kind in KINDS},
     }
-    (found,) = load_cases(plan_from_mapping(config), ["data"], Path(), {"y": cases, "past": history})
+    found = with_arrays(*load_cases(plan_from_mapping(config), ["data"], Path(), {"y": cases, "past": history}))
     table = pd.DataFrame(
         found.sample.predictions.T, [int(found.describe(n)) for n in range(len(found.sample))], KINDS[:]
     )

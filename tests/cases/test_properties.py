@@ -20,11 +20,11 @@ from evalreport.cases.load import load_cases
 from evalreport.errors import EvalreportError
 from evalreport.plan.load import plan_from_mapping
 from tests.cases.files import csv, pair, parquet, workbook
-from tests.support import write_config
+from tests.support import with_arrays, write_config
 
 
 def cases_of(config, frames=None):
-    return load_cases(plan_from_mapping(config), list(config["datasets"]), Path(), frames)
+    return list(map(with_arrays, load_cases(plan_from_mapping(config), list(config["datasets"]), Path(), frames)))
 
 
 def plain_hash(key):

@@ -1,7 +1,7 @@
 """Point forecasts that look like mistakes, and how the excluded cases differ from the scored ones."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from evalreport.analysis.scores import MetricScores
 from evalreport.analysis.study import Study
 from evalreport.metrics.of_points import MAE, MAX_ERROR, MEDIAN_AE, R2
 from evalreport.results.dataset import ExcludedDifficulty
-from evalreport.sample import Floats, Sample
+from evalreport.sample import Floats, Ints, Sample
 from evalreport.support.chunks import cached_chunks
 
 _WORSE_BEYOND_ROUNDING = -1e-9
@@ -56,19 +56,38 @@ def _constant_prediction(study: Study, model: int) -> float | None:
     return study.parts.merged(summarise, merge)
 
 
+@dataclass(frozen=True)
+class ExcludedErrors:
+    """Each model's absolute errors on those of the excluded cases that it predicted."""
+
+    cases: Ints
+    total: Floats
+    largest: Floats
+
+    @classmethod
+    def of(cls, actual: Floats, predictions: Floats) -> "ExcludedErrors":
+        errors = np.abs(actual - predictions)
+        cases = np.count_nonzero(~np.isnan(errors), axis=1)
+        return cls(cases, np.nansum(errors, axis=1), np.fmax.reduce(errors, axis=1, initial=0))
+
+    def __add__(self, other: "ExcludedErrors") -> "ExcludedErrors":
+        largest = np.maximum(self.largest, other.largest)
+        return ExcludedErrors(self.cases + other.cases, self.total + other.total, largest)
+
+
 def excluded_difficulty(
-    study: Study, scored: Mapping[str, MetricScores], actual: Floats, predictions: Floats
+    study: Study, scored: Mapping[str, MetricScores], errors: ExcludedErrors
 ) -> dict[str, ExcludedDifficulty]:
     """For each model that predicted some excluded cases, how it did there and on the scored ones, unweighted."""
     unweighted = replace(study, parts=study.parts.map(lambda part: replace(part, weight=None)))
-    means, largest, found = unweighted.losses(MAE).means(), scored[MAX_ERROR.key].losses, {}
-    for model, row in enumerate(predictions):
-        errors = np.abs(actual - row)[~np.isnan(row)]
-        if errors.size:
-            found[study.models[model]] = ExcludedDifficulty(
-                cases=errors.size,
-                mae_excluded=errors.mean(),
-                mae_scored=means[model],
-                holds_hardest=bool(errors.max() > largest[model]),
-            )
-    return found
+    means, largest = unweighted.losses(MAE).means(), scored[MAX_ERROR.key].losses
+    return {
+        study.models[model]: ExcludedDifficulty(
+            cases=cases,
+            mae_excluded=errors.total[model] / cases,
+            mae_scored=means[model],
+            holds_hardest=bool(errors.largest[model] > largest[model]),
+        )
+        for model, cases in enumerate(errors.cases.tolist())
+        if cases
+    }

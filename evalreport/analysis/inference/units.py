@@ -25,6 +25,10 @@ class Units:
         self.layout = Blocks(design.periods or 0, design.horizon)
         self._kept: dict[str, Sums] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker leaves out its own cases in turn, which takes the total of all."""
+        return vars(self) | {"_kept": {"total": self.total}}
+
     def _once(self, kind: str, make: Callable[[], Sums]) -> Sums:
         if kind not in self._kept:
             self._kept[kind] = make()

@@ -25,7 +25,7 @@ def fewest_to_flip(losses: LossTable, leader: int, rivals: Ints, cases: int) -> 
     """`rivals` are best first, and the best one wins a tie."""
 
     def removals(rival: int) -> int | None:
-        return _removals(Ordered.of(losses.parts.map(lambda part: (_advantage(losses, part, leader, rival), None))))
+        return _removals(Ordered.of(losses.parts, lambda part: (_advantage(losses, part, leader, rival), None)))
 
     counts = parallel.each(removals, rivals.tolist(), cases)
     found = [Removal(count, rival) for count, rival in zip(counts, rivals.tolist(), strict=True) if count is not None]

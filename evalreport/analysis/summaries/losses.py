@@ -137,7 +137,7 @@ class LossTable:
         return values
 
     def ordered(self, row: int) -> Ordered:
-        return Ordered.of(self.parts.map(lambda part: (self.row(part, row), part.weight)))
+        return Ordered.of(self.parts, lambda part: (self.row(part, row), part.weight))
 
 
 def totals_by(parts: Parts[Sample], labels_of: LabelsOf, weighted: bool = True) -> Floats:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from evalreport.sample import Floats, Ints
-from evalreport.support.parts import Parts
+from evalreport.support.parts import Part, Parts
 
 _SMALL = 4096
 
@@ -62,11 +62,6 @@ class SortedPart:
         order = values.argsort()
         return cls(values[order], weight[order])
 
-    def landmarks(self) -> Floats:
-        # Balances finding the edges against fetching a few hundred bins. A small part is all edges.
-        stride = 1 if len(self.values) < _SMALL else isqrt(len(self.values)) // 16
-        return np.append(self.values[::stride], self.values[-1])
-
     def inside(self, lows: Floats, highs: Floats) -> "SortedPart":
         """What lies strictly between each low and its high."""
         starts, stops = self.values.searchsorted(lows, "right"), self.values.searchsorted(highs, "left")
@@ -102,9 +97,13 @@ class Ordered:
     at: Tally
 
     @classmethod
-    def of(cls, values_and_weights: Parts[tuple[Floats, Floats | None]]) -> "Ordered":
-        parts = values_and_weights.map(lambda pair: SortedPart.of(*pair))
-        edges = _distinct(parts.merged(SortedPart.landmarks, np.append))
+    def of(cls, given: Parts[Part], values_and_weights: Callable[[Part], tuple[Floats, Floats | None]]) -> "Ordered":
+        """The values must be a new array."""
+        parts = given.map(lambda part: SortedPart.of(*values_and_weights(part)))
+        size = parts.merged(lambda part: len(part.values))
+        # Balances finding the edges against fetching a few hundred bins. Few values are all edges.
+        stride = 1 if size < _SMALL else isqrt(size) // 16
+        edges = _distinct(parts.merged(lambda part: np.append(part.values[::stride], part.values[-1]), np.append))
         tally = parts.merged(lambda part: part.tally(edges))
         return cls(parts, edges, tally.every_other(0), tally.every_other(1))
 

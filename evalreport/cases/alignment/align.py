@@ -23,7 +23,7 @@ from evalreport.cases.alignment.zeros import with_zeros
 from evalreport.cases.checks.dependence import dependence_questions
 from evalreport.cases.forecasting.history import PastOutcomes, read_history
 from evalreport.cases.model import InputFile, Note
-from evalreport.cases.reading.cache import LARGE_FILE, TableCache
+from evalreport.cases.reading.cache import LARGE_FILE, Tables
 from evalreport.cases.reading.requests import TableRequest
 from evalreport.cases.segments.bins import Bins, bins_of
 from evalreport.errors import DataError, Problem
@@ -50,6 +50,11 @@ class Aligned:
     bins: Mapping[str, Bins]  # for the segment columns that are cut
     files: Sequence[InputFile] = ()
 
+    def writable_predictions(self) -> Floats:
+        """A part that a worker has stored comes back read-only."""
+        self.predictions = np.require(self.predictions, requirements="W")
+        return self.predictions
+
     @cached_property
     def holes(self) -> Column | None:
         """The distinct ids, in canonical order, of forecasts among the cases that have no row of outcomes."""
@@ -74,13 +79,13 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
         problems += error.problems
 
 
-def align(plan: Plan, name: str, tables: TableCache, findings: Findings) -> Aligned | None:
+def align(plan: Plan, name: str, tables: Tables, findings: Findings) -> Aligned | None:
     """None where the outcomes cannot be read. Goes on after any other problem, so that one run shows them all."""
     return _Aligner(plan, name, tables, findings).align()
 
 
 class _Aligner:
-    def __init__(self, plan: Plan, name: str, tables: TableCache, findings: Findings) -> None:
+    def __init__(self, plan: Plan, name: str, tables: Tables, findings: Findings) -> None:
         self.plan, self.name, self.tables, self.findings = plan, name, tables, findings
         self.dataset, self.requests = plan.datasets[name], tables.needs[name]
         # Files are read side by side, so each model keeps its own findings, to be told in a fixed order.
@@ -98,6 +103,7 @@ class _Aligner:
         if aligned is None:
             self.findings.problems += (problem for found in self.by_model.values() for problem in found.problems)
             return None
+        aligned.outcomes.roster = replace(aligned.outcomes.roster, index=None, ids=None)  # large, and done with
         aligned.files = [replace(file, path=_shown_path(file.path)) for file in self.tables.inputs(paths)]
         return aligned
 
@@ -156,8 +162,8 @@ class _Aligner:
                 self.attributes = AttributeTable(self.dataset, self.requests, more, table)
                 table = self.attributes.added_to(table)
             outcomes = read_outcomes(self.plan, self.name, self.requests, table, problems)
-            if self.dataset.absent == "zero" and not problems and (holes := self._holes(outcomes)):
-                outcomes = with_zeros(self.plan, table, holes)
+            if self.dataset.absent == "zero" and not problems:
+                outcomes = with_zeros(self.plan, table, outcomes, self._holes(outcomes))
             bins = bins_of(self.plan, self.name, table, outcomes, problems)
             history = None
             with collecting(problems):

@@ -128,7 +128,7 @@ class AttributeTable:
         )
         if len(unused := np.setdiff1d(np.arange(len(table)), partners.partner)):
             times = [
-                (self._outcomes.times(name), table.times(name)) if is_time else None
+                (self._outcomes.times(name).among(None), table.times(name).among(None)) if is_time else None
                 for name, is_time in zip(on.names, on.temporal, strict=True)
             ]
             known = distinct_parts(partners.keys, len(on.names))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evalreport.cases.alignment.due import is_after_last
+from evalreport.cases.alignment.due import KnownSpan
 from evalreport.cases.alignment.ids import UNKNOWN_ID, IdColumns
 from evalreport.cases.alignment.outcomes import Outcomes, disagreements
 from evalreport.cases.distributions.patterns import matching_columns, summaries_among
@@ -16,6 +16,7 @@ from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.plan.sources import Source
 from evalreport.sample import Flags, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import encode, pick
 from evalreport.tables.formats.grid import loose_name
@@ -93,6 +94,7 @@ class ModelRows:
         if unmatched := list(table.unmatched(conditions)):
             raise DataError(*unmatched)
         rows = table.select([*inherited, *conditions])
+        overall.require_some((self.name, "rows"), rows is None or len(rows))
         if rows is not None and not len(rows):
             message = f"{self.name!r} has no row that the dataset's `where` keeps"
             raise DataError(
@@ -132,16 +134,19 @@ class ModelTable(ModelRows):
         known, times = self.outcomes.time, self.times_of(extra)
         if known is None or times is None:
             return 0
-        return int(np.count_nonzero(is_after_last(times, known, self.outcomes.actual)))
+        return int(np.count_nonzero(KnownSpan.of(known, self.outcomes.actual).ends_before(times)))
 
     def times_of(self, rows: Ints) -> Ints | None:
         """What these rows are forecasts for, if this table tells in the outcomes' terms."""
         column, known = self.dataset.time, self.outcomes.time
-        if not (len(rows) and column and known and self.table.has(self.name_of(column))):
+        if not (column and known and self.table.has(self.name_of(column))):
+            return None
+        if not overall.some((self.name, "rows to date"), len(rows)):
             return None
         times = self.table.times(self.name_of(column))
         found: Ints = times.distinct[times.codes[rows]]
-        return found if times.kind == known.kind and (found != UNKNOWN).any() else None
+        is_dated = overall.some((self.name, "dated rows"), (found != UNKNOWN).any())
+        return found if times.kind == known.kind and is_dated else None
 
     def match(self, problems: list[Problem]) -> Match:
         match = self._match_rows(problems)

@@ -57,7 +57,7 @@ def likely_cause(
     """`missing` are the keys that only the outcomes have, and `extra` those that only the predictions have.
 
     `known` holds each id column's values among the outcomes. `times` holds the outcomes' and the predictions' times,
-    for each id column that has them.
+    for each id column that has them, without distinct times that no row uses.
     """
     for name, pair in zip(names, times, strict=True):
         if pair and (cause := _other_times(name, *pair)):
@@ -80,8 +80,7 @@ def _other_times(name: str, ours: Times, theirs: Times) -> Cause | None:
         has_numbers = "whole numbers" in (ours.kind, theirs.kind)
         reason = "another date spelling" if has_numbers else "a time zone on one side only"
         return Cause(f"{reason}: the column {quoted(name)} holds {theirs.kind} here, and {ours.kind} in the outcomes")
-    there, here = (times.distinct[np.flatnonzero(np.bincount(times.codes))] for times in (ours, theirs))
-    there, here = there[there != UNKNOWN], here[here != UNKNOWN]
+    there, here = (times.distinct[times.distinct != UNKNOWN] for times in (ours, theirs))
     if not (len(there) and len(here)):
         return None
     is_dated = ours.kind != "whole numbers"

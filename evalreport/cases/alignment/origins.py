@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalreport.cases.alignment.due import is_after_last
+from evalreport.cases.alignment.due import KnownSpan
 from evalreport.cases.alignment.ids import IdColumns
-from evalreport.cases.alignment.keys import Index, concatenated, distinct_parts, spelled
+from evalreport.cases.alignment.keys import Index, concatenated, spelled
 from evalreport.cases.alignment.matching import ModelRows
 from evalreport.cases.alignment.mismatch import Cause, likely_cause
+from evalreport.cases.alignment.pooling import unmatched_ids, values_by_column
 from evalreport.cases.model import Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Ints
+from evalreport.support import overall
 from evalreport.tables.arrays import Column, pick, ranked
 from evalreport.tables.formats.grid import loose_name
 from evalreport.tables.parsing.times import Kind, Times, spell
@@ -36,7 +38,7 @@ def with_origins(table: Table, models: Sequence[ModelRows], notices: list[Note])
     """The outcomes' table with a row for each origin from which a row was forecast, and none for the others."""
     dataset, where = models[0].dataset, models[0].requests.where
     assert dataset.origin is not None
-    shared = _without_origin(dataset, dataset.id)
+    shared = without_origin(dataset, dataset.id)
     index = shared.index(table)
     selected = table.select([condition for condition in where if table.has(condition[0])])
     if unreadable := list(shared.problems(table, selected)):
@@ -48,6 +50,8 @@ def with_origins(table: Table, models: Sequence[ModelRows], notices: list[Note])
             message = f"the origins of {own.name!r} are {forecasts.kind}, but those of {models[0].name!r} are {kind}"
             raise DataError(Problem(message, own.table.place, "Write them the same way in every file."))
     targets, origins, distinct = _distinct_pairs(made)
+    overall.require_some("forecasts with outcomes", len(targets))
+    distinct, origins = overall.renumbered("origins", distinct, origins)
     _tell_of_strays(table, shared, made, targets, notices)
     counts = np.bincount(targets, minlength=len(index))
     if len(shared.names) == len(dataset.id) and counts.max() > 1:
@@ -58,14 +62,14 @@ def with_origins(table: Table, models: Sequence[ModelRows], notices: list[Note])
     first_pair = (counts.cumsum() - counts)[index.of_row]
     pairs = np.arange(len(rows)) + np.repeat(first_pair - (copies.cumsum() - copies), copies)
     found = Times(origins[pairs].astype(np.int32), distinct, kind, [])
-    return table.with_times(rows, dataset.origin, found, pick(spell(distinct, kind), found.codes))
+    return table.with_times(rows, dataset.origin, found, spell(distinct, kind))
 
 
 def _is_origin(dataset: Dataset, column: str) -> bool:
     return loose_name(column) == loose_name(dataset.origin or "")
 
 
-def _without_origin(dataset: Dataset, names: tuple[str, ...]) -> IdColumns:
+def without_origin(dataset: Dataset, names: tuple[str, ...]) -> IdColumns:
     ids = IdColumns.of(dataset, names)
     kept = [at for at, column in enumerate(dataset.id) if not _is_origin(dataset, column)]
     return IdColumns(tuple(ids.names[at] for at in kept), tuple(ids.temporal[at] for at in kept))
@@ -73,7 +77,7 @@ def _without_origin(dataset: Dataset, names: tuple[str, ...]) -> IdColumns:
 
 def _forecasts(own: ModelRows, outcomes: Table, shared: IdColumns) -> _Forecasts:
     dataset, table = own.dataset, own.table
-    ids = _without_origin(dataset, own.source.id)
+    ids = without_origin(dataset, own.source.id)
     column = own.name_of(dataset.origin or "")
     table.require([column])
     selected = own.selected()
@@ -90,9 +94,10 @@ def _forecasts(own: ModelRows, outcomes: Table, shared: IdColumns) -> _Forecasts
     for ours, theirs, is_time in zip(shared.names, ids.names, ids.temporal, strict=True):
         times.append((outcomes.times(ours), table.times(theirs).among(rows)) if is_time else None)
         if pair := times[-1]:
-            is_stray &= ~is_after_last(pair[1].values, pair[0], actual)
+            is_stray &= ~KnownSpan.of(pair[0], actual).ends_before(pair[1].values)
+    has_match = overall.some((own.name, "has outcomes"), (targets >= 0).any())
     # With no match at all, even the later ones are evidence of what went wrong.
-    strays = pick(ids.keys(table), rows[is_stray] if (targets >= 0).any() else rows)
+    strays = pick(ids.keys(table), rows[is_stray] if has_match else rows)
     origins = table.times(column)
     return _Forecasts(targets, origins.distinct[origins.codes[rows]], origins.kind, strays, times)
 
@@ -115,10 +120,12 @@ def _tell_of_strays(
     keys, strays = shared.index(table).keys, concatenated([forecasts.strays for forecasts in made])
     unforecast = np.flatnonzero(np.bincount(targets, minlength=len(keys)) == 0)
     cause: Cause | None = None
-    if len(strays) and len(unforecast):
+    if overall.some("strays", len(strays)) and overall.some("outcomes without a forecast", len(unforecast)):
         times = [None] * len(shared.names) if len(targets) else made[0].times
-        known = distinct_parts(keys, len(shared.names))
-        cause = likely_cause(pick(keys, unforecast), Index(strays).keys, shared.names, known, times)
+        known = values_by_column("ids of outcomes", keys, len(shared.names))
+        ours = unmatched_ids("ids without a forecast", pick(keys, unforecast))
+        theirs = unmatched_ids("ids of strays", Index(strays).keys if len(strays) else strays)
+        cause = likely_cause(ours, theirs, shared.names, known, times) if len(ours) and len(theirs) else None
     if not len(targets):
         message = f"no forecast has an outcome. The outcomes have ids such as {quoted(spelled(keys, 0))}"
         if len(strays):

@@ -9,20 +9,22 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalreport.cases.adjustments import unlogged
-from evalreport.cases.alignment.due import is_after_last
+from evalreport.cases.alignment.due import KnownSpan
 from evalreport.cases.alignment.ids import IdColumns, Roster, repeats
-from evalreport.cases.alignment.keys import distinct_parts, spelled
+from evalreport.cases.alignment.keys import spelled
+from evalreport.cases.alignment.pooling import first_ids, listed_ids, values_by_column
 from evalreport.cases.distributions.quantile_levels import as_table_spells
 from evalreport.cases.reading.requests import DatasetRequests, cost_columns, label_columns
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset, Plan
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
-from evalreport.tables.arrays import Column
+from evalreport.tables.arrays import Column, pick
 from evalreport.tables.parsing.text import Categories
 from evalreport.tables.parsing.times import UNKNOWN, Times
 from evalreport.tables.table import Rows, Table, at_rows, rows_at
-from evalreport.tables.wording import listing, quoted
+from evalreport.tables.wording import EXAMPLES, listing, quoted
 
 OFFER_COMMON = "To score only the cases that the outcomes and every model have, add `missing: common` to the dataset."
 
@@ -49,6 +51,7 @@ class Outcomes:
     history_time: Times | None = None  # where each case stands on the history's time axis
     segments: dict[str, Categories] = field(default_factory=dict)  # and the columns that levels add up by
     costs: dict[str, Floats] = field(default_factory=dict)
+    source_rows: Rows = None  # as the table's
 
     def __len__(self) -> int:
         return self.roster.size
@@ -56,13 +59,13 @@ class Outcomes:
     @cached_property
     def id_values(self) -> list[Column]:
         """The distinct values of each id column among the cases."""
-        return distinct_parts(self.roster.keys, len(self.id_columns.names))
+        return values_by_column("ids of cases", self.roster.keys, len(self.id_columns.names))
 
     @cached_property
     def removed_id_values(self) -> list[Column]:
         """For each id column, the values that only rows removed by `where` have."""
         assert self.roster.index is not None
-        in_table = distinct_parts(self.roster.index.keys, len(self.id_columns.names))
+        in_table = values_by_column("ids of rows", self.roster.index.keys, len(self.id_columns.names))
         pairs = zip(in_table, self.id_values, strict=True)
         return [values.filter(pc.invert(pc.is_in(values, kept))) for values, kept in pairs]
 
@@ -77,6 +80,16 @@ class Outcomes:
         name = str if self.roster.keys is None else quoted
         return listing((name(self.describe(int(case))) for case in cases), len(cases))
 
+    def examples_overall(self, topic: str, chosen: Flags, total: int) -> str:
+        """As `examples`, from all the parts."""
+        cases = np.flatnonzero(chosen)[:EXAMPLES]
+        if self.roster.keys is not None:
+            return listed_ids(first_ids((topic, "examples"), pick(self.roster.keys, cases)), total)
+        rows = rows_at(self.source_rows, rows_at(self.roster.rows, cases)).tolist()
+        own = list(zip(rows, map(self.describe, cases.tolist()), strict=True))
+        first = overall.merged((topic, "examples"), own, lambda earlier, later: sorted(earlier + later)[:EXAMPLES])
+        return listing((name for _, name in first), total)
+
 
 def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table, problems: list[Problem]) -> Outcomes:
     """Adds to `problems` whatever does not keep the predictions from being checked too."""
@@ -90,6 +103,7 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
     if unmatched := list(table.unmatched(conditions)):
         raise DataError(*unmatched)
     selected = table.select(conditions)
+    overall.require_some("cases", selected is None or len(selected))
     if selected is not None and not len(selected):
         raise DataError(Problem("no row meets all the conditions of `where` at once", table.place, "Loosen one."))
     problems += table.totals_among(selected)
@@ -109,6 +123,7 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
     written = reader.numbers(dataset.actual, blank_remedy)
     actual = unlogged(written, dataset.transform, table, dataset.actual, roster.rows, problems)
     outcomes = Outcomes(roster, len(table), table.row_namer(), written, actual, columns, not_yet_due=not_yet_due)
+    outcomes.source_rows = table.source_rows
     if len(table.totals):
         outcomes.totals = np.isin(rows_at(roster.rows, np.arange(roster.size)), table.totals)
     for column, is_time in zip(dataset.id, columns.temporal, strict=True):
@@ -120,7 +135,7 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
     reader.needed = ~np.isnan(written)
     if dataset.weight:
         outcomes.weight = reader.amounts(dataset.weight, "weight")
-        if not np.any(outcomes.weight):
+        if not overall.some("weights", np.any(outcomes.weight)):
             message = f"every weight in the column {quoted(dataset.weight)} is zero, from this row on"
             problems.append(
                 Problem(message, table.where(0 if selected is None else selected[0]), "Give some case a weight.")
@@ -138,10 +153,11 @@ def read_outcomes(plan: Plan, name: str, requests: DatasetRequests, table: Table
 
 
 def _not_yet_due(dataset: Dataset, table: Table, rows: Rows) -> Flags | None:
-    if not (dataset.origin and dataset.time) or not np.isnan(actual := table.numbers(dataset.actual).values).any():
+    actual = table.numbers(dataset.actual).values
+    if not (dataset.origin and dataset.time and overall.some("blank outcomes", np.isnan(actual).any())):
         return None
     times = table.times(dataset.time).among(rows)
-    return is_after_last(times.values, times, at_rows(actual, rows))
+    return KnownSpan.of(times, at_rows(actual, rows)).ends_before(times.values)
 
 
 @dataclass

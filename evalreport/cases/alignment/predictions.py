@@ -13,9 +13,11 @@ from evalreport.cases.alignment.unpredicted import Unpredicted, unpredicted_of
 from evalreport.cases.alignment.values import ModelValues
 from evalreport.cases.distributions.reading import read_distribution
 from evalreport.cases.distributions.record import Distribution
+from evalreport.cases.model import Note
 from evalreport.errors import Problem
 from evalreport.plan.model import Model
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.table import Rows, at_rows, rows_at
 from evalreport.tables.wording import quoted
@@ -26,6 +28,7 @@ class ModelFindings:
     """Holds on to no table, so that each file can be forgotten once it is aligned."""
 
     problems: list[Problem] = field(default_factory=list)
+    notices: list[Note] = field(default_factory=list)
     place: str | None = None  # of its file, once its predictions are placed
     extra: int = 0  # ids that the outcomes lack
     holes: Holes | None = None  # those of them that lie among the cases
@@ -57,7 +60,7 @@ def place_predictions(own: ModelTable, model: Model, predictions: Floats, found:
     found.place = own.table.place
     if not own.dataset.absent:
         found.holes = holes_of(own, match.extra)
-    if lacking.any():
+    if overall.some((own.name, "lacks cases"), lacking.any()):
         found.unpredicted = unpredicted_of(own, match, lacking)
 
 

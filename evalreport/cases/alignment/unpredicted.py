@@ -1,21 +1,23 @@
 """The cases that a model lacks. Whether that stops the run is judged later, once it is known which are scored."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from evalreport.cases.alignment.keys import spelled
 from evalreport.cases.alignment.matching import Match, ModelTable
 from evalreport.cases.alignment.mismatch import Cause, is_shifted_by_one, likely_cause
 from evalreport.cases.alignment.outcomes import OFFER_COMMON, Outcomes
+from evalreport.cases.alignment.pooling import listed_ids, unmatched_ids
+from evalreport.cases.forecasting.observed import in_use_overall
 from evalreport.cases.model import Note
 from evalreport.errors import Problem
 from evalreport.plan.model import Dataset
 from evalreport.sample import Flags, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import pick
-from evalreport.tables.table import at_rows, rows_at
+from evalreport.tables.table import rows_at
 from evalreport.tables.wording import listing, quoted
 
 _OFF_BY_ONE = Cause("rows counted from 0 in one file and from 1 in the other, which pairs each case with its neighbour")
@@ -51,11 +53,11 @@ class Unpredicted:
         cause = mismatch.cause if mismatch else None
         is_grave = mismatch is not None and mismatch.is_grave
         if dataset.absent and (cause or is_grave):  # a misspelt id would pass for a case with an outcome of 0
-            yield self._absent(outcomes, self.without_row)
-        elif not missing.any():
+            yield from self._absent(outcomes, self.without_row)
+        elif not overall.some((self.model, "lacks scored cases"), missing.any()):
             return
         elif is_strict or is_grave:
-            yield self._absent(outcomes, missing)
+            yield from self._absent(outcomes, missing)
         elif cause:
             message = f"Some ids of {self.model} may have failed to match only because of {cause.reason}."
             yield Note("ids_differ", message, self.model)
@@ -72,7 +74,9 @@ class Unpredicted:
         )
         return Problem(message, f"{self.place}, {self.row_name(rows[0])}", f"Fill them in. {OFFER_COMMON}")
 
-    def _absent(self, outcomes: Outcomes, missing: Flags) -> Problem:
+    def _absent(self, outcomes: Outcomes, missing: Flags) -> Iterator[Problem]:
+        if not missing.any():  # they are in other parts
+            return
         message = (
             f"{self.model!r} lacks {np.count_nonzero(missing):,} of the {count(len(missing), 'case')}: "
             f"{outcomes.examples(missing)}"
@@ -86,7 +90,7 @@ class Unpredicted:
                 message = f"{'few' if mismatch.matched else 'no'} ids match. {message}"
             if mismatch.cause or mismatch.is_grave:
                 remedy = "Write the ids the same way in both files, and check that they are for the same cases."
-        return Problem(message, self.place, remedy)
+        yield Problem(message, self.place, remedy)
 
 
 def unpredicted_of(own: ModelTable, match: Match, lacking: Flags) -> Unpredicted:
@@ -112,26 +116,27 @@ def unpredicted_of(own: ModelTable, match: Match, lacking: Flags) -> Unpredicted
 
 
 def mismatch_of(own: ModelTable, match: Match) -> Mismatch | None:
-    if match.cases is None or not len(match.extra):
+    if match.cases is None or not overall.some((own.name, "extra ids"), len(match.extra)):
         return None
     without_row = np.flatnonzero(np.bincount(match.cases, minlength=len(own.outcomes)) == 0)
-    if not len(without_row):
+    if not overall.some((own.name, "cases without a row"), len(without_row)):
         return None
-    ours, theirs = pick(own.outcomes.roster.keys, without_row), pick(own.ids.keys(own.table), match.extra)
-    examples = listing((quoted(spelled(theirs, position)) for position in range(len(theirs))), len(theirs))
-    own_ids = f"{count(len(theirs), 'id')} that the outcomes lack: {examples}"
-    matched = len(match.cases)
-    if is_shifted_by_one(ours, theirs, len(own.outcomes)):
+    counts = np.array([len(own.outcomes), len(match.cases), len(without_row), len(match.extra)])
+    cases, matched, missing, extra = overall.total((own.name, "matches"), counts).tolist()
+    ours = unmatched_ids((own.name, "ours"), pick(own.outcomes.roster.keys, without_row))
+    theirs = unmatched_ids((own.name, "theirs"), pick(own.ids.keys(own.table), match.extra))
+    own_ids = f"{count(extra, 'id')} that the outcomes lack: {listed_ids(theirs, extra)}"
+    if is_shifted_by_one(ours, theirs, cases):
         return Mismatch(own_ids, matched, True, _OFF_BY_ONE)
-    rows = np.append(rows_at(match.rows, np.arange(matched)), match.extra)
-    times = []
-    for name, there in zip(own.ids.names, own.outcomes.id_times, strict=True):
-        here = own.table.times(name) if there else None
-        times.append((there, replace(here, codes=at_rows(here.codes, rows))) if there and here else None)
+    rows = np.append(rows_at(match.rows, np.arange(len(match.cases))), match.extra)
+    times = [
+        (in_use_overall(there, None), in_use_overall(own.table.times(name), rows)) if there else None
+        for name, there in zip(own.ids.names, own.outcomes.id_times, strict=True)
+    ]
     cause = likely_cause(ours, theirs, own.ids.names, own.outcomes.id_values, times)
-    due = len(theirs) - own.not_yet_due(match.extra)
+    due = extra - overall.total((own.name, "not yet due"), own.not_yet_due(match.extra))
     if own.name in own.requests.with_fallback:  # it may well have few of the cases, but would hide what is misspelt
         is_grave = cause is not None and due > 0
     else:
-        is_grave = matched < min(len(ours), len(theirs) if cause else due)
+        is_grave = matched < min(missing, extra if cause else due)
     return Mismatch(own_ids, matched, is_grave or not matched, cause)

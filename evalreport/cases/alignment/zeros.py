@@ -9,15 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalreport.cases.alignment.codes import combined, determines
-from evalreport.cases.alignment.holes import Holes, examples_of, within_span
+from evalreport.cases.alignment.due import KnownSpan
+from evalreport.cases.alignment.holes import Holes, examples_of
 from evalreport.cases.alignment.ids import Roster
 from evalreport.cases.alignment.keys import Index, concatenated, split
 from evalreport.cases.alignment.matching import ModelTable
 from evalreport.cases.alignment.outcomes import Outcomes
+from evalreport.cases.alignment.pooling import with_all_names
 from evalreport.cases.reading.requests import DatasetRequests, cost_columns
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset, Plan
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, encode, from_numpy, pick, to_flags, to_numpy, whole
 from evalreport.tables.parsing.text import Categories, categories
@@ -49,15 +52,28 @@ def _amounts(table: Table, column: str, rows: Ints) -> Column:
     return from_numpy(values, ~(values >= 0))
 
 
-def with_zeros(plan: Plan, table: Table, found: Sequence[tuple[ModelTable, Holes]]) -> Outcomes:
+def with_zeros(plan: Plan, table: Table, outcomes: Outcomes, found: Sequence[tuple[ModelTable, Holes]]) -> Outcomes:
     """`table` is that of the outcomes, and `found` holds each model's holes."""
+    span = KnownSpan.of(outcomes.time, outcomes.actual) if outcomes.time else None
+    if found:
+        with overall.alone():  # some parts have no holes, and could not take part in a question
+            outcomes = _with_holes(plan, table, found, span)
+    # A hole may bring a label that the other parts have not met.
+    group = outcomes.group and with_all_names("groups with zeros", outcomes.group)
+    segments = {name: with_all_names((name, "with zeros"), labels) for name, labels in outcomes.segments.items()}
+    return replace(outcomes, group=group, segments=segments)
+
+
+def _with_holes(
+    plan: Plan, table: Table, found: Sequence[tuple[ModelTable, Holes]], span: KnownSpan | None
+) -> Outcomes:
     first = found[0][0]
     dataset, requests, outcomes = first.dataset, first.requests, first.outcomes
     holes = _HoleColumns.of(table, found)
     holes = holes.only(_kept_by_where(holes, requests))
-    if dataset.time and outcomes.time:
+    if dataset.time and span:
         times = to_numpy(holes.read(dataset.time, _moments), np.int64)
-        holes = holes.only(np.flatnonzero(within_span(times, outcomes.time, outcomes.actual)))
+        holes = holes.only(np.flatnonzero(span.holds(times)))
     if not len(holes.keys):
         return outcomes
     if requests.inline:

@@ -1,17 +1,23 @@
 """The stops that ask whether cases are independent, since assuming so wrongly makes intervals far too narrow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from evalreport.cases.alignment.codes import codes_of, combined, determines
+from evalreport.cases.alignment.ids import IdColumns
 from evalreport.cases.alignment.outcomes import Outcomes
 from evalreport.cases.checks.copies import case_column, common_multiple, marks_copies, repeat_like_copies
 from evalreport.errors import Problem
 from evalreport.plan.model import Dataset
-from evalreport.sample import Flags, Floats, Ints
+from evalreport.sample import Floats, Ints
+from evalreport.tables.arrays import pick
+from evalreport.tables.parsing.text import Categories, categories
 from evalreport.tables.parsing.times import looks_like_dates
-from evalreport.tables.table import Table, at_rows
+from evalreport.tables.table import Rows, Table, at_rows
 from evalreport.tables.wording import listing, quoted
 
 _FEWEST_TIMES = 5
@@ -49,20 +55,57 @@ def dependence_questions(name: str, dataset: Dataset, table: Table | None) -> It
         )
 
 
-def copy_questions(
-    name: str, dataset: Dataset, outcomes: Outcomes, predictions: Floats, scored: Flags
-) -> Iterator[Problem]:
+@dataclass(frozen=True)
+class CaseValues:
+    """What tells whether the scored cases are copies of each other."""
+
+    actual: Floats
+    errors: Floats | None  # of the models' mean prediction, where the cases have no time
+    group: Ints | None
+    time: Ints | None
+    other_ids: Mapping[str, Categories]
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, predictions: Floats, kept: Rows) -> "CaseValues":
+        actual = at_rows(outcomes.actual, kept)
+        errors = None
+        if not outcomes.time:
+            errors = np.nan_to_num(at_rows(predictions.mean(axis=0), kept) - actual, copy=False)
+        group, time = (at_rows(column.codes, kept) if column else None for column in (outcomes.group, outcomes.time))
+        others = {name: replace(found, codes=at_rows(found.codes, kept)) for name, found in outcomes.other_ids.items()}
+        return cls(actual, errors, group, time, others)
+
+    def __add__(self, other: "CaseValues") -> "CaseValues":
+        def joined(ours: Any, theirs: Any) -> Any:
+            return None if ours is None else np.append(ours, theirs)
+
+        others = {name: _joined_labels(found, other.other_ids[name]) for name, found in self.other_ids.items()}
+        arrays = {name: joined(getattr(self, name), getattr(other, name)) for name in ("errors", "group", "time")}
+        return CaseValues(np.append(self.actual, other.actual), **arrays, other_ids=others)
+
+
+def _joined_labels(first: Categories, second: Categories) -> Categories:
+    return categories(pa.concat_arrays([pick(labels.names, labels.codes) for labels in (first, second)]))
+
+
+def may_hold_copies(dataset: Dataset) -> bool:
+    if dataset.dependence is not None or dataset.origin or dataset.horizon:
+        return False
+    id_columns = IdColumns.of(dataset, dataset.id)
+    others = [name for name, is_time in zip(dataset.id, id_columns.temporal, strict=True) if not is_time]
+    is_told_apart = any(id_columns.temporal) and set(others) <= {dataset.group}  # by time and group alone
+    return not is_told_apart
+
+
+def copy_questions(name: str, dataset: Dataset, cases: CaseValues) -> Iterator[Problem]:
     """Asks about outcomes that are scored several times, as in repeated cross-validation or overlapping origins."""
-    if dataset.dependence is not None or dataset.origin or dataset.horizon or not scored.any():
+    if not len(cases.actual):
         return
-    kept = None if scored.all() else np.flatnonzero(scored)
-    where, actual = f"dataset {name!r}", at_rows(outcomes.actual, kept)
-    group = at_rows(outcomes.group.codes, kept) if outcomes.group else None
-    others = {column: at_rows(found.codes, kept) for column, found in outcomes.other_ids.items()}
+    where, actual, group, errors = f"dataset {name!r}", cases.actual, cases.group, cases.errors
+    others = {column: found.codes for column, found in cases.other_ids.items()}
     danger = "Counting each copy as a case of its own can show a winner that is not one"
-    if outcomes.time:
-        is_told_apart = any(outcomes.id_columns.temporal) and not others  # by time and group alone
-        if not is_told_apart and _recur_at_one_time(actual, at_rows(outcomes.time.codes, kept), group, others):
+    if cases.time is not None:
+        if _recur_at_one_time(actual, cases.time, group, others):
             yield Problem(
                 f"the outcomes repeat like copies at one time, as when several origins overlap. {danger}",
                 where,
@@ -72,7 +115,6 @@ def copy_questions(
         return
     crossing = {column: codes for column, codes in others.items() if group is None or not determines(codes, group)}
     column = case_column(actual, crossing)
-    errors = np.nan_to_num(at_rows(predictions.mean(axis=0), kept) - actual, copy=False)
     if column or repeat_like_copies(actual, errors, group):
         across = f", and across the groups in {quoted(dataset.group)}" if dataset.group else ""
         otherwise = "`dependence: group`" if dataset.group else "`dependence: none`"

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from evalreport.cases.adjustments import converted
+from evalreport.cases.checks.pairs import Pairs
 from evalreport.cases.model import Note
 from evalreport.errors import Problem
 from evalreport.plan.model import Model, Transform
-from evalreport.sample import Floats
-from evalreport.tables.arrays import in_batches
+from evalreport.sample import Flags, Floats
 
 FEWEST_CASES = 10
 LARGE_FACTOR = 5
@@ -72,25 +73,22 @@ class _Moments:
         return 1 - 2 * self.correlation * stretch + stretch * stretch + bias * bias
 
 
-def unit_finding(
-    name: str, model: Model, actual: Floats, predicted: Floats, unlogged: bool, place: str
-) -> Problem | Note | None:
-    """`predicted` has the model's transform, scale and offset applied."""
-    if model.scale == 1 or len(actual) < FEWEST_CASES:
+def unit_finding(name: str, model: Model, pairs: Pairs, unlogged: bool, place: str) -> Problem | Note | None:
+    """The predictions have the model's transform, scale and offset applied."""
+    if model.scale == 1 or pairs.size < FEWEST_CASES:
         return None
     if model.floor is not None:
-        predicted = np.maximum(predicted, model.floor)
-    spread = _squared_error(actual, np.broadcast_to(actual.mean(), actual.shape))
-    if not spread or actual.min() == actual.max():
+        pairs = pairs.floored(model.floor)
+    if not pairs.actual.spread or pairs.actual.is_constant:
         return None
-    unexplained = _squared_error(actual, predicted) / spread
-    repairs = [] if model.offset else list(_rescaling(actual, predicted, spread, model.scale or 1.0))
+    unexplained = pairs.unexplained(lambda predicted: predicted)
+    repairs = [] if model.offset else list(_rescaling(pairs, model.scale or 1.0))
     if unexplained > 1 and not (unlogged or model.is_converted):
-        repairs += _unlogging(actual, predicted, spread)
+        repairs += _unlogging(pairs)
     good = [repair for repair in repairs if repair.unexplained <= 0.5]
     best = min(good, key=lambda repair: repair.unexplained, default=None)
     stop = best if best and best.drastic and unexplained > 2 else None
-    shifted = _shifting(actual, predicted, unexplained) if unexplained > 0.25 else None
+    shifted = _shifting(pairs, unexplained) if unexplained > 0.25 else None
     if shifted and best and best.in_file:
         stop = best
     # With one more number to fit, a shift always does a little better than a factor.
@@ -106,25 +104,27 @@ def unit_finding(
     return None
 
 
-def is_plausible_quantile(actual: Floats, quantile: Floats, level: float) -> bool:
+def is_plausible_quantile(pairs: Pairs, level: float) -> bool:
     """A far quantile is rightly far from the outcomes, as long as some of them lie on either side of it."""
-    sides = (np.mean(actual <= quantile), np.mean(actual >= quantile))
-    return bool(min(sides) >= min(level, 1 - level) / 4)
+    return min(pairs.share(np.less_equal), pairs.share(np.greater_equal)) >= min(level, 1 - level) / 4
 
 
-def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float) -> Iterator[_Repair]:
-    power = float(np.einsum("i,i", predicted, predicted))
-    factor = float(np.einsum("i,i", actual, predicted)) / power if power else 1.0
+def _rescaling(pairs: Pairs, declared: float) -> Iterator[_Repair]:
+    factor = pairs.fitted_factor()
     if 1 / SMALL_FACTOR < factor < SMALL_FACTOR or not 1e-100 < abs(factor) < 1e100:
         return
     # A wrong unit is wrong in most cases, whereas a few wild predictions can set the fitted factor alone. A small
     # factor is also what a model's plain bias looks like, so it must hold closely.
     drastic = not 1 / LARGE_FACTOR <= factor <= LARGE_FACTOR
-    both = (actual != 0) & (predicted != 0)
-    with np.errstate(over="ignore"):
-        ratios = actual[both] / predicted[both] / factor
     slack, share = (LARGE_FACTOR, 0.5) if drastic else (min(2, max(abs(factor), 1 / abs(factor)) ** 0.5), 0.75)
-    if np.mean((1 / slack < ratios) & (ratios < slack)) < share:
+
+    def fits(actual: Floats, predicted: Floats) -> Flags:
+        both = (actual != 0) & (predicted != 0)
+        with np.errstate(over="ignore"):
+            ratios = actual[both] / predicted[both] / factor
+        return (1 / slack < ratios) & (ratios < slack)
+
+    if pairs.share(fits) < share:
         return
     size = _rounded(max(abs(factor), 1 / abs(factor)))
     direction = "small" if abs(factor) > 1 else "large"
@@ -133,23 +133,22 @@ def _rescaling(actual: Floats, predicted: Floats, spread: float, declared: float
         symptom = "look as if they have the wrong sign" + (" and another unit" if size > SMALL_FACTOR else "")
     scale = np.sign(factor) * declared * (size if abs(factor) > 1 else 1 / size)
     setting = f"the `scale` that converts them (about `scale: {scale:.10g}`)"
-    yield _Repair(_squared_error(actual, predicted * factor) / spread, symptom, setting, drastic)
+    yield _Repair(pairs.unexplained(lambda predicted: predicted * factor), symptom, setting, drastic)
 
 
-def _shifting(actual: Floats, predicted: Floats, unexplained: float) -> _Repair | None:
+def _shifting(pairs: Pairs, unexplained: float) -> _Repair | None:
     """Only the known signs count: a model may simply run too high, and a short trend correlates with any other."""
-    if predicted.min() == predicted.max() or not predicted.std():
+    actual, predicted = pairs.actual, pairs.predicted
+    if predicted.is_constant or not predicted.sd:
         return None
-    covariance = float(np.mean((actual - actual.mean()) * (predicted - predicted.mean())))
-    actual_sd, sd = float(actual.std()), float(predicted.std())
-    moments = _Moments(float(actual.mean()), actual_sd, float(predicted.mean()), sd, covariance / actual_sd / sd)
+    moments = _Moments(actual.mean, actual.sd, predicted.mean, predicted.sd, pairs.correlation())
     at_best = max(1 - moments.correlation**2, 0)
-    is_related = moments.correlation > min(0.7, max(0.3, 4 / len(actual) ** 0.5))
+    is_related = moments.correlation > min(0.7, max(0.3, 4 / pairs.size**0.5))
     if not is_related or unexplained < 1.2 * at_best:
         return None
     if unexplained > 2 and (temperature := _temperature(moments, at_best)):
         return temperature
-    if symptom := _standardised(actual, predicted, moments, unexplained):
+    if symptom := _standardised(pairs, moments, unexplained):
         setting = (
             "the `scale` and `offset` that undo it, taken from its training outcomes (their standard deviation and "
             "mean; for min-max, their range and minimum; if only centred, the mean as `offset`)"
@@ -167,14 +166,14 @@ def _temperature(moments: _Moments, at_best: float) -> _Repair | None:
     return _Repair(unexplained, f"look as if they are in {given}, and the outcomes in {wanted}", setting, True)
 
 
-def _standardised(actual: Floats, predicted: Floats, moments: _Moments, unexplained: float) -> str | None:
+def _standardised(pairs: Pairs, moments: _Moments, unexplained: float) -> str | None:
     level, own_level = abs(moments.actual_mean), abs(moments.mean)
     is_stretched = not 1 / LARGE_FACTOR <= moments.slope <= LARGE_FACTOR
     is_far_below = unexplained > 2 and own_level * LARGE_FACTOR < level
     # Skewed outcomes have a mean below their spread, so the error stays small. Signs that they never take tell.
-    has_wrong_signs = actual.min() >= 0 and np.mean(predicted < 0) > 0.3 and own_level * LARGE_FACTOR < level
+    has_wrong_signs = pairs.actual.least >= 0 and own_level * LARGE_FACTOR < level and _negative_share(pairs) > 0.3
     is_squeezed = moments.slope > LARGE_FACTOR and unexplained > 0.8
-    fills_unit_range = -0.25 < predicted.min() < 0.25 and 0.4 < predicted.max() < 1.25
+    fills_unit_range = -0.25 < pairs.predicted.least < 0.25 and 0.4 < pairs.predicted.largest < 1.25
     if fills_unit_range and (is_far_below or is_squeezed):
         return "look as if they were min-max scaled to between 0 and 1"
     if own_level < 0.5 and 0.25 < moments.sd < 1.5 and (is_far_below or is_squeezed or has_wrong_signs):
@@ -184,32 +183,30 @@ def _standardised(actual: Floats, predicted: Floats, moments: _Moments, unexplai
     is_far_off = not own_level / 2 < level < own_level * 2
     is_elsewhere = is_far_below or (unexplained > 2 and is_stretched and is_far_off)
     # A few wild predictions can set the moments alone, whereas another scale is wrong in most cases.
-    if is_elsewhere and moments.correlation**2 >= 0.5 and np.mean(np.abs(predicted - actual) > level / 4) > 0.75:
+    if is_elsewhere and moments.correlation**2 >= 0.5 and _share_off_by(pairs, level / 4) > 0.75:
         return "look as if they are on another scale than the outcomes, with another zero"
     return None
 
 
-def _unlogging(actual: Floats, predicted: Floats, spread: float) -> Iterator[_Repair]:
-    for transform in _TRANSFORMS if predicted.max() < 230 else ():
-        unexplained = _squared_error(actual, converted(predicted, transform)) / spread
+def _negative_share(pairs: Pairs) -> float:
+    return pairs.share(lambda actual, predicted: predicted < 0)
+
+
+def _share_off_by(pairs: Pairs, distance: float) -> float:
+    return pairs.share(lambda actual, predicted: np.abs(predicted - actual) > distance)
+
+
+def _unlogging(pairs: Pairs) -> Iterator[_Repair]:
+    for transform in _TRANSFORMS if pairs.predicted.largest < 230 else ():
+        unexplained = pairs.unexplained(partial(converted, transform=transform))
         other = "`exp`, if the log was of the outcome itself" if transform == "expm1" else "`expm1`, if it was log1p"
         yield _Repair(unexplained, "look as if they are on a log scale", f"`transform: {transform}` (or {other})", True)
     for scale, undo, setting in _CURVES:
-        with np.errstate(over="ignore"):
-            unexplained = _squared_error(actual, undo(predicted)) / spread
         # Squaring would also mend a wrong sign.
-        if undo is not np.square or np.median(predicted) >= 0:
-            yield _Repair(unexplained, f"look as if they are on {scale}", setting, True, in_file=True)
+        if undo is not np.square or _negative_share(pairs) <= 0.5:
+            yield _Repair(pairs.unexplained(undo), f"look as if they are on {scale}", setting, True, in_file=True)
 
 
 def _rounded(size: float) -> float:
     """The nearby factor between two common units, if there is one."""
     return next((factor for factor in _UNIT_FACTORS if abs(size / factor - 1) < 0.08), float(f"{size:.2g}"))
-
-
-def _squared_error(actual: Floats, predicted: Floats) -> float:
-    def part(rows: slice) -> float:
-        errors = actual[rows] - predicted[rows]
-        return float(np.einsum("i,i", errors, errors))
-
-    return sum(in_batches(part, len(actual)))

@@ -8,6 +8,7 @@ import numpy as np
 from evalreport.cases.alignment.values import ModelValues
 from evalreport.errors import DataError, Problem
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.table import rows_at
 from evalreport.tables.wording import listing, quoted
@@ -27,7 +28,8 @@ def point_column(reader: ModelValues) -> str | None:
 def is_unused(reader: ModelValues, column: str) -> bool:
     """Whether the column is blank in all the model's rows, as when it serves other models in one table."""
     problems: list[Problem] = []
-    return bool(np.isnan(reader.as_written(column, reader.match.rows, problems)).all()) and not problems
+    is_blank = np.isnan(reader.as_written(column, reader.match.rows, problems)).all()
+    return overall.every((reader.own.name, "leaves blank", column), is_blank and not problems)
 
 
 def from_columns(reader: ModelValues, names: Sequence[str], noun: str) -> tuple[Floats, Floats | None]:

@@ -8,6 +8,7 @@ from evalreport.cases.distributions.quantile_levels import Levels, after_scale, 
 from evalreport.cases.distributions.record import Distribution
 from evalreport.errors import DataError, Problem
 from evalreport.sample import Floats
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.parsing.numbers import Fault
 from evalreport.tables.wording import quoted
@@ -44,6 +45,7 @@ def _from_rows(reader: ModelValues, column: str) -> tuple[Levels, Floats]:
     of_code = levels_by_code(reader.own.table, column)
     levels = np.unique(of_code[np.flatnonzero(np.bincount(long.labels))])
     _refuse_other_values(long, column, of_code, levels)
+    levels = overall.distinct((reader.own.name, "levels"), levels)
     size = len(reader.own.outcomes)
     cells = (np.searchsorted(levels, of_code) * size)[long.labels] + long.cases
     values = np.full((len(levels), size), np.nan)
@@ -52,7 +54,8 @@ def _from_rows(reader: ModelValues, column: str) -> tuple[Levels, Floats]:
     if np.count_nonzero(is_given) < len(cells):
         raise DataError(long.repeats(cells, np.flatnonzero(np.bincount(cells) > 1), column, "quantile level"))
     # A level that only cases without an outcome have is none of the model's.
-    if (in_use := (is_given & reader.needed).any(axis=1)).any() and not in_use.all():
+    in_use = overall.largest((reader.own.name, "levels in use"), (is_given & reader.needed).any(axis=1))
+    if in_use.any() and not in_use.all():
         levels, values, is_given = levels[in_use], values[in_use], is_given[in_use]
     partial = is_given.any(axis=0) & ~is_given.all(axis=0)
     if (refused := partial & reader.needed).any():

@@ -1,5 +1,6 @@
 """All the models' distributions, on the same levels and under the same form of CRPS."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.plan.sources import source_of
 from evalreport.sample import Flags, Floats, Form, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.table import Rows, at_rows
 
@@ -95,7 +97,7 @@ def ranges_of(
 
 def _differ_in_draws(given: Mapping[str, Distribution], scored: Flags) -> bool:
     counts = np.array([own.draws[scored] for own in given.values() if own.draws is not None])
-    return len(counts) > 1 and bool(((counts > 0) & (counts < counts.max(axis=0))).any())
+    return len(counts) > 1 and overall.some("draws differ", ((counts > 0) & (counts < counts.max(axis=0))).any())
 
 
 def _require_two_draws(dataset: str, given: Mapping[str, Distribution], scored: Flags) -> None:
@@ -109,5 +111,7 @@ def _require_two_draws(dataset: str, given: Mapping[str, Distribution], scored: 
 
 
 def _uneven_draws(name: str, counts: Ints) -> Iterator[Note]:
-    if len(counts) and counts.min() < counts.max():
-        yield Note("uneven_draws", f"{name} has from {counts.min():,} to {counts.max():,} draws for a case.", name)
+    most = overall.largest((name, "most draws"), int(counts.max(initial=0)))
+    fewest = overall.least((name, "fewest draws"), int(counts.min()) if len(counts) else sys.maxsize)
+    if fewest < most:
+        yield Note("uneven_draws", f"{name} has from {fewest:,} to {most:,} draws for a case.", name)

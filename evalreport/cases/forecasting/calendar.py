@@ -10,8 +10,9 @@ from evalreport.cases.forecasting.codes import Reading, elapsed_readings, readin
 from evalreport.cases.forecasting.frequency import IRREGULAR, Frequency, frequency_of
 from evalreport.cases.forecasting.grids import MONTH, PeriodGrid, candidate_grids
 from evalreport.cases.forecasting.opening import Opening, find_holidays, find_opening, periods_in_a_day
-from evalreport.cases.forecasting.panel import SeriesTimes, union
+from evalreport.cases.forecasting.panel import Moves, SeriesTimes, union
 from evalreport.sample import Ints
+from evalreport.support import overall
 from evalreport.tables.parsing.times import DAY, UNKNOWN, Kind, Times
 
 # The share of a series' steps that must lead to the very next period.
@@ -84,7 +85,13 @@ class Calendar:
             return True
         times, series = self.panel.times[self.panel.codes], self.panel.series
         spans = (times[season:] - times[:-season])[series[season:] == series[:-season]]
-        return not len(spans) or bool(np.ptp(spans) < self.panel.steps(self.panel.times).min() / 2)
+        if not overall.some("seasons", len(spans)):
+            return True
+        never = np.iinfo(np.int64).max
+        longest = overall.largest("longest season", spans.max(initial=0))
+        shortest = overall.least("shortest season", spans.min(initial=never))
+        closest = overall.least("closest times", self.panel.steps(self.panel.times).min(initial=never))
+        return bool(longest - shortest < closest / 2)
 
     def known_before(self, origins: Ints) -> Ints:
         """The first time that is unknown at each origin. A month dated by its first day is unknown in mid-month."""
@@ -107,7 +114,7 @@ class Calendar:
     @cached_property
     def _paces(self) -> Ints | None:
         """For each series, the periods in one of its own steps: 3 for a quarterly series among monthly ones."""
-        if self.grid is None or not self.has_paces or not self.panel.series[-1]:
+        if self.grid is None or not self.has_paces or self.panel.is_single:
             return None
         steps = self.panel.steps(self.open_periods(self.grid.numbers(self.panel.times)))
         if steps.max(initial=0) <= 1:
@@ -133,7 +140,7 @@ def find_calendars(
     panel, kind = SeriesTimes.of(columns), columns[0][1].kind
     origin_times = origins.distinct if origins else panel.times[:0]
     sampled = origins is not None and len(columns) == 1
-    evidence = SeriesTimes.of(_set_apart(columns)) if _are_dated_differently(columns) else panel
+    evidence = (SeriesTimes.of(_set_apart(columns)) if _are_dated_differently(columns) else panel).moves()
     if kind != "whole numbers" or any(times.is_count for _, times in columns):
         return [_fitted(Calendar(panel, kind), evidence, origin_times, declared, sampled)]
     written = union([panel.times, origin_times]) if origins else panel.times
@@ -175,17 +182,17 @@ def usual_season(times: Times, series: Ints | None = None) -> int:
     return seasons.pop() if len(seasons) == 1 else 1
 
 
-def _fitted(bare: Calendar, evidence: SeriesTimes, origins: Ints, declared: bool, sampled: bool) -> Calendar:
+def _fitted(bare: Calendar, evidence: Moves, origins: Ints, declared: bool, sampled: bool) -> Calendar:
     """`bare` with the first grid on which the series of `evidence` are regular, if there is one."""
     times, zoned = bare.panel.times, bare.kind == "dates with a time zone"
     seen = union([times, origins]) if len(origins) else times
-    if not evidence.follows.any():  # no series has two times, so the origins and the other series must tell
-        evidence = SeriesTimes.pooled(seen)
+    if not evidence.total:  # no series has two times, so the origins and the other series must tell
+        evidence = Moves.along(seen)
     for grid in candidate_grids(evidence, bare.kind):
         opening = find_opening(grid, seen if sampled else times, zoned, sampled)
         calendar = replace(bare, grid=grid, opening=opening)
         steps = evidence.steps(calendar.open_periods(grid.numbers(evidence.times)))
-        if np.mean(steps == 1) < (_LEAST_REGULAR_IF_DECLARED if declared else _LEAST_REGULAR):
+        if evidence.share(steps == 1) < (_LEAST_REGULAR_IF_DECLARED if declared else _LEAST_REGULAR):
             continue
         if opening is None:
             return calendar

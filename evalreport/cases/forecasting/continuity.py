@@ -3,6 +3,7 @@
 No key overrules a stop here, so only what a launch or a collapse could hardly imitate gets one. The rest gets a notice.
 """
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from evalreport.cases.forecasting.series import Past
 from evalreport.cases.model import Note
 from evalreport.errors import DataError, Problem
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 
 _MOST_SERIES = 100  # an even sample of them is evidence enough
 _WINDOW = 14  # rows on each side of the seam
@@ -82,7 +84,7 @@ class _Seam:
 
 def continuity_notes(past: Past, dataset: str) -> Iterator[Note]:
     """Raises where they plainly cannot be one series."""
-    seams, where = list(_seams(past)), f"dataset {dataset!r}"
+    seams, where = overall.merged("seams", list(_seams(past)), operator.add), f"dataset {dataset!r}"
     if not seams:
         return
     factor = float(np.median([seam.factor for seam in seams]))

@@ -9,7 +9,7 @@ from evalreport.cases.forecasting.calendar import Calendar, find_calendars
 from evalreport.cases.forecasting.continuity import continuity_notes
 from evalreport.cases.forecasting.history import PastOutcomes, unused_history
 from evalreport.cases.forecasting.naive import NaiveForecast, naive_forecasts
-from evalreport.cases.forecasting.observed import Observed
+from evalreport.cases.forecasting.observed import Observed, in_use_overall
 from evalreport.cases.forecasting.series import Past
 from evalreport.cases.forecasting.timeline import TimeLabels, lead_times, timeline_of
 from evalreport.cases.forecasting.zeros import with_zeros
@@ -17,6 +17,7 @@ from evalreport.cases.model import CalendarFound, Note
 from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats
+from evalreport.support import overall
 from evalreport.tables.parsing.times import UNKNOWN
 from evalreport.tables.table import Rows
 
@@ -73,6 +74,7 @@ class Derived:
 
 def derive(observed: Observed, history: PastOutcomes | None, settings: TimeSettings) -> Derived:
     placed = observed.placed_in_time()
+    overall.require_some("cases with a time", placed is None or len(placed))
     cases = observed.among(placed)
     if not len(cases):  # no case has an outcome either, which is for the caller to say
         cases, placed = Observed(observed.actual, observed.group), None
@@ -99,7 +101,7 @@ def derive(observed: Observed, history: PastOutcomes | None, settings: TimeSetti
 def _calendars(cases: Observed, history: PastOutcomes | None, settings: TimeSettings) -> list[Calendar]:
     columns = [(cases.series, cases.history_time)] if cases.history_time else []
     if history and history.times and len(history.value):
-        columns.append((history.group, history.times))
+        columns.append((history.group, in_use_overall(history.times, None)))
     if not columns:
         return []
     declared = settings.season > 1 or settings.absent_is_zero
@@ -116,8 +118,8 @@ def _are_series(calendar: Calendar) -> bool:
         return False
     panel = calendar.panel
     periods = 1 + np.count_nonzero(np.diff(calendar.grid.numbers(panel.times)))
-    series = 1 + np.count_nonzero(~panel.follows)
-    return bool(len(panel.series) >= _LEAST_OVERLAP * series * periods)
+    series = overall.total("series", 1 + int(np.count_nonzero(~panel.follows)))
+    return bool(overall.total("times of series", len(panel.series)) >= _LEAST_OVERLAP * series * periods)
 
 
 def _derived(
@@ -180,7 +182,7 @@ def _agree(first: Derived, second: Derived) -> bool:
         return found
 
     pairs = zip(results(first), results(second), strict=True)
-    return all(np.array_equal(ours, theirs, equal_nan=True) for ours, theirs in pairs)
+    return overall.every("calendars agree", all(np.array_equal(*pair, equal_nan=True) for pair in pairs))
 
 
 def _no_season(settings: TimeSettings) -> Problem:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalreport.cases.forecasting.panel import SeriesTimes, without_repeats
+from evalreport.cases.forecasting.panel import Moves, without_repeats
 from evalreport.sample import Flags, Ints
 from evalreport.tables.parsing.times import DAY, HOUR, MINUTE, SECOND, Kind
 
@@ -71,32 +71,33 @@ class PeriodGrid:
         return np.asarray((spans + self.slack) % self.step <= 2 * self.slack)
 
 
-def candidate_grids(panel: SeriesTimes, kind: Kind) -> Iterator[PeriodGrid]:
+def candidate_grids(moves: Moves, kind: Kind) -> Iterator[PeriodGrid]:
     """Grids that give a series' times a period each: by their usual gap, their short gaps, then their common unit."""
-    gaps = panel.steps(panel.times)
+    gaps = moves.steps(moves.times)
     if not len(gaps):
         return
-    strays = 0 if len(gaps) < 12 else max(1, len(gaps) // 200)  # extra rows between periods don't change the calendar
-    ranks = [(len(gaps) - 1) // 2, 2 * strays]
-    usual, short = np.partition(gaps, ranks)[ranks].tolist()
+    # Extra rows between periods don't change the calendar.
+    strays = 0 if moves.total < 12 else max(1, moves.total // 200)
+    usual, short = moves.at_ranks(gaps, [(moves.total - 1) // 2, 2 * strays])
     for gap in dict.fromkeys([usual, short, None]):
-        spacings = _spacings(panel.times, gaps, gap, kind) if gap else [_finest(panel.times, gaps, short, kind)]
-        placed = (min(_fits(spacing, panel), key=_Fit.faults, default=None) for spacing in spacings)
+        spacings = _spacings(moves, gaps, gap, kind) if gap else [_finest(moves.times, gaps, short, kind)]
+        placed = (min(_fits(spacing, moves), key=_Fit.faults, default=None) for spacing in spacings)
         if fits := [fit for fit in placed if fit and fit.collisions <= strays]:
             yield min(fits, key=lambda fit: (fit.collisions, fit.slips)).grid
 
 
-def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[PeriodGrid]:
+def _spacings(moves: Moves, gaps: Ints, gap: int, kind: Kind) -> list[PeriodGrid]:
     """The spacings that this gap suggests, the likeliest first."""
+    times = moves.times
     if kind == "whole numbers":
         return [PeriodGrid(Clock("numbers"), gap)]
     if gap < 20 * HOUR:
         nearest = min(_ROUND_STEPS, key=lambda step: abs(step - gap))
-        is_exact = np.mean(gaps == gap) > 0.3
+        is_exact = moves.share(gaps == gap) > 0.3
         step = nearest if abs(nearest - gap) < gap / 5 and not is_exact else gap
         return [PeriodGrid(Clock("microseconds"), step, slack=step // 5)]
     midnight, days = _midnight(times, kind), round(gap / DAY)
-    if abs(days - 7) == 1 and np.mean(gaps == gap) < 0.3:  # a week that a holiday cut short
+    if abs(days - 7) == 1 and moves.share(gaps == gap) < 0.3:  # a week that a holiday cut short
         days = 7
     by_day = PeriodGrid(Clock("days", midnight), days, MONDAY, slack=min(days // 7, 3))
     if days < 9:
@@ -105,7 +106,7 @@ def _spacings(times: Ints, gaps: Ints, gap: int, kind: Kind) -> list[PeriodGrid]
     step = round(months) * MONTH if months > 0.75 else MONTH // round(1 / months)
     by_month = PeriodGrid(Clock("months", midnight), step, slack=min(step, MONTH) // 3)
     in_days = (gaps + DAY // 2) // DAY
-    in_weeks = len(gaps) > 1 and not (in_days % 7).any()
+    in_weeks = moves.total > 1 and not (in_days % 7).any()
     keeps_to_days = len(times) > _MOST_EVENLY_DATED and not (in_days % days).any()
     is_dated_by_month = not (np.diff(by_month.clock.ticks(times)) % step).any()
     return [by_day, by_month] if (in_weeks or keeps_to_days) and not is_dated_by_month else [by_month, by_day]
@@ -146,21 +147,21 @@ class _Fit:
         return self.collisions, self.slips, self.periods
 
 
-def _fits(spacing: PeriodGrid, panel: SeriesTimes) -> Iterator[_Fit]:
+def _fits(spacing: PeriodGrid, moves: Moves) -> Iterator[_Fit]:
     """The spacing with each place where its periods may start, if the series keep to it."""
-    ticks, step = spacing.clock.ticks(panel.times), spacing.step
-    starts, spans = [spacing.start], panel.steps(ticks)
+    ticks, step = spacing.clock.ticks(moves.times), spacing.step
+    starts, spans = [spacing.start], moves.steps(ticks)
     if not ((ticks - ticks[0]) % step).any():
         spacing = replace(spacing, slack=spacing.slack if spacing.clock.unit == "months" else 0)
     else:
-        misfits = np.count_nonzero(~spacing.is_whole(spans))
-        if misfits > max(len(spans) * (1 - _MOSTLY), 1 if len(spans) > 5 else 0):
+        misfits = moves.count(~spacing.is_whole(spans))
+        if misfits > max(moves.total * (1 - _MOSTLY), 1 if moves.total > 5 else 0):
             return
         last, width = _widest_gap(ticks, step)
         starts += [int(ticks[0]), last + (width + 1) // 2]
     lengths = (spans + step // 2) // step
     for start in starts:
         numbers = (ticks - start) // step
-        steps = panel.steps(numbers)
-        counts = (np.count_nonzero(found) for found in (steps == 0, steps != lengths, np.diff(numbers)))
-        yield _Fit(replace(spacing, start=start), *map(int, counts))
+        steps = moves.steps(numbers)
+        periods = int(np.count_nonzero(np.diff(numbers)))
+        yield _Fit(replace(spacing, start=start), moves.count(steps == 0), moves.count(steps != lengths), periods)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from evalreport.errors import DataError, Problem
 from evalreport.plan.model import Dataset
 from evalreport.plan.values import Between
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, Names, from_strings, pick, ranked, to_flags, to_numpy
 from evalreport.tables.parsing.times import UNKNOWN, Kind, Times
@@ -98,6 +100,7 @@ def read_history(
     earlier = (group >= 0) & (time < first[group])
     selected = _filtered(dataset, needs, table, earlier)
     rows = np.flatnonzero(group >= 0) if selected is None else selected[group[selected] >= 0]
+    overall.require_some("history", len(rows))
 
     numbers = table.numbers(dataset.actual)
     problems = [*table.totals_among(selected), *table.faulty(dataset.actual, numbers.faults, rows)]
@@ -124,7 +127,7 @@ def read_history(
     if own_table:  # a backtest or a long table gives each outcome several times
         once = ~(again & (value == np.roll(value, 1)))
         rows, value, again = rows[once], value[once], again[once]
-    repeat = _repeat(table, column, rows, again) if column and again.any() else None
+    repeat = overall.first("repeat", _repeat(table, column, rows, again) if column and again.any() else None)
     kind, is_count = (times.kind, times.is_count) if times else (None, False)
     history = PastOutcomes(group[rows], time[rows], value, kind, repeat, strangers, is_count)
     if own_table or repeat or not (times and len(rows)):
@@ -155,9 +158,11 @@ def _bridged(
     if not is_stored_once:
         between &= time < first_case[group]
     between &= ~np.isnan(at_rows(own.numbers(dataset.actual).values, rows))
-    if not between.any():
+    if not overall.some("outcomes after the history", between.any()):
         return history
-    filed_until = np.maximum(last_filed, history.time[history.time < time[between].min()].max(initial=UNKNOWN))
+    first_later = overall.least("first after the history", time[between].min(initial=NEVER))
+    filed_end = overall.largest("end of the history", history.time[history.time < first_later].max(initial=UNKNOWN))
+    filed_until = np.maximum(last_filed, filed_end)
     rows = rows_at(rows, np.flatnonzero(between))
     value = unlogged(own.numbers(dataset.actual).values[rows], dataset.transform, own, dataset.actual, rows, [])
     group, time = np.append(history.group, group[between]), np.append(history.time, time[between])
@@ -176,7 +181,11 @@ def _is_range_in_time(dataset: Dataset, table: Table, column: str, allowed: Sequ
     )
     if column in (dataset.time, dataset.origin):
         return True
-    return time is not None and determines(table.times(time).codes, table.categories(column).codes)
+    if time is None:
+        return False
+    return overall.every(
+        (column, "tells the time"), determines(table.times(time).codes, table.categories(column).codes)
+    )
 
 
 def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, Column]:
@@ -189,12 +198,13 @@ def _groups(dataset: Dataset, table: Table, outcomes: Outcomes) -> tuple[Ints, C
     return np.where(in_use, codes, -1)[own.codes], pick(own.names, np.flatnonzero(codes < 0))
 
 
+def loosely(groups: Column) -> Column:
+    """Equal for two spellings that may be of one group."""
+    return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(groups, "NFKD")), ".")
+
+
 def _misspelt_groups(table: Table, column: str, group: Ints, time: Ints, names: Column) -> Iterator[Problem]:
     """The problem of rows under another spelling of a group, at times that the group itself lacks."""
-
-    def loosely(text: Column) -> Column:
-        return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(text, "NFKD")), ".")
-
     own = table.categories(column)
     is_stranger = ~to_flags(pc.is_in(own.names, value_set=names))
     twin = to_numpy(pc.index_in(loosely(own.names), value_set=loosely(names)), np.int32, -1)
@@ -222,7 +232,8 @@ def _filtered(dataset: Dataset, needs: DatasetRequests, table: Table, earlier: F
         for column, allowed in needs.where
         if table.has(column) and not _is_range_in_time(dataset, table, column, allowed)
     ]
-    return table.select([condition for condition in shared if at_rows(earlier, table.select([condition])).any()])
+    leaves_past = (overall.some("past", at_rows(earlier, table.select([condition])).any()) for condition in shared)
+    return table.select(list(compress(shared, leaves_past)))
 
 
 def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
@@ -237,7 +248,7 @@ def _repeat(table: Table, column: str, rows: Ints, again: Flags) -> Problem:
 
 
 def unused_history(history: PastOutcomes, name_cases: bool) -> Iterator[Note]:
-    if blank := int(np.count_nonzero(np.isnan(history.value))):
+    if blank := overall.count("blank history", np.isnan(history.value)):
         yield Note("history_blank", f"The history has {count(blank, 'row')} with no outcome, which went unused.")
     if strangers := len(history.strangers):
         message = f"The history has {count(strangers, 'group')} that the dataset lacks, which went unused"

@@ -9,6 +9,7 @@ from evalreport.cases.forecasting.history import PastOutcomes, first_in_series, 
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.forecasting.series import Past, rows_before
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import ranked
 
@@ -90,7 +91,7 @@ def _first_unknown(known: PastOutcomes, past: Past, horizon: int | None) -> Ints
     stops = rows_before(known.group, calendar.steps(known.group, known.times), series, limit)
     if cases.origin:
         # Where forecasts are made for the origin's own period, that period was not yet known.
-        is_nowcast = (cases.origin.values == cases.history_time.values).any()
+        is_nowcast = overall.some("nowcast", (cases.origin.values == cases.history_time.values).any())
         unknown_from = cases.origin.distinct if is_nowcast else calendar.known_before(cases.origin.distinct)
         stops = np.minimum(stops, rows_before(known.group, known.time, series, unknown_from[cases.origin.codes]))
     return stops
@@ -98,7 +99,7 @@ def _first_unknown(known: PastOutcomes, past: Past, horizon: int | None) -> Ints
 
 def _are_spaced_out(periods: Ints) -> bool:
     """Whether the cases are a sample of the periods, such as Mondays only, with no two in a row."""
-    gaps = np.diff(ranked(periods)[0])
+    gaps = np.diff(overall.distinct("periods since the first", ranked(periods)[0]))
     return bool(len(gaps) and gaps.min() > 1)
 
 

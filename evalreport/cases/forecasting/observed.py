@@ -7,8 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.tables.parsing.times import UNKNOWN, Times
 from evalreport.tables.table import Rows, at_rows
+
+
+def in_use_overall(times: Times, rows: Rows) -> Times:
+    """These rows, with the distinct times that they, or those of any other part, use."""
+    own = times.among(rows)
+    distinct, codes = overall.renumbered("times in use", own.distinct, own.codes)
+    return replace(own, distinct=distinct, codes=codes)
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Observed:
 
     def among(self, cases: Rows) -> "Observed":
         """These cases, with only the distinct times that they use."""
-        on_axis, origin = (times.among(cases) if times else None for times in (self.history_time, self.origin))
+        on_axis, origin = (
+            in_use_overall(times, cases) if times else None for times in (self.history_time, self.origin)
+        )
         group = None if self.group is None else at_rows(self.group, cases)
         return Observed(at_rows(self.actual, cases), group, on_axis if self.time else None, origin, on_axis)

@@ -11,6 +11,7 @@ from evalreport.cases.forecasting.history import PastOutcomes, first_in_series
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.cases.model import Note
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import ranked
 
@@ -70,7 +71,7 @@ class Past:
 
     @cached_property
     def gaps(self) -> int:
-        return int(np.count_nonzero((np.diff(self._periods) > 1) & (np.diff(self.history.group) == 0)))
+        return overall.count("gaps", (np.diff(self._periods) > 1) & (np.diff(self.history.group) == 0))
 
     @cached_property
     def _periods(self) -> Ints:
@@ -80,4 +81,5 @@ class Past:
 
     @cached_property
     def series_count(self) -> int:
-        return int(max(self.cases.series.max(), self.history.group.max(initial=0))) + 1
+        last = max(self.cases.series.max(), self.history.group.max(initial=0))
+        return int(overall.largest("last series", last)) + 1

@@ -8,11 +8,12 @@ import numpy as np
 from evalreport.cases.forecasting.calendar import Calendar
 from evalreport.cases.forecasting.grids import PeriodGrid
 from evalreport.cases.forecasting.observed import Observed
-from evalreport.cases.forecasting.panel import SeriesTimes
+from evalreport.cases.forecasting.panel import SeriesTimes, tally_overall
 from evalreport.cases.model import Note
 from evalreport.cases.segments.order import MAX_SEGMENT_VALUES
 from evalreport.plan.breakdowns import LEAD_TIME
 from evalreport.sample import Ints, Labels
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Names, ranked
 from evalreport.tables.parsing.times import Times, spell
@@ -30,8 +31,9 @@ class TimeLabels:
         """Each case's series and origin."""
         series = np.zeros(cases, np.int32) if group is None else group.codes
         if self.time and self.period:
-            series = ranked(series.astype(np.int64) * self.period.count + self.period.codes)[1]
-        return Labels(series, [""] * (int(series.max()) + 1))
+            series = series.astype(np.int64) * self.period.count + self.period.codes
+        used, codes = ranked(series)
+        return Labels(codes, (), used)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def timeline_of(written: Observed, calendar: Calendar, declared_horizon: int) ->
     assert written.time is not None
     forecast_for = _labels(written.time, grid.numbers(time.distinct) if grid else None)
     leads = lead_times(cases, calendar)
-    distinct, codes = ranked(leads.steps)
+    distinct, codes = overall.renumbered("lead times", *ranked(leads.steps))
     if len(distinct) > MAX_SEGMENT_VALUES:
         note = Note("lead_times", f"There are over {MAX_SEGMENT_VALUES:,} lead times, too many to show.")
         return TimeLabels(period, horizon, notes=[note], time=forecast_for)
@@ -86,11 +88,15 @@ def _labels(times: Times, numbers: Ints | None = None) -> Labels:
 def _irregular_overlap(cases: Observed, calendar: Calendar, horizon: int) -> int:
     """A horizon counts a series' own times, between which those of other series fall."""
     panel = calendar.panel
-    if horizon == 1 or cases.time is None or not panel.series[-1]:
+    if horizon == 1 or cases.time is None or panel.is_single:
         return horizon
     scored_so_far = np.searchsorted(cases.time.distinct, panel.times)[panel.codes]
     spans = (scored_so_far[horizon:] - scored_so_far[:-horizon])[panel.series[horizon:] == panel.series[:-horizon]]
-    return max(horizon, int(np.median(spans[spans > 0]))) if spans.any() else horizon
+    lengths, counts = tally_overall("overlaps", spans[spans > 0])
+    if not (total := int(counts.sum())):
+        return horizon
+    middle = lengths[counts.cumsum().searchsorted([(total - 1) // 2, total // 2], "right")]
+    return max(horizon, int(middle.mean()))
 
 
 def _shared_periods(series: Ints, origin: Times, calendar: Calendar) -> Ints | None:
@@ -98,16 +104,17 @@ def _shared_periods(series: Ints, origin: Times, calendar: Calendar) -> Ints | N
     if calendar.grid is None:
         return None
     numbers = calendar.grid.numbers(origin.distinct)
-    if np.diff(numbers).all() or not SeriesTimes.of([(series, origin)]).steps(numbers).all():
+    if np.diff(numbers).all() or not SeriesTimes.of([(series, origin)]).moves().steps(numbers).all():
         return None
     return numbers
 
 
 def _overlapping_origins(origins: Ints, origin_of_case: Ints, times: Ints) -> int:
     """The most origins, counting itself, whose windows overlap that of any one origin."""
-    first, last = np.full(len(origins), times.max()), np.full(len(origins), times.min())
+    first, last = (np.full(len(origins), end) for end in (np.iinfo(np.int64).max, np.iinfo(np.int64).min))
     np.minimum.at(first, origin_of_case, times)
     np.maximum.at(last, origin_of_case, times)
+    first, last = overall.least("first of a window", first), overall.largest("last of a window", last)
     # A window starts just after its origin, or at it where forecasts are made for the origin's own period.
     reach = np.searchsorted(origins, last, side="right" if (first == origins).any() else "left")
     return max(1, int((reach - np.arange(len(origins))).max()))
@@ -120,6 +127,7 @@ def lead_times(cases: Observed, calendar: Calendar) -> Leads:
         return Leads(calendar.steps(cases.series, time) - calendar.steps(cases.series, origin), frequency.unit)
     # Once for each pair of a time and an origin, of which there are far fewer than cases.
     pairs, pair_of_case = ranked(time.codes.astype(np.int64) * len(origin.distinct) + origin.codes)
+    pairs, pair_of_case = overall.renumbered(("leads", len(time.distinct), len(origin.distinct)), pairs, pair_of_case)
     targets = time.distinct[pairs // len(origin.distinct)]
     origins = origin.distinct[pairs % len(origin.distinct)]
     leads = _on_the_clock(grid, calendar, targets, origins)

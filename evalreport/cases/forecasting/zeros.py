@@ -8,6 +8,7 @@ from evalreport.cases.forecasting.calendar import Calendar
 from evalreport.cases.forecasting.history import NEVER, PastOutcomes, first_in_series, in_order
 from evalreport.cases.forecasting.observed import Observed
 from evalreport.errors import DataError, Problem
+from evalreport.support import overall
 
 MOST_PERIODS = 200_000_000
 
@@ -22,7 +23,7 @@ def with_zeros(history: PastOutcomes, cases: Observed, calendar: Calendar, place
     first_row = first_in_series(history.group, history.time, size)
     wanted = np.flatnonzero(first_case != NEVER)
     ends = first_case[wanted]
-    starts = np.where(first_row == NEVER, history.time.min(), first_row)[wanted]
+    starts = np.where(first_row == NEVER, overall.least("start of the history", history.time.min()), first_row)[wanted]
     lengths = np.maximum(grid.numbers(ends) - grid.numbers(starts), 0)
     if lengths.sum() > MOST_PERIODS:
         message = f"with its zeros the history would have {lengths.sum():,} rows, and the limit is {MOST_PERIODS:,}"

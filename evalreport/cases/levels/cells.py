@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalreport.sample import Floats, Ints
+from evalreport.support import overall
 from evalreport.tables.arrays import ranked
 
 
@@ -16,6 +17,7 @@ class Cells:
     first: Ints
     second: Ints
     sizes: Ints
+    is_pooled: bool = False  # the cells, their sizes and their sums are those of all the parts
 
     @classmethod
     def of(cls, first: Ints, second: Ints) -> "Cells":
@@ -38,8 +40,16 @@ class Cells:
     def __len__(self) -> int:
         return len(self.sizes)
 
+    def pooled(self) -> "Cells":
+        if not overall.is_divided():
+            return self
+        keys, own = overall.renumbered("cells", self.first << 32 | self.second, np.arange(len(self)))
+        sizes = overall.total("sizes of cells", np.bincount(own, self.sizes, len(keys)).astype(np.int64))
+        return Cells(own[self.of_entry], keys >> 32, keys & 0xFFFFFFFF, sizes, is_pooled=True)
+
     def sums(self, values: Floats) -> Floats:
-        return np.bincount(self.of_entry, values, len(self)).astype(np.float64, copy=False)
+        own = np.bincount(self.of_entry, values, len(self)).astype(np.float64, copy=False)
+        return overall.total("sums of cells", own) if self.is_pooled else own
 
 
 def value_of_each(codes: Ints, values: Ints) -> Ints:

@@ -8,8 +8,10 @@ from evalreport.cases.forecasting.history import first_in_series
 from evalreport.cases.forecasting.panel import union
 from evalreport.cases.forecasting.series import Past, scales_of
 from evalreport.cases.levels.cells import Cells, value_of_each
+from evalreport.cases.levels.series import Series
 from evalreport.cases.levels.spans import Spans
 from evalreport.sample import Flags, Floats, Ints
+from evalreport.support import overall
 from evalreport.tables.parsing.times import Times
 
 _SAME_LENGTH = 0.03  # 52 weeks are 12 months
@@ -44,6 +46,7 @@ class SummedHistory:
         self._groups = np.flatnonzero(is_scored)
         # A step is a period of the calendar that all series share or, where there is none, a time.
         times = union([column.distinct for column in (history.times, cases.history_time) if column])
+        times = overall.distinct("times of the history", times)
         numbers = calendar.grid.numbers(times) if calendar.grid else times
         _, firsts, step_of_time = np.unique(numbers, return_index=True, return_inverse=True)
         self._times = times[firsts]
@@ -55,17 +58,23 @@ class SummedHistory:
         self._rows = _Rows(history.group[rows], steps(history.times)[rows], history.value[rows])
         self._first_case = np.full(past.series_count, len(self._times))
         if cases.history_time:
-            self._first_case = first_in_series(cases.series, steps(cases.history_time), past.series_count)
+            own = first_in_series(cases.series, steps(cases.history_time), past.series_count)
+            self._first_case = overall.least("first cases", own)
 
-    def scales(self, series_of_group: Ints, series_count: int, spans: Spans) -> Scales:
-        members = series_of_group[self._groups]
+    def scales(self, series: Series, spans: Spans) -> Scales:
+        assert series.of_group is not None
+        members, series_count = series.of_group[self._groups], series.count
         first_case = first_in_series(members, self._first_case[self._groups], series_count)
+        overall.require_some("history to add up", len(self._rows.value))
         if not len(self._rows.value):
             return Scales.unknown(series_count)
-        rows = self._across_series(series_of_group, np.bincount(members, minlength=series_count), first_case)
+        cells = Cells.of(series.of_group[self._rows.series], self._rows.step)
+        cells = cells.pooled() if series.is_pooled else cells
+        rows = self._across_series(cells, np.bincount(members, minlength=series_count), first_case)
+        overall.require_some("sums of the history", len(rows.value))
         if not len(rows.value):
             return Scales.unknown(series_count)
-        incomplete = int(np.count_nonzero(np.isnan(rows.value)))
+        incomplete = series.total(int(np.count_nonzero(np.isnan(rows.value))))
         if spans.periods or spans.steps > 1:
             rows, season = self._over_time(rows, spans, first_case)
         else:
@@ -73,9 +82,8 @@ class SummedHistory:
             rows = _Rows(rows.series, self._numbered(rows, season), rows.value)
         return Scales(scales_of(rows.series, rows.step, rows.value, season, series_count), incomplete)
 
-    def _across_series(self, series_of_group: Ints, members: Ints, first_case: Ints) -> _Rows:
+    def _across_series(self, cells: Cells, members: Ints, first_case: Ints) -> _Rows:
         """Before each series' first case. A sum that lacks a group would jump when that group comes or goes."""
-        cells = Cells.of(series_of_group[self._rows.series], self._rows.step)
         sums = cells.sums(self._rows.value)
         if not self._absent_is_zero:
             sums[cells.sizes < members[cells.first]] = np.nan
@@ -99,7 +107,7 @@ class SummedHistory:
                 times = self._times[rows.step]
                 first, last = value_of_each(rows.series[::-1], times[::-1]), value_of_each(rows.series, times)
                 is_whole = periods.lie_within(cells.second, first[cells.first], last[cells.first])
-                steps = float(cells.sizes.mean())
+                steps = overall.total("steps", len(rows.step)) / overall.total("periods", len(cells))
         else:  # horizons, counted back from the first case
             if grid:
                 numbers = self._calendar.working_periods(grid.numbers(self._times))

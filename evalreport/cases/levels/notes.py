@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from evalreport.cases.levels.history import Scales
 from evalreport.cases.levels.series import Series
 from evalreport.cases.model import Note
 from evalreport.cases.segments.labels import near_twins
-from evalreport.sample import Flags, Sample
+from evalreport.sample import Sample
 from evalreport.support.phrases import count
 
 _REASONS = {
@@ -21,15 +19,15 @@ _REASONS = {
 }
 
 
-def lacking_parts(exclusions: Sequence[Note], lacks: Flags, emptied: int) -> Iterator[Note]:
-    """`lacks` says which of the level's sums an excluded case belongs to."""
+def lacking_parts(exclusions: Sequence[Note], sums: int, short: int, emptied: int) -> Iterator[Note]:
+    """`short` is how many of the level's sums an excluded case belongs to."""
     taken = {note.code: note.cases for note in exclusions if note.cases}
     if not taken:
         return
     reasons = [f"{count(cases, 'case')} {_REASONS.get(code, 'left out')}" for code, cases in taken.items()]
     message = f"The sums leave out {' and '.join(reasons)}, from the outcomes and every forecast alike."
-    if short := int(np.count_nonzero(lacks)):
-        message += f" That makes {short:,} of the {count(len(lacks), 'sum')} incomplete."
+    if short:
+        message += f" That makes {short:,} of the {count(sums, 'sum')} incomplete."
     if emptied:
         message += f" It leaves nothing of {count(emptied, 'sum')}."
     yield Note("level_lacks_parts", message, cases=sum(taken.values()))

@@ -9,6 +9,7 @@ import numpy as np
 from evalreport.cases.alignment.codes import determines
 from evalreport.cases.levels.cells import Cells, value_of_each
 from evalreport.sample import Ints
+from evalreport.support import overall
 from evalreport.tables.parsing.text import Categories
 
 
@@ -28,6 +29,18 @@ class Series:
     def count(self) -> int:
         return int(self.of_kind.max()) + 1
 
+    @cached_property
+    def is_pooled(self) -> bool:
+        """Whether a series has cases in several parts. Every part then works out all the sums, and one keeps them."""
+        if not overall.is_divided():
+            return False
+        is_here = np.bincount(self.of_case, minlength=self.count) > 0
+        return bool(overall.total("parts of series", is_here.astype(np.int32)).max() > 1)
+
+    def total(self, own: int) -> int:
+        """From a part's count of sums to the level's."""
+        return own if self.is_pooled else overall.total("count of sums", own)
+
     @property
     def are_the_groups(self) -> bool:
         return self.of_group is not None and self.group is not None
@@ -44,8 +57,14 @@ class Kinds:
         # A group that no case has is a code without a kind.
         self._of_case = Cells.of(np.zeros_like(group), self._of_case).of_entry
         example = value_of_each(self._of_case, np.arange(len(group)))
-        self._group = group[example]
-        self._columns = {name: Categories(found.codes[example], found.names) for name, found in columns.items()}
+        kinds = np.array([group[example], *(found.codes[example] for found in columns.values())])
+        if overall.is_divided():
+            everywhere = overall.merged("kinds", kinds, lambda *both: np.unique(np.hstack(both), axis=1))
+            kinds, codes = np.unique(np.hstack([kinds, everywhere]), axis=1, return_inverse=True)
+            self._of_case = codes.ravel()[self._of_case]
+        self._group, *of_columns = kinds
+        pairs = zip(columns.items(), of_columns, strict=True)
+        self._columns = {name: Categories(codes, found.names) for (name, found), codes in pairs}
 
     def series(self, by: Sequence[str]) -> Series:
         codes: Ints = np.zeros(len(self._group), np.int64)

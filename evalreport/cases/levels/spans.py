@@ -11,6 +11,8 @@ from evalreport.cases.levels.cells import Cells, value_of_each
 from evalreport.cases.levels.periods import CalendarPeriods, PeriodName
 from evalreport.errors import DataError, Problem
 from evalreport.sample import Ints, Labels, Sample
+from evalreport.support import overall
+from evalreport.tables.parsing.times import UNKNOWN
 from evalreport.tables.table import Rows, at_rows, rows_at
 
 _NEVER_WHOLE = np.iinfo(np.int64).max
@@ -21,7 +23,9 @@ class Slots:
     """The pairs of an origin and a time that cases have. Without origins they are the times; without those, one."""
 
     of_case: Ints
-    example: Ints  # a case of each, among all the dataset's
+    count: int
+    examples: Ints  # for each slot that this part has, one of its cases, among all the dataset's
+    of_example: Ints
     period: Labels | None = None  # the origin or, without origins, the time
     time: Labels | None = None  # in a backtest
 
@@ -29,16 +33,17 @@ class Slots:
     def of(cls, derived: Derived, placed: Rows, sample: Sample) -> "Slots":
         """Of the `placed` cases, scored or not."""
         size = len(derived.observed if placed is None else placed)
-        axes = sample if size == len(sample) else derived.timeline(placed)
+        axes = sample if overall.every("all are scored", size == len(sample)) else derived.timeline(placed)
         if axes.period is None:
-            return cls(np.zeros(size, np.int32), rows_at(placed, np.zeros(1, np.intp)))
-        cells = Cells.of(axes.period.codes, axes.time.codes if axes.time else np.zeros(size, np.int32))
-        example = rows_at(placed, value_of_each(cells.of_entry, np.arange(size)))
-        time = axes.time and Labels(cells.second, axes.time.names)
-        return cls(cells.of_entry, example, Labels(cells.first, axes.period.names), time)
+            first = np.zeros(1, np.intp)
+            return cls(np.zeros(size, np.int32), 1, rows_at(placed, first), first)
+        own = Cells.of(axes.period.codes, axes.time.codes if axes.time else np.zeros(size, np.int32))
+        cells, examples = own.pooled(), value_of_each(own.of_entry, np.arange(size))
+        period, time = Labels(cells.first, axes.period.names), axes.time and Labels(cells.second, axes.time.names)
+        return cls(cells.of_entry, len(cells), rows_at(placed, examples), cells.of_entry[examples], period, time)
 
     def __len__(self) -> int:
-        return len(self.example)
+        return self.count
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,8 @@ class Spans:
     def overlap(self, used: Ints, slots: Slots, derived: Derived, of_cases: int) -> int:
         """How many of the level's periods one forecast overlaps, given the spans in use and the cases' overlap."""
         if self.time:
-            examples = slots.example[np.isin(self.of_slot, used)]
+            examples = slots.examples[np.isin(self.of_slot[slots.of_example], used)]
+            overall.require_some("cases in whole sums", len(examples))
             return min(of_cases, derived.timeline(examples).horizon) if self.periods or self.steps > 1 else of_cases
         fewest_steps = int(np.bincount(self.of_slot)[used].min())
         return 1 + math.ceil((of_cases - 1) / fewest_steps)
@@ -108,7 +114,9 @@ class Spans:
 def _times(slots: Slots, derived: Derived) -> Ints:
     time = derived.observed.time
     assert time and derived.time_axis
-    return derived.time_axis.decoded(time.distinct[at_rows(time.codes, slots.example)])
+    written = np.full(len(slots), UNKNOWN)
+    written[slots.of_example] = time.distinct[at_rows(time.codes, slots.examples)]
+    return derived.time_axis.decoded(overall.largest("times of slots", written))
 
 
 def _refuse_unfit(periods: CalendarPeriods, calendar: Calendar, place: str) -> None:

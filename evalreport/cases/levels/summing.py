@@ -1,6 +1,7 @@
 """Adds up one dataset's cases, level by level."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,15 +15,22 @@ from evalreport.cases.levels.cells import Cells
 from evalreport.cases.levels.history import Scales, SummedHistory
 from evalreport.cases.levels.series import Kinds, Series
 from evalreport.cases.levels.spans import Slots, Spans
-from evalreport.cases.model import Cases, Note, SummedCases
+from evalreport.cases.model import CasesPart, LevelAccount, Note
 from evalreport.cases.segments.labels import in_use, labels_of
 from evalreport.cases.weights import evened_out
 from evalreport.errors import DataError, Problem
 from evalreport.plan.breakdowns import Level
 from evalreport.plan.model import Plan
 from evalreport.sample import Flags, Floats, Ints, Labels, Sample
+from evalreport.support import overall
 from evalreport.tables.arrays import Names, pick
 from evalreport.tables.table import at_rows
+
+
+@dataclass(frozen=True)
+class SummedCases:
+    sample: Sample | None  # None where another part holds all the sums
+    account: LevelAccount
 
 
 @dataclass(frozen=True)
@@ -47,9 +55,9 @@ class _Sums:
 class Summer:
     """Holds what the levels share. It keeps the excluded cases too, to say which sums lack them."""
 
-    def __init__(self, cases: Cases, plan: Plan, outcomes: Outcomes, derived: Derived, scored: Flags) -> None:
+    def __init__(self, cases: CasesPart, plan: Plan, outcomes: Outcomes, derived: Derived, scored: Flags) -> None:
         self._cases, self._plan, self._outcomes, self._derived = cases, plan, outcomes, derived
-        self._dataset, self._all_scored = plan.datasets[cases.dataset], scored
+        self._dataset, self._all_scored = plan.datasets[cases.account.dataset], scored
         self._placed = derived.observed.placed_in_time()
         is_scored = at_rows(scored, self._placed)
         self._scored = None if is_scored.all() else np.flatnonzero(is_scored)
@@ -62,13 +70,14 @@ class Summer:
         self._kinds = Kinds(at_rows(derived.observed.series, self._placed), placed)
 
     def level(self, name: str) -> SummedCases:
-        level, place = self._dataset.levels[name], f"dataset {self._cases.dataset!r}, level {name!r}"
+        level, place = self._dataset.levels[name], f"dataset {self._cases.account.dataset!r}, level {name!r}"
         by = self._by(level)
         series = self._kinds.series(by)
         if level.over is None and series.are_the_groups and self._has_one_case_in_a_slot:
-            sample = self._as_given(series)
-            told = list(notes.lacking_parts(self._cases.exclusions, np.zeros(len(sample), bool), len(self._excluded)))
-            return SummedCases(sample, by, told)
+            sample, account = self._as_given(series), self._cases.account
+            emptied = overall.total("emptied", len(self._excluded))
+            told = list(notes.lacking_parts(account.exclusions, account.size, 0, emptied))
+            return SummedCases(sample, LevelAccount(by, told, adds_nothing=not self._cases.sample.forms))
         spans = self._spans(level, place)
         sums = self._sums(series, spans, level, place)
         sample = self._sample(series, spans, sums)
@@ -85,7 +94,8 @@ class Summer:
             own = Labels(in_use(sums.series)[0], ())
             run = TimeLabels(sample.period, sample.horizon, time=sample.time).runs(own, len(sample))
             sample = replace(sample, mase_scale=mase, rmsse_scale=rmsse, run=run)
-        return SummedCases(sample, by, told)
+        is_kept_elsewhere = series.is_pooled and overall.position() > 0
+        return SummedCases(None if is_kept_elsewhere else sample, LevelAccount(by, told))
 
     def _by(self, level: Level) -> Sequence[str]:
         if level.by is not None:
@@ -117,10 +127,13 @@ class Summer:
 
     def _sums(self, series: Series, spans: Spans, level: Level, place: str) -> _Sums:
         by_slot = Cells.of(at_rows(series.of_case, self._scored), at_rows(self._slots.of_case, self._scored))
+        if series.is_pooled:
+            by_slot = by_slot.pooled()
         if level.over is None:
             return _Sums(by_slot, np.arange(len(by_slot)))
         by_span = Cells.of(by_slot.first, spans.of_slot[by_slot.second])
         whole = np.flatnonzero(by_span.sizes >= spans.needed[by_span.second])
+        overall.require_some("whole sums", len(whole))
         if not len(whole):
             whose = " within the forecasts of one origin" if self._dataset.origin and spans.periods else ""
             message = f"the scored cases cover no whole {level.over}{whose}, and a part is not compared as a whole one"
@@ -129,7 +142,8 @@ class Summer:
             )
             raise DataError(Problem(message, place, remedy))
         of_case = by_span.of_entry[by_slot.of_entry]
-        return _Sums(replace(by_span, of_entry=of_case, sizes=np.bincount(of_case)), whole)
+        sizes = np.bincount(by_span.of_entry, by_slot.sizes).astype(np.int64)
+        return _Sums(replace(by_span, of_entry=of_case, sizes=sizes, is_pooled=by_slot.is_pooled), whole)
 
     def _sample(self, series: Series, spans: Spans, sums: _Sums) -> Sample:
         own, group = self._cases.sample, self._group(series, sums.series)
@@ -137,7 +151,8 @@ class Summer:
         if self._outcomes.weight is not None:
             weight = sums.of(self._outcomes.weight[self._all_scored])
         if group and self._dataset.average == "per_group":
-            weight = evened_out(weight, group)
+            with overall.alone() if series.is_pooled else nullcontext():
+                weight = evened_out(weight, group)
         return Sample(
             actual=sums.of(own.actual),
             predictions=np.array([sums.of(row) for row in own.predictions]),
@@ -168,16 +183,18 @@ class Summer:
     def _account(self, series: Series, spans: Spans, sums: _Sums, level: Level) -> Iterator[Note]:
         cells, width = sums.cells, len(spans.needed)
         excluded = series.of_case[self._excluded] * width + spans.of_slot[self._slots.of_case[self._excluded]]
-        keys = cells.first * width + cells.second
-        lacks = np.isin(keys[sums.kept], excluded)
-        emptied = np.unique(excluded[~np.isin(excluded, keys)])
-        yield from notes.lacking_parts(self._cases.exclusions, lacks, len(emptied))
-        sizes = cells.sizes[sums.kept]
+        if series.is_pooled:
+            excluded = overall.distinct("cells of excluded cases", np.unique(excluded))
+        keys, sizes = cells.first * width + cells.second, cells.sizes[sums.kept]
+        lacks, kept = np.isin(keys[sums.kept], excluded), series.total(len(sizes))
+        emptied = series.total(len(np.unique(excluded[~np.isin(excluded, keys)])))
+        yield from notes.lacking_parts(self._cases.account.exclusions, kept, series.total(int(lacks.sum())), emptied)
         if series.of_group is not None and self._has_one_case_in_a_slot and self._has_regular_times:
             members = np.bincount(series.of_group[self._is_group_scored], minlength=series.count)
             is_short = sizes < members[sums.series] * spans.needed[sums.spans]
-            yield from notes.uneven_parts(int(np.count_nonzero(is_short & ~lacks)), len(sizes))
-        yield from notes.partial_spans(str(level.over), len(cells) - len(sizes), int(cells.sizes.sum() - sizes.sum()))
+            yield from notes.uneven_parts(series.total(int(np.count_nonzero(is_short & ~lacks))), kept)
+        left_out = series.total(len(cells) - len(sizes)), series.total(int(cells.sizes.sum() - sizes.sum()))
+        yield from notes.partial_spans(str(level.over), *left_out)
 
     @property
     def _has_regular_times(self) -> bool:
@@ -186,7 +203,8 @@ class Summer:
     @cached_property
     def _is_group_scored(self) -> Flags:
         groups = at_rows(self._derived.observed.series, self._placed)
-        return np.bincount(at_rows(groups, self._scored), minlength=int(groups.max()) + 1) > 0
+        count = int(overall.largest("last group", groups.max())) + 1
+        return overall.largest("scored groups", np.bincount(at_rows(groups, self._scored), minlength=count) > 0)
 
     @cached_property
     def _history(self) -> SummedHistory:
@@ -198,8 +216,8 @@ class Summer:
         past = self._derived.past
         if series.of_group is None or past is None or past.calendar is None:
             return None
-        adds_times = not self._dataset.time and len(self._cases.sample) > np.count_nonzero(self._is_group_scored)
-        return None if adds_times else self._history.scales(series.of_group, series.count, spans)
+        adds_times = not self._dataset.time and self._cases.account.size > np.count_nonzero(self._is_group_scored)
+        return None if adds_times else self._history.scales(series, spans)
 
 
 def _labels(of_span: Labels | None, spans: Ints) -> Labels | None:

@@ -4,10 +4,11 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
@@ -18,6 +19,7 @@ from evalreport.errors import ConfigError, DataError, Problem
 from evalreport.plan.model import Format, Plan
 from evalreport.support.parallel import each
 from evalreport.tables.files import StoredTable
+from evalreport.tables.footprint import Footprint, footprint_of
 from evalreport.tables.formats.frames import open_frame
 from evalreport.tables.formats.grid import Grid, loose_name
 from evalreport.tables.paths import Part, parts_of
@@ -29,7 +31,7 @@ LARGE_FILE = 5 * 10**8  # bytes, from which on memory matters more than time
 
 
 @dataclass
-class _CachedPath:
+class CachedPath:
     wanted: dict[Format, ColumnRequest] = field(default_factory=lambda: defaultdict(ColumnRequest))
     patterns: set[str] = field(default_factory=set)
     users: set[str] = field(default_factory=set)
@@ -40,15 +42,32 @@ class _CachedPath:
     size: int = 0
     lock: Lock = field(default_factory=Lock)
 
+    @cached_property
+    def footprint(self) -> Footprint:
+        named = {name for wanted in self.wanted.values() for name in (*wanted.required, *wanted.optional)}
+        return footprint_of(self.parts, None if self.patterns else named)
+
+
+class Tables(Protocol):
+    """What alignment reads from."""
+
+    needs: dict[str, DatasetRequests]
+
+    def table(self, need: TableRequest) -> Table: ...
+    def release(self, path: str, dataset: str) -> None: ...
+    def release_columns(self, need: TableRequest, columns: Iterable[str]) -> None: ...
+    def size(self, path: str) -> int: ...
+    def inputs(self, paths: Iterable[str]) -> list[InputFile]: ...
+
 
 class TableCache:
     def __init__(self, plan: Plan, datasets: Sequence[str], base: Path, frames: Mapping[Any, Any]) -> None:
         self._frames = _frames_by_path(plan, base, frames)
-        self._files: dict[str, _CachedPath] = defaultdict(_CachedPath)
+        self.files: dict[str, CachedPath] = defaultdict(CachedPath)
         self.needs = {dataset: requests_of(plan, dataset) for dataset in datasets}
         for dataset, needs in self.needs.items():
             for need in needs.all:
-                file = self._files[need.path]
+                file = self.files[need.path]
                 file.users.add(dataset)
                 file.readers.update(map(loose_name, need.named))
                 file.patterns.update([need.pattern] if need.pattern else [])
@@ -59,26 +78,26 @@ class TableCache:
                 wanted.numeric.update(need.numeric, need.optional_numeric)
                 wanted.preview |= need.preview
             for need, name in _value_names(needs, plan.datasets[dataset].actual):
-                self._files[need.path].wanted[need.format].value_names.add(name)
-        for path, file in self._files.items():
+                self.files[need.path].wanted[need.format].value_names.add(name)
+        for path, file in self.files.items():
             if path not in self._frames:
                 file.parts = parts_of(path, base)
                 with suppress(OSError):
                     file.size = sum(part.file.stat().st_size for part in file.parts)
 
     def table(self, need: TableRequest) -> Table:
-        file = self._files[need.path]
+        file = self.files[need.path]
         with file.lock:
             if not file.tables:
                 self._read(need.path, file)
         table = file.tables[need.format]
         if isinstance(table, DataError):
             raise DataError(*table.problems)
-        table.require([*need.textual, *need.numeric, *filter(table.has, need.optional_textual)])
+        table.require(need.required_of(table))
         return table
 
     def release(self, path: str, dataset: str) -> None:
-        file = self._files[path]
+        file = self.files[path]
         file.users.discard(dataset)
         if not file.users:
             file.tables.clear()
@@ -87,17 +106,20 @@ class TableCache:
 
     def release_columns(self, need: TableRequest, columns: Iterable[str]) -> None:
         """Forgets those that nobody else reads. Patterns and `across` reach columns by other names."""
-        file = self._files[need.path]
+        file = self.files[need.path]
         if not (file.patterns or need.format.across):
             self.table(need).forget(name for name in columns if file.readers[loose_name(name)] == 1)
 
+    def clear(self) -> None:
+        self.files.clear()
+
     def size(self, path: str) -> int:
-        return self._files[path].size
+        return self.files[path].size
 
     def inputs(self, paths: Iterable[str]) -> list[InputFile]:
-        return [InputFile(path, self._files[path].sha256) for path in dict.fromkeys(paths)]
+        return [InputFile(path, self.files[path].sha256) for path in dict.fromkeys(paths)]
 
-    def _read(self, path: str, file: _CachedPath) -> None:
+    def _read(self, path: str, file: CachedPath) -> None:
         if path in self._frames:
             _tabulate(path, file, lambda written, wanted: open_frame(self._frames[path], path))
             return
@@ -116,17 +138,18 @@ class TableCache:
         each(lambda step: step(), (parse, digest), file.size // 8)
 
 
-def _tabulate(path: str, file: _CachedPath, opened: Callable[[Format, ColumnRequest], Grid]) -> None:
+def _tabulate(path: str, file: CachedPath, opened: Callable[[Format, ColumnRequest], Grid]) -> None:
     for written, wanted in file.wanted.items():
         try:
             grid = opened(written, wanted)
-            for pattern in file.patterns:
-                draws = set(matching_columns(pattern, grid.header)) - wanted.textual
-                wanted.optional |= draws
-                wanted.numeric |= draws
-            file.tables[written] = read_table(grid, path, written, wanted)
+            file.tables[written] = read_table(grid, path, written, with_draws(wanted, file.patterns, grid.header))
         except DataError as error:
             file.tables[written] = DataError(*error.problems)  # without the traceback, which holds the file's bytes
+
+
+def with_draws(wanted: ColumnRequest, patterns: Iterable[str], header: Sequence[str]) -> ColumnRequest:
+    draws = {name for pattern in patterns for name in matching_columns(pattern, header)} - wanted.textual
+    return replace(wanted, optional=wanted.optional | draws, numeric=wanted.numeric | draws)
 
 
 def _value_names(needs: DatasetRequests, actual: str) -> Iterator[tuple[TableRequest, str]]:

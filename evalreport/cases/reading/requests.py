@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from evalreport.cases.distributions.quantile_levels import Levels, declared_levels
 from evalreport.plan.model import CostColumn, Dataset, Format, Plan
 from evalreport.plan.sources import Condition, Source, conditions_of, fill, format_of, source_of
+from evalreport.tables.table import Table
 
 OUTPUT_TYPE = "output_type"  # a hubverse file's column that tells quantiles from rows of other kinds
 
@@ -23,6 +24,10 @@ class TableRequest:
     @property
     def named(self) -> set[str]:
         return {*self.textual, *self.numeric, *self.optional_textual, *self.optional_numeric}
+
+    def required_of(self, table: Table) -> list[str]:
+        """The columns that must be there once and only once."""
+        return [*self.textual, *self.numeric, *filter(table.has, self.optional_textual)]
 
 
 @dataclass(frozen=True)

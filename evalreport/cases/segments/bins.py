@@ -13,6 +13,7 @@ from evalreport.cases.segments.order import MAX_SEGMENT_VALUES, natural_order
 from evalreport.errors import Problem
 from evalreport.plan.model import Plan
 from evalreport.sample import Floats, Ints, Labels
+from evalreport.support import overall
 from evalreport.tables.arrays import Column, matches, pick
 from evalreport.tables.parsing.numbers import USUAL_BLANKS, read_numbers
 from evalreport.tables.parsing.text import Categories
@@ -48,15 +49,15 @@ def bins_of(plan: Plan, name: str, table: Table, outcomes: Outcomes, problems: l
     for column in dataset.segment_columns:
         found, edges = outcomes.segments[column], dataset.bins.get(column)
         sizes = np.bincount(found.codes, minlength=len(found.names))
-        used = np.flatnonzero(sizes)
+        used = overall.distinct((column, "values"), np.flatnonzero(sizes))
         if edges:
             problems += table.faulty(column, table.numbers(column).faults, outcomes.roster.selected)
-            cut[column] = Bins(_binned(found, _values(table, column, outcomes), edges), is_declared=True)
+            cut[column] = Bins(_binned(found, used, _values(table, column, outcomes), edges), is_declared=True)
         elif edges is None and _may_be_cut(plan, name, column, pick(found.names, used)):
-            values = _values(table, column, outcomes)
+            values, sizes = _values(table, column, outcomes), overall.total((column, "sizes"), sizes)
             is_guarded = any(guardrail.by == column for guardrail in plan.decision.guardrails)
             if _is_measure(column, values[used], sizes[used], is_guarded):
-                cut[column] = Bins(_binned(found, values, fifths(values[found.codes])), is_declared=False)
+                cut[column] = Bins(_binned(found, used, values, fifths(values[used], sizes[used])), is_declared=False)
         if column not in cut and len(used) > MAX_SEGMENT_VALUES:
             message = (
                 f"the segment column {quoted(column)} has {len(used):,} values, and the limit is {MAX_SEGMENT_VALUES:,}"
@@ -82,7 +83,7 @@ def _values(table: Table, column: str, outcomes: Outcomes) -> Floats:
         values = read_numbers(found.names, table.holder(column).written).values.copy()
         in_table = np.flatnonzero(~outcomes.added)
     values[found.codes[in_table]] = table.numbers(column).values[rows_at(outcomes.roster.rows, in_table)]
-    return values
+    return overall.elementwise((column, "numbers"), values, np.fmax)
 
 
 def _is_measure(column: str, values: Floats, sizes: Ints, is_guarded: bool) -> bool:
@@ -102,22 +103,29 @@ def _is_measure(column: str, values: Floats, sizes: Ints, is_guarded: bool) -> b
     return bool(np.mean(sizes < _FEW_CASES) > 0.1 and not is_balanced)
 
 
-def fifths(values: Floats) -> list[float]:
+def fifths(values: Floats, sizes: Ints) -> list[float]:
     """Round edges near the quintiles. None is the value of just a few cases, which it would give away."""
-    ascending = np.sort(values[~np.isnan(values)])
-    size = len(ascending)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    ascending, below = values[order], np.append(0, sizes[order].cumsum())
+    size = int(below[-1])
+
+    def value_at(rank: int) -> float:
+        return float(ascending[below.searchsorted(rank, "right") - 1])
+
+    def run_of(value: float) -> tuple[int, int]:
+        return int(below[ascending.searchsorted(value, "left")]), int(below[ascending.searchsorted(value, "right")])
+
     leeway = int(_LEEWAY * size)
     edges = set()
     for target in (round(size * fifth / 5) for fifth in range(1, 5)):
-        low, high = ascending[target - 1 - leeway], ascending[target + leeway]
+        low, high = value_at(target - 1 - leeway), value_at(target + leeway)
         if low == high:  # a common value: the edge goes to the nearer end of its run
-            start, stop = (int(ascending.searchsorted(low, side)) for side in ("left", "right"))
-            inner_ends = [end for end in (start, stop) if 0 < end < size]
+            inner_ends = [end for end in run_of(low) if 0 < end < size]
             target = min(inner_ends, key=lambda end: abs(end - target))
-            low, high = ascending[target - 1], ascending[target]
-        for edge in _round_numbers(float(low), float(high), float(ascending[target])):
-            sharing = ascending.searchsorted(edge, "right") - ascending.searchsorted(edge, "left")
-            if not 0 < sharing < _FEWEST_SHARING:
+            low, high = value_at(target - 1), value_at(target)
+        for edge in _round_numbers(low, high, value_at(target)):
+            start, stop = run_of(edge)
+            if not 0 < stop - start < _FEWEST_SHARING:
                 edges.add(edge)
                 break
     return sorted(edges)
@@ -132,13 +140,13 @@ def _round_numbers(low: float, high: float, aim: float) -> Iterator[float]:
             yield from (edge for edge in near if low < edge <= high)
 
 
-def _binned(found: Categories, values: Floats, edges: Sequence[float]) -> Labels:
+def _binned(found: Categories, used: Ints, values: Floats, edges: Sequence[float]) -> Labels:
     """A cell that is no number stays a segment of its own."""
     spelled = [np.format_float_positional(edge, trim="-") if abs(edge) < 10_000 else _large(edge) for edge in edges]
     between = [f"{low} to under {high}" for low, high in pairwise(spelled)]
     names = [f"under {spelled[0]}", *between, f"{spelled[-1]} and over"] if edges else ["all"]
     codes = np.searchsorted(edges, values, side="right").astype(np.int32)
-    others = np.intersect1d(np.flatnonzero(np.isnan(values)), found.codes)
+    others = used[np.isnan(values[used])]
     cells = ["" if cell in USUAL_BLANKS else cell for cell in pick(found.names, others).to_pylist()]
     words = sorted({*cells, ""}, key=natural_order)
     position = {word: len(names) + at for at, word in enumerate(words)}

@@ -9,6 +9,7 @@ from evalreport.cases.model import Note
 from evalreport.cases.segments.bins import Bins
 from evalreport.cases.segments.order import MAX_SEGMENT_VALUES, in_natural_order
 from evalreport.sample import Ints, Labels
+from evalreport.support import overall
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Names, pick
 from evalreport.tables.parsing.text import Categories
@@ -36,7 +37,7 @@ def segments_of(
                 "cases each. The config's `bins` sets other edges, and `bins: []` keeps every value."
             )
             notes.append(Note("binned_segment", message))
-        if blank := int(np.count_nonzero(at_rows(is_blank, kept))):
+        if blank := overall.count((column, "blank"), at_rows(is_blank, kept)):
             shown = segments[column].names[-1]
             message = f"The column {column} is blank in {count(blank, 'case')}, shown as the segment {shown}."
             notes.append(Note("blank_segment", message, cases=blank))
@@ -61,7 +62,10 @@ def in_use(codes: Ints) -> tuple[Ints, Ints]:
     """The codes renumbered without gaps, and the old code of each new one."""
     present = np.zeros(int(codes.max()) + 1, bool)
     present[codes] = True
-    return codes if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
+    used = overall.distinct("labels in use", np.flatnonzero(present))
+    if len(used) == used[-1] + 1:
+        return codes, used
+    return used.searchsorted(np.arange(len(present))).astype(np.int32)[codes], used
 
 
 def near_twins(names: Sequence[str]) -> str | None:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -23,6 +23,7 @@ from evalreport.tables.formats.grid import (
     Grid,
     RawFile,
     RowNamer,
+    Stretch,
     counted_from,
     find_header,
     footer_length,
@@ -39,17 +40,23 @@ _TAIL = 1 << 16  # bytes in which to look for notes under the table
 
 
 def open_file(file: RawFile) -> Grid:
-    content, flaws = as_utf8(file)
+    stretch = file.stretch or Stretch(0, len(file.content), 0)
+    content, flaws = as_utf8(replace(file, content=file.content[: stretch.top if stretch.start else stretch.stop]))
     lines = _first_lines(content)
     if not any(line.strip() for line in lines):
         raise DataError(Problem("the file is empty", file.path, "Export it again."))
     head = _best_head(lines, file)
-    start = len("".join(lines[: head.lines_taken]).encode())
-    if (end := start + _end_of_table(content[start:], head)) < len(content):
+    start, lines_before = len("".join(lines[: head.lines_taken]).encode()), head.lines_taken
+    if stretch.start:
+        content, flaws_below = as_utf8(replace(file, content=file.content[stretch.start : stretch.stop]))
+        start, lines_before, flaws = 0, stretch.rows_before, flaws | flaws_below
+    if stretch.stop == len(file.content) and (end := start + _end_of_table(content[start:], head)) < len(content):
         content = content[:end]
-        head = _Head.of(_first_lines(content), head.delimiter, file.names)
+        if not stretch.start:
+            head = _Head.of(_first_lines(content), head.delimiter, file.names)
+            lines_before = head.lines_taken
     pointed = head.delimiter == "," and declared_decimal(file.written) != ","
-    body = _Body(content[start:], file.path, head, pointed)
+    body = _Body(content[start:], file.path, head, pointed, lines_before + 1)
     return Grid(head.header, body.read, head.preview, body.may_match, head.delimiter, flaws=flaws)
 
 
@@ -160,6 +167,7 @@ class _Body:
     path: str
     head: _Head
     pointed: bool  # whether a point in a number can only be a decimal point
+    first_line: int
 
     def may_match(self, positions: Sequence[int], pattern: str) -> Sequence[int]:
         return positions if positions and occurs_in(self.content, pattern) else []
@@ -169,7 +177,7 @@ class _Body:
             with suppress(pa.ArrowInvalid):
                 columns = self._parsed(self.content, positions, numeric, multiline=False)
                 if len(columns[0]) == self._line_count:
-                    return columns, counted_from("line", self.head.lines_taken + 1)
+                    return columns, counted_from("line", self.first_line)
         content, lines = self._tidied
         if not len(lines):
             return [pa.nulls(0, TEXT) for _ in positions], numbered("line", lines)
@@ -257,7 +265,7 @@ class _Body:
                 taken.append(text)
                 yield text
 
-        line = self.head.lines_taken + 1
+        line = self.first_line
         try:
             for fields in csv.reader(lines(), delimiter=self.head.delimiter, skipinitialspace=True):
                 if len(taken) > 1:  # a stray quote would swallow the rows that follow it

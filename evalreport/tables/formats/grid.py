@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from evalreport.plan.model import Format
@@ -24,12 +25,23 @@ RowNamer: TypeAlias = Callable[[int], str]  # where the user finds a row, such a
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """Some of a file's rows: by byte in a text file, and by row group in Parquet."""
+
+    start: int
+    stop: int
+    rows_before: int  # in a text file, lines
+    top: int = 0  # in a text file, the bytes that tell its header and its delimiter
+
+
+@dataclass(frozen=True)
 class RawFile:
     content: pa.Buffer
     path: str
     written: Format
     names: Collection[str]  # the columns that tell which row is the header
     optional: Collection[str]  # the others that will be read
+    stretch: Stretch | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +77,15 @@ def counted_from(word: str, first: int) -> RowNamer:
 
 
 def numbered(word: str, numbers: Ints) -> RowNamer:
-    return lambda row: f"{word} {numbers[row]}"
+    number_of = compactly(numbers)
+    return lambda row: f"{word} {number_of(row)}"
+
+
+def compactly(numbers: Ints) -> Callable[[int], int]:
+    """Looks up numbers that mostly count up by one, holding only their jumps."""
+    jumps = np.flatnonzero(np.diff(numbers, prepend=-2) != 1)
+    ahead = numbers[jumps] - jumps
+    return lambda position: int(position + ahead[jumps.searchsorted(position, "right") - 1])
 
 
 def tidy_name(name: Any) -> str:

@@ -11,7 +11,7 @@ from evalreport.support.chunks import chunks_of
 from evalreport.support.parallel import each
 from evalreport.tables.arrays import Column, chunks, from_numpy, to_numpy
 from evalreport.tables.formats.cells import stacked
-from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RawFile, RowNamer, counted_from, tidy_name
+from evalreport.tables.formats.grid import HEAD_ROWS, Grid, RawFile, RowNamer, Stretch, counted_from, tidy_name
 from evalreport.tables.formats.typed import among_text, first_cells, readable_as, simple_columns
 
 _ROWS_AT_ONCE = 10**6
@@ -27,19 +27,21 @@ def open_file(file: RawFile) -> Grid:
         schema, metadata = parquet.schema_arrow, parquet.metadata
         fields, indexes = schema.names, _range_indexes(schema, metadata.num_rows)
     header = [*fields, *indexes]
+    stretch = file.stretch or Stretch(0, metadata.num_row_groups, 0)
+    groups = range(stretch.start, stretch.stop)
+    rows = sum(metadata.row_group(group).num_rows for group in groups)
 
     def stored(names: list[str]) -> dict[str, Column]:
-        groups = range(metadata.num_row_groups)
-        step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, metadata.num_rows))
+        step = max(1, len(groups) * _ROWS_AT_ONCE // max(1, rows))
         pieces = [groups[piece] for piece in chunks_of(len(groups), step)] or [groups]
 
         def read_piece(piece: range) -> dict[str, Column]:
             reader = opened(metadata) if len(pieces) > 1 else parquet
-            table = reader.read_row_groups(piece, names, use_threads=metadata.num_rows > HEAD_ROWS)
+            table = reader.read_row_groups(piece, names, use_threads=rows > HEAD_ROWS)
             table.validate(full=True)
             return dict(zip(table.column_names, simple_columns(table), strict=True))
 
-        read_pieces = each(read_piece, pieces, metadata.num_rows)
+        read_pieces = each(read_piece, pieces, rows)
         return {name: _joined_if_floats(stacked([one[name] for one in read_pieces], numeric=False)) for name in names}
 
     def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNamer]:
@@ -48,13 +50,14 @@ def open_file(file: RawFile) -> Grid:
 
         def column(name: str) -> Column:
             if name in indexes:
-                return from_numpy(np.arange(indexes[name].start, indexes[name].stop, indexes[name].step))
+                index = indexes[name][stretch.rows_before :][:rows]
+                return from_numpy(np.arange(index.start, index.stop, index.step))
             return found[name]
 
         with readable_as("Parquet", file.path):
-            for some in chunks_of(len(chosen), max(1, _VALUES_AT_ONCE // max(1, metadata.num_rows))):
+            for some in chunks_of(len(chosen), max(1, _VALUES_AT_ONCE // max(1, rows))):
                 found |= stored(chosen[some])
-        return [column(header[at]) for at in positions], counted_from("row", 1)
+        return [column(header[at]) for at in positions], counted_from("row", stretch.rows_before + 1)
 
     def preview() -> list[list[str]]:
         with readable_as("Parquet", file.path):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -21,13 +22,26 @@ _SMALL_CHUNK = 10_000  # rows, under which a call for each chunk costs more than
 ColumnKey = tuple[str, int]  # a name, and how many columns before it have the same
 
 
+class Heading(NamedTuple):
+    file: str
+    header: Sequence[str]
+    delimiter: str | None
+
+
+def united(path: str, headings: Sequence[Heading], used: Collection[str]) -> dict[ColumnKey, str]:
+    """The columns of all the files, each of which must have those that are used."""
+    names: dict[ColumnKey, str] = {}
+    for header in dict.fromkeys(tuple(heading.header) for heading in headings):
+        names |= {key: name for key, name in zip(keyed(header), header, strict=True) if key not in names}
+    keys, united_header = list(names), list(names.values())
+    _require_alike(path, headings, {keys[at]: name for name in used for at in positions_of(name, united_header)})
+    return names
+
+
 def joined_parts(path: str, grids: Mapping[Part, Grid], used: Collection[str]) -> Grid:
     parts = [_OpenPart(part, grid) for part, grid in grids.items()]
-    names: dict[ColumnKey, str] = {}
-    for part in parts:
-        names |= {key: name for key, name in zip(part.positions, part.header, strict=True) if key not in names}
+    names = united(path, [Heading(part.name, part.header, part.grid.delimiter) for part in parts], used)
     keys, header = list(names), list(names.values())
-    _require_alike(path, parts, {keys[at]: name for name in used for at in positions_of(name, header)})
 
     def read(positions: Sequence[int], numeric: Collection[int]) -> tuple[list[Column], RowNamer]:
         wanted, amounts = [keys[at] for at in positions], [keys[at] for at in numeric]
@@ -58,7 +72,7 @@ class _OpenPart:
         self.name, self.grid = part.name, grid
         labels = {key: value for key, value in part.labels if not positions_of(key, grid.header)}
         self.header = [*grid.header, *labels]
-        self.positions = _keyed(tuple(self.header))
+        self.positions = keyed(tuple(self.header))
         self._labels = dict(enumerate(labels.values(), len(grid.header)))
 
     def read(self, keys: Sequence[ColumnKey], numeric: Collection[ColumnKey]) -> tuple[list[Column], RowNamer]:
@@ -89,7 +103,7 @@ class _OpenPart:
 
 
 @lru_cache(maxsize=16)
-def _keyed(header: tuple[str, ...]) -> dict[ColumnKey, int]:
+def keyed(header: tuple[str, ...]) -> dict[ColumnKey, int]:
     """Each column's position. Letter case and spacing count only where they tell two columns apart."""
     alike, seen = Counter(map(loose_name, header)), Counter[str]()
     positions = {}
@@ -100,15 +114,16 @@ def _keyed(header: tuple[str, ...]) -> dict[ColumnKey, int]:
     return positions
 
 
-def _require_alike(path: str, parts: Sequence[_OpenPart], used: Mapping[ColumnKey, str]) -> None:
+def _require_alike(path: str, headings: Sequence[Heading], used: Mapping[ColumnKey, str]) -> None:
     remedy = "Write all the parts alike, or give a pattern that leaves this file out."
-    for part in parts:
-        if lacking := [quoted(name) for key, name in used.items() if key not in part.positions]:
+    for file, header, delimiter in headings:
+        own = keyed(tuple(header))
+        if lacking := [quoted(name) for key, name in used.items() if key not in own]:
             message = f"the file lacks {listing(lacking, len(lacking))}, which other parts have"
-            raise DataError(Problem(message, f"{path}, {part.name}", remedy))
-        if part.grid.delimiter != parts[0].grid.delimiter:  # its decimal mark may differ as well
-            message = f"the file has {part.grid.delimiter!r} between its fields, unlike {parts[0].name}"
-            raise DataError(Problem(message, f"{path}, {part.name}", remedy))
+            raise DataError(Problem(message, f"{path}, {file}", remedy))
+        if delimiter != headings[0].delimiter:  # its decimal mark may differ as well
+            message = f"the file has {delimiter!r} between its fields, unlike {headings[0].file}"
+            raise DataError(Problem(message, f"{path}, {file}", remedy))
 
 
 def _compacted(column: Column) -> Column:

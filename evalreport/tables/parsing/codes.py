@@ -20,8 +20,7 @@ _EVIDENCE = 5  # a tail as heavy as 1/x, capped at the code, leaves such a gap l
 Witness = Callable[[Ints], Floats]  # reads some rows of another column of the table
 
 
-def refusing_codes(numbers: Numbers, declared: Sequence[str], witnesses: Iterable[Witness]) -> Numbers:
-    codes = find_codes(numbers.values, witnesses)
+def refusing_codes(numbers: Numbers, declared: Sequence[str], codes: Sequence[float]) -> Numbers:
     if not codes:
         return numbers
     listed = ", ".join(
@@ -42,13 +41,7 @@ def _as_yaml(code: str) -> str:
 
 def find_codes(values: Floats, witnesses: Iterable[Witness]) -> list[float]:
     """The extreme values that look like codes, and that neither their own column nor another leads up to."""
-    rest, suspects = values, []
-    for extreme in (np.fmin.reduce, np.fmax.reduce):
-        for _ in range(_MOST_CODES):
-            if not len(rest) or not _is_suspect(value := float(extreme(rest)), rest):
-                break
-            suspects.append(value)
-            rest = rest[rest != value]
+    suspects, rest = suspects_among(values)
     if not suspects:
         return []
     rest = rest[~np.isnan(rest)]
@@ -57,6 +50,18 @@ def find_codes(values: Floats, witnesses: Iterable[Witness]) -> list[float]:
     apart = [code for code in suspects if _stands_apart(code, int(np.count_nonzero(values == code)), rest)]
     beside = list(witnesses)
     return sorted(code for code in apart if _is_never_real(code, rest) or not _is_borne_out(code, values, rest, beside))
+
+
+def suspects_among(values: Floats) -> tuple[list[float], Floats]:
+    """The extreme values that may be codes, and the rest."""
+    rest, suspects = values, []
+    for extreme in (np.fmin.reduce, np.fmax.reduce):
+        for _ in range(_MOST_CODES):
+            if not len(rest) or not is_suspect(value := float(extreme(rest)), rest):
+                break
+            suspects.append(value)
+            rest = rest[rest != value]
+    return suspects, rest
 
 
 def _is_never_real(code: float, rest: Floats) -> bool:
@@ -83,7 +88,7 @@ def _is_borne_out(code: float, values: Floats, rest: Floats, witnesses: Sequence
     return False
 
 
-def _is_suspect(extreme: float, values: Floats) -> bool:
+def is_suspect(extreme: float, values: Floats) -> bool:
     """Shaped like a code, or the one negative value of its column."""
     if _is_code_shaped(extreme) or extreme in _SURVEY_TOKENS:
         return True

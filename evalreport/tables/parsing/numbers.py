@@ -10,7 +10,19 @@ import pyarrow.compute as pc
 
 from evalreport.plan.model import Format
 from evalreport.sample import Flags, Floats, Ints
-from evalreport.tables.arrays import Column, chunks, from_numpy, from_strings, holds, matches, text_scalar, to_numpy
+from evalreport.tables.arrays import (
+    TEXT,
+    Column,
+    chunks,
+    from_numpy,
+    from_strings,
+    holds,
+    matches,
+    text_buffers,
+    text_scalar,
+    to_numpy,
+    whole,
+)
 from evalreport.tables.parsing.text import trimmed
 
 LARGEST = 1e100  # sums of squares and cubes stay finite below this
@@ -77,6 +89,25 @@ def read_numbers(column: Column, written: Format, delimiter: str | None = None) 
 
 def declared_decimal(written: Format) -> str | None:
     return written.decimal or {",": ".", ".": ","}.get(written.thousands or "")
+
+
+def shapes_of(column: Column, written: Format) -> Column:
+    """The cells with every digit made 1, but for a leading 0. They tell how the column is read, and few differ."""
+    text = whole(_without_codes(trimmed(column), written.blank or ()))
+    bounds, data = text_buffers(text)
+    is_digit = (data >= ord("0")) & (data <= ord("9"))
+    follows_digit = np.append(False, is_digit)
+    follows_digit[bounds - bounds[0]] = False
+    shaped = np.where(is_digit & (follows_digit[:-1] | (data > ord("0"))), np.uint8(ord("1")), data)
+    return pa.Array.from_buffers(TEXT, len(text), [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(shaped)])
+
+
+def with_disputed_mark(written: Format, shapes: Column, counts: Ints) -> Format:
+    """Where some cells admit only one decimal mark and some only the other, declares that of the most."""
+    point, comma = (matches(_without_ornament(shapes), _pattern(mark, written.thousands)) for mark in ".,")
+    if declared_decimal(written) or not ((point & ~comma).any() and (comma & ~point).any()):
+        return written
+    return written.model_copy(update={"decimal": "." if counts[point].sum() >= counts[comma].sum() else ","})
 
 
 def _without_codes(text: Column, codes: Sequence[str]) -> Column:
