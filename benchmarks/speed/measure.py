@@ -54,8 +54,8 @@ def peer_scores(folder: Path) -> Scores:
     return json.loads((folder / "scores.json").read_text())
 
 
-def our_run(label: str, workspace: Workspace, formats: str = "html") -> Job:
-    return Job(label, workspace, [EVALREPORT, "run", CONFIG, "--format", formats], our_scores)
+def our_run(label: str, workspace: Workspace, formats: str = "html", *options: str) -> Job:
+    return Job(label, workspace, [EVALREPORT, "run", CONFIG, "--format", formats, *options], our_scores)
 
 
 def _run(job: Job, timeout: float) -> Timing:

@@ -38,6 +38,12 @@ _TEN_MILLION = Run("html", 10 * MILLION), Run("utilsforecast", 10 * MILLION)
 _PARQUET = Run("html", 100 * MILLION, "parquet"), Run("html", 10 * MILLION, "parquet")
 _BACKTESTS = Run("12-levels", hierarchy.SERIES), Run("no-levels", hierarchy.SERIES)
 _QUANTILES = Run("our-quantiles", 5 * MILLION), Run("their-quantiles", 5 * MILLION)
+_CLUSTER = Run("cluster", 100 * MILLION, "parquet")
+
+
+def within_6_gb(words: str, run: Run) -> Target:
+    return Target(f"{words} on a local cluster: peak memory of all processes in GB", run, None, at_most=6, memory=True)
+
 
 COMPARISONS = {
     "startup": [
@@ -66,6 +72,12 @@ COMPARISONS = {
         Target("100,000,000 cases from Parquet: time over 10,000,000", *_PARQUET, at_most=13),
         Target("100,000,000 cases from Parquet: peak memory in GB", _PARQUET[0], None, at_most=16, memory=True),
     ],
+    "cluster-100m": [
+        Target("100,000,000 cases: time on a local cluster over in memory", _CLUSTER, _PARQUET[0], at_most=3),
+        within_6_gb("100,000,000 cases", _CLUSTER),
+    ],
+    "cluster-300m": [within_6_gb("300,000,000 cases", _CLUSTER._replace(cases=300 * MILLION))],
+    "cluster-quantiles": [within_6_gb("10,000,000 cases with 23 quantiles", Run("hub", 10 * MILLION))],
 }
 
 
@@ -82,6 +94,10 @@ def _quantiles_job(run: Run, cache: Path) -> Job:
     return _peer_job(PEERS["utilsforecast"], "with_utilsforecast_quantiles.py", size, space, cache)
 
 
+def _cluster_job(size: str, space: workspace.Workspace) -> Job:
+    return our_run(f"evalreport run --format html --cluster local, {size}", space, "html", "--cluster", "local")
+
+
 def _job(run: Run, cache: Path) -> Job:
     if run.tool.endswith("-quantiles"):
         return _quantiles_job(run, cache)
@@ -89,10 +105,15 @@ def _job(run: Run, cache: Path) -> Job:
         make = partial(hierarchy.backtest, series=run.cases, with_levels=run.tool != "no-levels")
         space = workspace.prepare(cache, f"{run.tool}-{run.cases}", make)
         return our_run(f"evalreport run --format html, {run.cases:,} series, {run.tool}", space)
+    if run.tool == "hub":
+        space = workspace.prepare(cache, f"hub-{run.cases}", partial(quantiles.hub_levels, rows=run.cases))
+        return _cluster_job(f"{run.cases:,} rows of 23 quantiles, parquet", space)
     space = workspace.standard(cache, run.cases, run.suffix)
     size = f"{run.cases:,} cases, {run.suffix}"
     if run.tool in PEERS:
         return _peer_job(PEERS[run.tool], PEERS[run.tool].script, size, space, cache)
+    if run.tool == "cluster":
+        return _cluster_job(size, space)
     if run.tool == "numpy":
         return Job("importing NumPy", space, [sys.executable, "-c", "import numpy"])
     if run.tool == "help":
