@@ -20,7 +20,7 @@ _LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
-    # Dask makes glibc give back every freed array at once, and fetching the pages again then takes a third of the time.
+    # Dask makes glibc give back every freed array at once, so that the next must fetch its pages again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
 

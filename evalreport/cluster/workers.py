@@ -1,5 +1,6 @@
 """Runs functions on chosen workers, and notices when one is lost."""
 
+import asyncio
 import operator
 import pickle
 import shutil
@@ -7,7 +8,7 @@ import traceback
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -15,11 +16,11 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from distributed import Client, Future, get_worker, wait
+from distributed import Client, Future, KilledWorker, get_worker
 
 from evalreport import __version__
 from evalreport.cluster.pickling import pickled
-from evalreport.errors import ConfigError, OutputError, Problem
+from evalreport.errors import ConfigError, EvalreportError, OutputError, Problem
 
 Result = TypeVar("Result")
 Pending: TypeAlias = "Future[Any]"
@@ -77,8 +78,7 @@ class Workers:
 
     def results(self, futures: Sequence[Pending]) -> Iterator[Any]:
         """Raises what the first task to fail raised, once all have ended."""
-        self._wait(futures)
-        for packed in self._client.gather(futures):
+        for packed in self._gathered(futures):
             yield unpacked(packed)
 
     def clear(self) -> None:
@@ -99,19 +99,23 @@ class Workers:
         worker = self.lanes[lane].worker
         return self._client.submit(function, *arguments, key=f"evalreport-{uuid.uuid4().hex}", workers=[worker])
 
-    def _wait(self, futures: Sequence[Pending]) -> None:
-        """A task whose worker is gone would wait for ever."""
-        while True:
-            try:
-                with suppress(TimeoutError), self._client.as_current():
-                    wait(futures, _SECONDS_BETWEEN_LOOKS)
-                if all(future.status == "finished" for future in futures):
-                    return
-                is_whole = {lane.worker for lane in self.lanes} <= set(self._client.nthreads())
-            except (OSError, CancelledError):
-                is_whole = False
-            if not is_whole or any(future.status in ("error", "cancelled") for future in futures):
-                raise OutputError(_LOST)
+    def _gathered(self, futures: Sequence[Pending]) -> list[bytes]:
+        """Dask would wait for ever for a task, or a result, whose worker is gone."""
+
+        async def gather() -> list[bytes]:
+            return await self._client.gather(futures, asynchronous=True)
+
+        loop: Any = self._client.loop
+        gathering = asyncio.run_coroutine_threadsafe(gather(), loop.asyncio_loop)
+        try:
+            while not wait([gathering], _SECONDS_BETWEEN_LOOKS).done:
+                if not {lane.worker for lane in self.lanes} <= set(self._client.nthreads()):
+                    raise OutputError(_LOST)
+            return gathering.result()
+        except (OSError, CancelledError, KilledWorker):
+            raise OutputError(_LOST) from None
+        finally:
+            gathering.cancel()
 
     def _require_same_version(self) -> None:
         def version() -> str:
@@ -165,7 +169,8 @@ class Failure:
         if isinstance(error, MemoryError):
             remedy = "Set a smaller DASK_EVALREPORT__PART_SIZE, such as 64MB."
             return cls(OutputError(Problem("a worker has too little memory. Nothing was recorded", remedy=remedy)))
-        error.add_note("On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+        if not isinstance(error, EvalreportError):
+            error.add_note("On a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
         return cls(error.with_traceback(None))
 
 

@@ -51,7 +51,8 @@ def _glance(part: Part, size: int, wanted: Collection[str] | None) -> Footprint:
             with part.file.open("rb") as file:
                 file.seek(max(0, size - _BYTES_GLANCED) // 2)
                 middle = file.read(_BYTES_GLANCED)
-            return Footprint(size, size, size * middle.count(b"\n") // max(1, len(middle)), 1)
+            lines = 0 if b'"' in middle else middle.count(b"\n")  # within quotes, a line is not a row
+            return Footprint(size, size, size * lines // max(1, len(middle)), 1)
     return Footprint(size, _PACKED_TO * size)
 
 

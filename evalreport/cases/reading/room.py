@@ -6,7 +6,6 @@ from pathlib import Path
 import psutil
 
 from evalreport.cases.reading.cache import TableCache
-from evalreport.cases.reading.requests import DatasetRequests
 from evalreport.errors import OutputError, Problem
 from evalreport.plan.model import Plan
 
@@ -20,22 +19,24 @@ def require_room(plan: Plan, tables: TableCache, remedy: str) -> None:
     largest = max(
         file.footprint.stored + _NUMBER * file.footprint.rows * file.footprint.columns for file in tables.files.values()
     )
-    needed = max(largest, sum(_held(plan, tables, requests) for requests in tables.needs.values()))
+    needed = max(largest, sum(_held(plan, tables, name) for name in tables.needs))
     if needed > (room := _room()):
         message = f"the data needs more than {needed / 1e9:,.1f} GB of memory, and there is {room / 1e9:,.1f} GB"
         raise OutputError(Problem(message, remedy=remedy))
 
 
-def _held(plan: Plan, tables: TableCache, requests: DatasetRequests) -> int:
+def _held(plan: Plan, tables: TableCache, name: str) -> int:
     """By the cases and their analysis, where each row of outcomes is known to be one."""
+    dataset = plan.datasets[name]
+    requests = tables.needs[name]
     if requests.where or requests.long_inline or requests.outcomes.format.across:
         return 0
-    quantiles = (
-        len(requests.quantile_levels or ()) if any(own.kind != "point" for own in requests.sources.values()) else 0
-    )
-    numbers = 3 + len(plan.models) * (1 + quantiles)  # with the outcome, and the errors of a model as they are sorted
-    has_ids = any(source.id for source in requests.sources.values())
-    return tables.files[requests.outcomes.path].footprint.rows * (_NUMBER * numbers + (_ID if has_ids else 0))
+    if dataset.origin and not requests.inline:  # only the outcomes that were forecast may be cases
+        return 0
+    ranged = sum(source.kind != "point" for source in requests.sources.values())
+    # With the outcome, and the errors of a model as they are sorted.
+    numbers = 3 + len(plan.models) + ranged * len(requests.quantile_levels or ())
+    return tables.files[requests.outcomes.path].footprint.rows * (_NUMBER * numbers + (_ID if dataset.id else 0))
 
 
 def _room() -> int:
