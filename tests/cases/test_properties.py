@@ -137,7 +137,7 @@ def test_any_damage_to_a_file_ends_in_cases_or_one_of_our_errors(folder, form, e
         assert np.isfinite(cases.sample.actual).all() and np.isfinite(cases.sample.predictions).all()
 
 
-def test_a_shared_file_is_opened_once_and_hashed_as_read(folder, monkeypatch):
+def test_a_shared_file_is_read_once_and_hashed_as_read(folder, monkeypatch):
     text = "id,part,y,a,b\n1,x,1,2,3\n2,z,1,2,3\n"
     config = folder.config({"y.csv": text}, models=["a", "b"], where={"part": "{dataset}"})
     config |= {
@@ -147,7 +147,7 @@ def test_a_shared_file_is_opened_once_and_hashed_as_read(folder, monkeypatch):
     opened, plain_open = [], Path.open
     monkeypatch.setattr(Path, "open", lambda path, *args: opened.append(path.name) or plain_open(path, *args))
     loaded = cases_of(config)
-    assert opened == ["y.csv"]
+    assert opened == 2 * ["y.csv"]  # a glance at its size, then one reading for both datasets
     assert [(cases.describe(0), cases.files[0].sha256) for cases in loaded] == [
         (name, hashlib.sha256(text.encode()).hexdigest()) for name in "12"
     ]
