@@ -57,12 +57,6 @@ def test_the_evidence_names_the_baseline_among_the_unbeaten(tmp_path):
     assert "new has the best MAE, but its lead over old could be chance" in text
 
 
-def test_a_day_stays_on_the_line_of_its_month(tmp_path):
-    days = np.datetime64("2020-03-01") + ROW // 10
-    scored(CLEAR, columns={"day": days.astype(str)}, dataset={"time": "day"}).write(tmp_path, "html")
-    assert "1\xa0March 2020 to 20\xa0March 2020" in (tmp_path / "report.html").read_text(encoding="utf-8")
-
-
 def test_rmsle_is_explained_where_its_score_is_given():
     assert "on a ratio scale (RMSLE, where 0.1 is roughly 10%)" in words(
         scored(CLEAR, decision={"primary_metric": "rmsle"})

@@ -12,7 +12,7 @@ from evalreport.report.sections import outline, standings
 from evalreport.report.view import Report
 from evalreport.report.view.names import reads_as_prose
 from evalreport.report.words import registration
-from evalreport.report.words.dates import day, with_days_unbroken
+from evalreport.report.words.dates import day
 from evalreport.report.words.front import Front
 from evalreport.support.phrases import shorten, unmarked, without_controls
 
@@ -51,7 +51,6 @@ def fill(template: str, **values: object) -> str:
     )
     environment.filters.update(layout=layout, pieces=pieces, image=_image)
     page = environment.get_template(template).render(values)
-    page = with_days_unbroken(page)
     page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
     return without_controls(_NAME.sub(lambda name: _set_apart(name[1]), page))
 

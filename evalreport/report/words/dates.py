@@ -1,7 +1,6 @@
 """Days, and the time that a test covers, as people write it."""
 
 import math
-import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from itertools import pairwise
@@ -21,11 +20,6 @@ def _month(moment: date) -> str:
 def day(time: str) -> str:
     moment = date.fromisoformat(time[:10])
     return f"{moment.day} {_month(moment)}"
-
-
-def with_days_unbroken(text: str) -> str:
-    """So that no line ends between a day and its month."""
-    return re.sub(rf"(?<=\d) (?=(?:{_MONTHS.replace(' ', '|')}) \d{{4}})", "\N{NO-BREAK SPACE}", text)
 
 
 def when(dataset: DatasetView, first: str, last: str) -> str:
