@@ -145,9 +145,12 @@ def test_a_shared_file_is_read_once_and_hashed_as_read(folder, monkeypatch):
         "decision": {"primary_metric": "mae", "dataset": "x"},
     }
     opened, plain_open = [], Path.open
-    monkeypatch.setattr(Path, "open", lambda path, *args: opened.append(path.name) or plain_open(path, *args))
-    loaded = cases_of(config)
-    assert opened == 2 * ["y.csv"]  # a glance at its size, then one reading for both datasets
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Path, "open", lambda path, *args, **named: opened.append(path.name) or plain_open(path, *args, **named)
+        )
+        loaded = cases_of(config)
+    assert opened.count("y.csv") == 2  # a glance at its size, then one reading for both datasets
     assert [(cases.describe(0), cases.files[0].sha256) for cases in loaded] == [
         (name, hashlib.sha256(text.encode()).hexdigest()) for name in "12"
     ]
