@@ -1,7 +1,6 @@
 """The whole analysis of one dataset: a core that needs only losses, then the diagnostics for its kinds of forecast."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,6 +36,7 @@ from evalreport.results.forecasts import Calibration, Ranges, SeriesRecord, Trac
 from evalreport.results.guardrails import GuardedVerdict, GuardrailResult
 from evalreport.results.sensitivity import Choice, Flip, Segment, Sensitivity, Timeline
 from evalreport.sample import Ints
+from evalreport.support.parallel import one_more_thread
 
 _FEATURED = 5
 
@@ -94,7 +94,7 @@ def analyse(subject: Subject) -> Analysis:
         held = study.holding(metric)
         subject = replace(subject, primary=held.scorer(metric))
     primary = subject.primary
-    with ThreadPoolExecutor(1) as beside:
+    with one_more_thread(study.design.cases * len(study.models)) as beside:
         segments = beside.submit(by_segment, held, primary, subject.order)
         of_levels = beside.submit(ranges, study) if study.shape.levels else None
         errors = profiles(study, int(subject.order[0])) if study.has_points else None
@@ -129,7 +129,7 @@ def _core(subject: Subject, quantiles: Sequence[ErrorQuantiles] | None) -> Core:
         return choice_under(OneDataset(scorer), study.models, rule, subject.guardrails)
 
     scored = score_all(study, primary, quantiles, choose if subject.decides and len(study.models) > 1 else None)
-    with ThreadPoolExecutor(1) as beside:
+    with one_more_thread(study.design.cases * len(study.models)) as beside:
         actuals = beside.submit(outcome_summary, study)
         drawn = beside.submit(traces, study, _featured(subject), subject.name_cases)
         timeline = over_time(study, primary, int(subject.order[0]))

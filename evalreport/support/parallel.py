@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -11,6 +11,18 @@ Result = TypeVar("Result")
 # Each thread holds a few columns of its own, so more of them would cost memory for little gain.
 _MOST_THREADS = 4
 _WORTH_A_THREAD = 200_000
+
+
+class _AtOnce(Executor):
+    def submit(self, work: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        done: Future[Result] = Future()
+        done.set_result(work(*args, **kwargs))
+        return done
+
+
+def one_more_thread(values: int) -> Executor:
+    """On few values two threads only take turns at the interpreter's lock, so the work is then done at once."""
+    return _AtOnce() if values < _WORTH_A_THREAD else ThreadPoolExecutor(1)
 
 
 def each(work: Callable[[Item], Result], items: Iterable[Item], values: int) -> list[Result]:
