@@ -37,7 +37,7 @@ def changed_inputs(today: Reloaded) -> Iterator[Problem]:
         changes = then.changes_from(now)
         if changes.outcomes:
             parts = ["cases or outcomes"]
-        elif then.inputs.ids and not then.inputs.has_ids_of(now.inputs):
+        elif _ids_differ(then.inputs, now.inputs):
             parts = ["ids"]
         elif then.inputs.excluded != now.inputs.excluded:
             parts = ["cases left out"]
@@ -45,6 +45,13 @@ def changed_inputs(today: Reloaded) -> Iterator[Problem]:
             parts = changes.columns + [f"predictions of {model!r}" for model in changes.models]
         for part in parts:
             yield Problem(f"the {part} differ from what the run of {then.run.time} scored", f"dataset {then.name!r}")
+
+
+def _ids_differ(then: Inputs, now: Inputs) -> bool:
+    """Format 1 has only the SHA-256 of the ids, which cases in several parts lack."""
+    if then.ids and now.ids and not then.ids.by_id and not now.ids.sha256:
+        return False
+    return bool(then.ids) and not then.has_ids_of(now)
 
 
 def same_inputs(today: Reloaded) -> str:
