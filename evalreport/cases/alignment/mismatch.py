@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from evalreport.cases.alignment.keys import distinct_parts, spelled
+from evalreport.cases.alignment.keys import distinct_parts, spelled, split
 from evalreport.sample import Ints
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import TEXT, Column, matches, text_scalar, to_flags
@@ -16,6 +16,7 @@ from evalreport.tables.parsing.times import DAY, HOUR, SECOND, UNKNOWN, Times, l
 from evalreport.tables.wording import quoted
 
 _EXAMPLES = 20
+_MOST_TRIED = 10_000
 _NOT_DIGITS = string.ascii_letters + string.punctuation + " "
 
 
@@ -62,6 +63,8 @@ def likely_cause(
     for name, pair in zip(names, times, strict=True):
         if pair and (cause := _other_times(name, *pair)):
             return cause
+    if len(names) == 1:  # then the keys are the values, and none of theirs is known
+        return _spelling(split(missing, 1)[0], split(extra, 1)[0], times[0] is not None) if len(extra) else None
     ours, theirs = distinct_parts(missing, len(names)), distinct_parts(extra, len(names))
     for position, name in enumerate(names):
         unknown = _not_among(theirs[position], ours[position])
@@ -150,6 +153,8 @@ def _spelling(ours: Column, theirs: Column, temporal: bool) -> Cause | None:
     for ids in (theirs, ours):
         if (rounded := matches(ids, r"^\d([.,]\d+)?e\+\d+$")).any():
             return Cause("a spreadsheet that rounded long ids", f"as in {quoted(ids[int(rounded.argmax())].as_py())}")
+    # The question is whether most of the fewer ids have a partner, which some of them answer as well as all.
+    ours, theirs = (ours[:_MOST_TRIED], theirs) if len(ours) < len(theirs) else (ours, theirs[:_MOST_TRIED])
     for cause, rewrite in _REWRITES:
         known, rewritten = rewrite(ours), rewrite(theirs)
         hits = to_flags(pc.is_in(rewritten, _among(known, rewritten))) & to_flags(
