@@ -28,7 +28,7 @@ def test_a_guardrail_that_stops_the_leader_is_named_with_its_number():
     results = scored({"old": misses(60, 5), "low": 0.98 * ACTUAL}, decision={"baseline": "old", **UNBIASED})
     assert "Keep old: low fails a guardrail." in words(results)
     assert "better than old. But a guardrail rules out low. low runs" in words(results)
-    assert "low runs 2.0% too low in total; the limits are −1% and 1%." in words(results)
+    assert "low runs 2.0% too low in total; the limit is 1% either way." in words(results)
     assert requirement(results.data, "low").startswith("low does not qualify. It fails a guardrail. low runs 2.0%")
 
 
@@ -64,7 +64,7 @@ def test_a_level_that_changes_the_leader_is_told_with_bias_as_its_cause(level):
     else:
         assert "Use low for single stores." in said
         assert "Not for totals. Added up to one total, the error of low is 6.0 times as much as that of noisy, " in said
-        assert "because it runs 3.0% too low." in said
+        assert "because low runs 3.0% too low." in said
 
 
 def test_only_a_large_bias_is_told():
@@ -90,8 +90,8 @@ def test_a_short_test_is_told_beside_a_recommendation_however_full_the_page(monk
     options = {"columns": {"week": ROW // 50, "store": ROW % 50}, "dataset": {"time": "week", "group": "store"}}
     adopted, kept = (words(scored(CLEAR, decision={"baseline": model}, **options)) for model in ("old", "new"))
     assert "Replace old" in adopted
-    assert "The test is short." in adopted
-    assert "The test is short." not in kept
+    assert "The test has only 4 weeks." in adopted
+    assert "The test has only" not in kept
 
 
 def test_a_newest_period_that_is_much_worse_is_told_with_its_date():
@@ -123,9 +123,7 @@ def test_another_metric_is_asked_about_the_decision_and_not_the_lead():
     spiky = np.where(ROW % 40 == 0, misses(45), misses(5))
     results = scored({"old": misses(10), "new": spiky}, decision={"baseline": "old"})
     assert results.data["datasets"]["data"]["sensitivity"]["leaders"]["rmse"] == ["new"]
-    assert "Yes. If large misses count extra (RMSE), new would have the best score, but no model would pass" in words(
-        results
-    )
+    assert "Yes. If large misses count extra (RMSE), new would lead, but not clearly enough to pass" in words(results)
     assert "MSE," not in words(results).replace("RMSE", "")
 
 

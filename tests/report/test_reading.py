@@ -32,7 +32,7 @@ def test_an_exact_tie_is_told_once_and_has_no_line_to_explain(tmp_path):
 
 
 def test_the_baseline_that_stays_is_told_before_the_figures():
-    assert "not shown to beat it. By the declared rule, old stays by default. new misses" in words(
+    assert "not shown to beat it. For now, old stays by default. new misses" in words(
         scored(CLOSE, decision={"baseline": "old"})
     )
 
@@ -87,3 +87,31 @@ def test_the_dates_under_a_chart_stand_apart_and_within_it(days, wide):
     assert len(edges) > 1
     assert all(after[0] - before[1] >= 12 for before, after in pairwise(edges))
     assert 0 <= edges[0][0] < edges[-1][1] <= float(drawing.get("viewBox").split()[2])
+
+
+def test_a_loss_that_is_allowed_follows_the_worse_end():
+    said = words(scored(CLOSE, decision={"baseline": "old", "margin": "-30%"}))
+    assert re.search(r"at best \S+ better than old, and at worst \S+ worse, within the 30% loss allowed", said)
+    assert "better than old, where even a 30% loss was allowed." in words(
+        scored(CLEAR, decision={"baseline": "old", "margin": "-30%"})
+    )
+
+
+def test_the_model_that_another_metric_would_choose_comes_with_its_bias():
+    spiky = np.where(ROW % 20 == 0, misses(900), misses(5))
+    said = words(scored({"spiky": spiky, "low": ACTUAL - 110}, decision={"primary_metric": "mae"}))
+    assert "(RMSE), low would be chosen, though it runs 5.5% too low." in said
+
+
+def test_the_headline_agrees_with_the_chart_on_who_fails_a_guardrail():
+    models = {"old": misses(60, 5), "low": 0.98 * ACTUAL, "high": 1.1 * ACTUAL}
+    decision = {"baseline": "old", "guardrails": [{"metric": "bias_percent", "between": [-1, 1]}]}
+    assert "Keep old: every other model fails a guardrail." in words(scored(models, decision=decision))
+    said = words(scored(models | {"poor": misses(90)}, decision=decision))
+    assert "Keep old: low would pass, but fails a guardrail." in said
+    assert "high is ruled out too." in said
+
+
+def test_a_name_that_ends_in_its_role_has_it_once():
+    said = words(scored({"hub-baseline": misses(10), "new": misses(8)}, decision={"baseline": "hub-baseline"}))
+    assert "(baseline)" not in said

@@ -150,7 +150,7 @@ PAGE_ONE = {
         {},
         ["differently? Yes. If large misses count extra (RMSE), steady would be chosen."],
     ),
-    "metrics agree": ({"old": misses(10, 1), "new": misses(5, 1)}, {}, ["differently? No. 6 others were tried."]),
+    "metrics agree": ({"old": misses(10, 1), "new": misses(5, 1)}, {}, ["differently? No. Six others were tried."]),
     "identical to the baseline": (
         {"old": misses(5, 2), "copy": misses(5, 2)},
         {"baseline": "old"},
@@ -164,7 +164,7 @@ PAGE_ONE = {
     "clear, yet not at the stricter level": (
         {"old": misses(10), "new": misses(9.4, 4), "poor": misses(20)},
         {"baseline": "old"},
-        ["Undecided: new is ahead of old", "Intervals are at 97.5%, not 95%, as 2 models were tried."],
+        ["Undecided: new is ahead of old", "Intervals are at 97.5%, not 95%, as 2 models face the baseline."],
     ),
     "ties under most metrics": (
         {"a": ACTUAL + 5, "b": ACTUAL - 5},
@@ -264,7 +264,7 @@ def test_the_saving_is_given_per_year_with_its_interval():
 
 def test_an_excluded_case_that_was_the_hardest_is_on_page_one():
     results = evaluate_columns([0, 0, 0], {"A": [1, 1, 10], "B": [2, 2, None]}, dataset={"missing": "common"})
-    assert "Yes, on those kept. On 2 cases. 1 other was left out (a missing prediction from B)." in words(results)
+    assert "Yes, on those kept. On 2 cases; another 1 was left out, as B did not predict it." in words(results)
     assert "The excluded case was the hardest for A" in words(results)
 
 

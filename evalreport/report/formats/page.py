@@ -4,6 +4,7 @@ import base64
 import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from evalreport.report.layout.charts import Plot
 from evalreport.report.layout.drawing import svg
@@ -18,6 +19,7 @@ from evalreport.support.phrases import shorten, unmarked, without_controls
 
 _LONGEST_WHOLE = 24  # a longer name may be broken at a hyphen
 _NAME = re.compile("\u2068((?:[^<\u2068\u2069]|<wbr>)*)\u2069")
+_SHORT_END = re.compile(r"(?<= )[\w%.,−]{1,12} [\w%.,−]{1,9}$")
 _TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
 
 
@@ -49,10 +51,16 @@ def fill(template: str, **values: object) -> str:
         lstrip_blocks=True,
         optimized=False,  # folding constants gains nothing in one rendering
     )
-    environment.filters.update(layout=layout, pieces=pieces, image=_image)
+    environment.filters.update(layout=layout, pieces=pieces, image=_image, with_end_unbroken=_with_end_unbroken)
     page = environment.get_template(template).render(values)
     page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
     return without_controls(_NAME.sub(lambda name: _set_apart(name[1]), page))
+
+
+def _with_end_unbroken(text: str) -> str:
+    """So that a short last word is not stranded. A no-break space would spoil the PDF's text for searching."""
+    end = _SHORT_END.search(text)
+    return Markup('{}<span class="unbroken">{}</span>').format(text[: end.start()], end[0]) if end else text
 
 
 def _set_apart(name: str) -> str:

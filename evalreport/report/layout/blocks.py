@@ -1,10 +1,13 @@
 """What a section is made of. Every text in a block is plain text, which the templates escape."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
 from evalreport.report.layout.charts import Plot
+
+_NARROWEST_SIDE = 0.5  # times the other
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Cell:
     strong: bool = False
     colour: str = ""  # of a model's swatch
     marks: Sequence[Mark] = ()
+    warns: bool = False  # so its note must not be missed
 
     @property
     def has_two_lines(self) -> bool:
@@ -34,12 +38,14 @@ class Header(Cell):
     """Heads a column of text."""
 
     css_class: ClassVar[str] = "t"
+    has_sides: ClassVar[bool] = False
 
     @property
     def label(self) -> str:
-        """On one line, for a phone."""
+        """On one line, for a phone. A sign at its end stays with the word before."""
         is_a_sign = len(self.note) == 1
-        return (" " if is_a_sign else ", ").join(filter(None, [self.text, self.note]))
+        label = (" " if is_a_sign else ", ").join(filter(None, [self.text, self.note]))
+        return re.sub(" (?=[%↑↓±]$)", "\N{NO-BREAK SPACE}", label)
 
 
 class NumberHeader(Header):
@@ -48,6 +54,16 @@ class NumberHeader(Header):
 
 class PlotHeader(Header):
     css_class = "p"
+
+
+class SidesHeader(PlotHeader):
+    """Says which side of the zero line is worse and which better. Its one mark is that line."""
+
+    has_sides = True
+
+    @property
+    def label(self) -> str:
+        return "Right of the upright line is better"
 
 
 @dataclass(frozen=True)
@@ -162,3 +178,18 @@ class Ruler:
         ends = (start, start if end is None else end)
         left, right = sorted(round(100 * (value - self._least) / (self._range or 1), 2) for value in ends)
         return Mark(shape, left, right, colour)
+
+
+class GainRuler(Ruler):
+    """Better is to the right of 0, and each side is wide enough for the word that says so."""
+
+    def __init__(self, *values: float | None) -> None:
+        known = [0.0, *(value for value in values if value is not None)]
+        worst, best = min(known), max(known)
+        room = _NARROWEST_SIDE * (max(-worst, best) or 1)
+        self.least, self.most = min(worst, -room), max(best, room)
+        super().__init__(self.least, self.most)
+
+    @property
+    def header(self) -> SidesHeader:
+        return SidesHeader(marks=[self.mark("rule", 0)])

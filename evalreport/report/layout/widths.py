@@ -70,6 +70,8 @@ def _letter(letter: str) -> float:
 
 def _column(header: Header, cells: tuple[Cell, ...]) -> tuple[float, float]:
     """The width that the column needs, and the width at which nothing wraps."""
+    if header.has_sides:
+        return _PLOT * 0.95, _PLOT * 1.2
     if isinstance(header, PlotHeader):
         return max(_PLOT * 0.7, _SMALL * length(header.note) + 2 * _PADDING), _PLOT * 1.25
     is_text = not isinstance(header, NumberHeader)

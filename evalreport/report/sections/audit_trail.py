@@ -9,7 +9,7 @@ from evalreport.metrics.catalogue import METRICS
 from evalreport.plan.canonical import describe_change
 from evalreport.results.audit import Audit, DeclarationEvent, RunEvent
 from evalreport.results.evaluation import Evaluation
-from evalreport.support.phrases import count, marked, shorten
+from evalreport.support.phrases import agree, count, listing, marked, shorten
 
 _MOST_EVENTS, _MOST_CHANGES, _MOST_HASHES, _MOST_LETTERS = 20, 6, 14, 600
 _KINDS = {"registered": "Registered", "amended": "Amended", "look": "Look", "development": "Development run"}
@@ -107,7 +107,8 @@ def _event(group: list[RunEvent | DeclarationEvent], config: str | None) -> Trai
     metric = METRICS[event.primary_metric].term
     if isinstance(event, RunEvent):
         datasets = event.datasets
-        opened = ", ".join(map(marked, datasets)) if len(datasets) <= 3 else f"{len(datasets)} datasets"
+        named = f"the {agree(datasets, 'dataset', 'datasets')} {listing(map(marked, datasets))}"
+        opened = named if len(datasets) <= 3 else f"{len(datasets)} datasets"
         under = "" if event.config == config else f" under {event.config}"
         leader = marked(shorten(event.leader, 60))
         sentences = [f"Scored {opened}{under}. {leader} {'tied for' if event.tied else 'ranked'} first by {metric}."]

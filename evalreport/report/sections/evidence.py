@@ -6,11 +6,11 @@ from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, Number
 from evalreport.report.sections import value_added
 from evalreport.report.sections.parts import (
     bounds,
-    estimate_cell,
     foremost,
     has_clear_lead,
     left_out,
     model_cell,
+    score_cell,
     where,
 )
 from evalreport.report.view import DatasetView, Report, known
@@ -79,7 +79,7 @@ def table(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) 
     models, several = foremost(report, verdict, _MOST_MODELS), len(verdict.ranking) > 1
     columns: list[Column] = [(Header("Model"), {model: model_cell(report, model) for model in models})]
     if dataset:
-        scores = {model: estimate_cell(dataset.digits(), dataset.entry(model)) for model in models}
+        scores = {model: score_cell(dataset, model, dataset.metric) for model in models}
         columns.append((NumberHeader(dataset.metric.label, dataset.unit()), scores))
     if several and verdict.baseline_test:
         columns += _against_baseline(report, verdict, verdict.baseline_test, dataset)
@@ -94,6 +94,8 @@ def table(report: Report, verdict: GuardedVerdict, dataset: DatasetView | None) 
     rows = [[by_model.get(model, Cell("–")) for _, by_model in columns] for model in models]
     caption = (dataset or report).metric.label
     caption += " and the declared tests" if verdict.baseline_test or verdict.target_test else " of each model"
+    if dataset is None and not verdict.baseline_test:  # which has no column of scores
+        caption = f"Gaps in {report.metric.term}"
     season = season_note(dataset, dataset.metric) if dataset else ""
     note = sentences(_reading(report, verdict, rows), season, left_out(models, verdict))
     caption += where(dataset) if dataset else ", across the datasets"

@@ -11,11 +11,11 @@ from evalreport.report.layout.widths import fits_unwrapped
 from evalreport.report.sections import segments
 from evalreport.report.sections.metric import settings_note
 from evalreport.report.sections.parts import (
-    estimate_cell,
     foremost,
     left_out,
     model_cell,
     model_headers,
+    score_cell,
     where,
 )
 from evalreport.report.view import DatasetView
@@ -84,7 +84,7 @@ def _direction(dataset: DatasetView, metric: Metric) -> str:
 
 def _score(dataset: DatasetView, model: str, metric: Metric) -> Cell:
     leads = len(dataset.ranking) > 1 and model in dataset.leaders.get(metric.key, ())
-    return estimate_cell(dataset.digits(metric), dataset.entry(model, metric), leads)
+    return score_cell(dataset, model, metric, leads)
 
 
 def _undefined(dataset: DatasetView) -> list[str]:

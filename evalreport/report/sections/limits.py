@@ -40,7 +40,11 @@ def section(report: Report, further: Sequence[Catch]) -> Chapter:
         )
     told = {"scope", *(limit.code for dataset in report.deciding for limit in dataset.scoring.limits)}
     points = [Text(catch.text, catch.lead) for catch in further if catch.code not in told]
-    points += [Text(text) for text in (*particular, *general) if text]
+    # Page one points to these, so they stand out like the others that it had no room for.
+    leads = {catch.code: catch.lead for catch in further}
+    limits = report.main.scoring.limits if report.main else []
+    lead_of = {report.shortened(limit.message): leads.get(limit.code, "") for limit in limits}
+    points += [Text(text, lead_of.get(text, "")) for text in (*particular, *general) if text]
     return Chapter(FURTHER_TITLE, "What this comparison cannot show", [Bullets(points)], "sections/sign_off.html.j2")
 
 

@@ -27,8 +27,8 @@ _QUANTILES = Text(
 )
 _VERDICT = Text(
     "A lead is clear when its interval excludes 0 against every rival that is not ruled out. One of K models is "
-    "ruled out if a rival beats it at level 1 − α/(K − 1). "
-    "A margin is tested at that level too and a target at 1 − α/K; with one "
+    "ruled out if a rival beats it at level 1\u00a0−\u00a0α/(K\u00a0−\u00a01). "
+    "A margin is tested at that level too and a target at 1\u00a0−\u00a0α/K; with one "
     "candidate both use 1\u00a0−\u00a0α. Claims about segments are Holm-adjusted over every segment and rival.",
     "Verdict.",
 )

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from evalreport.metrics.of_points import BIAS, BIAS_PERCENT
+from evalreport.metrics.record import Metric
 from evalreport.report.layout.blocks import Cell, Header, Key, Mark, NumberHeader, Ruler
 from evalreport.report.layout.charts import Line
-from evalreport.report.view import DatasetView, Report
+from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.words.catches import shown_better
 from evalreport.report.words.digits import Digits
 from evalreport.report.words.verdict import VerdictWords
@@ -14,7 +15,6 @@ from evalreport.results.guardrails import GuardedVerdict
 from evalreport.results.sensitivity import Segment, Stretch
 from evalreport.results.verdict import Verdict
 
-WORSE_OR_BETTER = "←\N{NO-BREAK SPACE}worse, better\N{NO-BREAK SPACE}→"
 _MOST_ROWS = 8
 
 
@@ -63,8 +63,7 @@ def scores_ranges(dataset: DatasetView) -> bool:
 
 
 def model_cell(report: Report, model: str) -> Cell:
-    name, role = report.name(model), report.role(model)
-    return Cell(f"{name} ({role})" if role else name, colour=report.colour(model))
+    return Cell(report.name_and_role(model), colour=report.colour(model))
 
 
 def model_headers(report: Report, models: Iterable[str], note: str = "") -> list[Header]:
@@ -79,10 +78,28 @@ def bounds(digits: Digits, low: float | None, high: float | None) -> str:
     return digits.span(low, high)
 
 
-def estimate_cell(digits: Digits, estimate: Score, strong: bool = False) -> Cell:
-    if estimate.value is None:
+def score_cell(dataset: DatasetView, model: str, metric: Metric, strong: bool = False) -> Cell:
+    digits, score = dataset.digits(metric), dataset.entry(model, metric)
+    if score.value is None:
         return Cell("undefined")
-    return Cell(digits(estimate.value), bounds(digits, estimate.low, estimate.high), strong)
+    low, high = telling_bounds(dataset, metric, score)
+    # "0 or more" of an error, or "1.000 or less" of R², says nothing.
+    is_empty = (low == 0 and high is None) or (low is None and digits(high) == digits(metric.limits[1]))
+    has_interval = score.low is not None or score.high is not None
+    span = "" if is_empty else bounds(digits, low, high)
+    return Cell(digits(score.value), span or ("no bound" if has_interval else ""), strong)
+
+
+def telling_bounds(dataset: DatasetView, metric: Metric, score: Score) -> tuple[float | None, float | None]:
+    """Without an end that cannot be: a mean of 0 after more was seen, or a total below 0 where no outcome is."""
+    low, high, value, actuals = score.low, score.high, known(score.value), dataset.scoring.actuals
+    if metric.key in (BIAS.key, BIAS_PERCENT.key):
+        nothing = -100 if metric.key == BIAS_PERCENT.key else -actuals.mean
+        return None if actuals.p01 >= 0 and low is not None and low < nothing < value else low, high
+    if metric.quantile:
+        return low, high
+    least, most = metric.limits
+    return None if low == least != value else low, None if high == most != value else high
 
 
 def interval_marks(ruler: Ruler, gap: Estimate | None, colour: str) -> list[Mark]:

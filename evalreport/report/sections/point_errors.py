@@ -116,7 +116,10 @@ def _behind_best(
     drawn = {model: curve for model, curve in behind.items() if min(curve) < most}
     plot = replace(frame, lines=model_lines(dataset.report, x, drawn), ceiling=most)
     panel = Panel("Percent behind the best model; the one at 0 leads", plot)
-    note = "Models that are never near the lead are not drawn." if len(drawn) < len(dataset.ranking) else ""
+    note = sentences(
+        "A line stops where it leaves the top of the chart." if any(max(one) > most for one in drawn.values()) else "",
+        "Models that are never near the lead are not drawn." if len(drawn) < len(dataset.ranking) else "",
+    )
     return Figure(f"{caption}{where(dataset)}", [panel], model_keys(dataset.report, drawn), note)
 
 

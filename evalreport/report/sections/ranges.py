@@ -21,12 +21,12 @@ from evalreport.report.layout.blocks import (
 )
 from evalreport.report.layout.charts import INK, Line, Plot
 from evalreport.report.sections.parts import (
-    estimate_cell,
     foremost,
     model_cell,
     model_keys,
     model_lines,
     rivals,
+    score_cell,
     where,
 )
 from evalreport.report.view import DatasetView
@@ -75,7 +75,8 @@ def _trust(dataset: DatasetView, model: str, shown: list[float]) -> str:
     if held.low is None or held.high is None:
         return f"{promise} There is too little data to say whether this one would in the long run."
     digits = dataset.digits(widest)
-    span = f"Allowing for chance, this one holds {digits(held.low)}% to {digits(held.high)}%"
+    start = "up" if held.low == 0 else f"{digits(held.low)}%"
+    span = f"Allowing for chance, this one holds {start} to {digits(held.high)}%"
     if held.high < promised:
         return f"{promise} {span}, so it is too narrow or misplaced: expect more surprises than it promises."
     if held.low > promised:
@@ -99,10 +100,7 @@ def _furthest(dataset: DatasetView, model: str, shown: list[float]) -> str:
 def _coverage_table(dataset: DatasetView, models: list[str], shown: list[float]) -> TableBlock:
     report, metrics = dataset.report, [*map(coverage, shown), width(shown[-1])]
     headers = [Header("Model"), *(NumberHeader(metric.label, dataset.unit(metric)) for metric in metrics)]
-    rows = [
-        [model_cell(report, model), *(estimate_cell(dataset.digits(one), dataset.entry(model, one)) for one in metrics)]
-        for model in models
-    ]
+    rows = [[model_cell(report, model), *(score_cell(dataset, model, one) for one in metrics)] for model in models]
     has_intervals = any(cell.note for row in rows for cell in row)
     note = f"Small figures are {report.confidence} intervals." if has_intervals else ""
     return TableBlock(f"The share of outcomes inside each range{where(dataset)}", headers, rows, note)

@@ -4,7 +4,7 @@ from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, Number
 from evalreport.report.sections import point_errors
 from evalreport.report.sections.parts import foremost, left_out, model_cell, scores_ranges, where
 from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.metrics import supposing
+from evalreport.report.words.metrics import in_prose, supposing
 from evalreport.report.words.other_metrics import rule_carries_over
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, capital, count, listing, marked, sentences, shorten
@@ -60,7 +60,7 @@ def _finding(report: Report, leaders: dict[str, list[str]], dissent: list[str]) 
     def tally(keys: list[str]) -> str:
         if len(keys) == others:
             return "every other metric"
-        return report.metrics[keys[0]].term if len(keys) == 1 else f"{len(keys)} of the {others} other metrics"
+        return in_prose(report.metrics[keys[0]]) if len(keys) == 1 else f"{len(keys)} of the {others} other metrics"
 
     if differing := _other_choices(report, list(leaders)):
         return f"The same rule would decide otherwise under {tally(differing)}"
@@ -68,7 +68,8 @@ def _finding(report: Report, leaders: dict[str, list[str]], dissent: list[str]) 
         breaking = [key for key, ahead in leaders.items() if not set(leaders[report.metric.key]) <= set(ahead)]
         return f"The tie is broken under {tally(breaking)}" if breaking else "No metric breaks the tie"
     if not dissent:
-        return f"No model is ahead of {leader} under any of the {len(leaders)} metrics"
+        but = ", but it fails a guardrail" if report.breaks_guardrail(report.verdict.leader) else ""
+        return f"No model is ahead of {leader} under any of the {len(leaders)} metrics{but}"
     stands = ", but the decision stands" if _choices(report) else ""
     return f"Another model has the best score under {tally(dissent)}{stands}"
 
@@ -80,7 +81,7 @@ def _decided_otherwise(report: Report, keys: list[str]) -> list[str]:
         metric = report.metrics[key]
         qualified = _choices(report)[metric.family].qualified
         outcome = f"{report.name(qualified[0])} would be chosen" if qualified else "no model would qualify"
-        by_outcome.setdefault(outcome, []).append(metric.term)
+        by_outcome.setdefault(outcome, []).append(in_prose(metric))
     return [f"Under {listing(terms, 12)}, {outcome}." for outcome, terms in by_outcome.items()]
 
 
@@ -107,13 +108,8 @@ def _ranks(dataset: DatasetView, keys: list[str]) -> list[Block]:
         starred = tuple(choice.qualified[:1]) if choices and choice else ()
         columns.setdefault((tuple(ranks[key][model] for model in models), starred), []).append(key)
     if len(columns) == 1:
-        return (
-            paragraph(
-                f"{capital(listing((dataset.metrics[key].term for key in keys), 12))} put the models in the same order."
-            )
-            if keys[1:]
-            else []
-        )
+        alike = listing((in_prose(dataset.metrics[key]) for key in keys), 12)
+        return paragraph(f"{capital(alike)} put the models in the same order.") if keys[1:] else []
     headers = [Header("Model")]
     for first, *others in columns.values():
         headers.append(
@@ -145,7 +141,7 @@ def _passes_over_first(models: list[str], order: tuple[int, ...], starred: tuple
 def _across(report: Report, leaders: dict[str, list[str]], dissent: list[str]) -> list[Block]:
     by_leader: dict[str, list[str]] = {}
     for key, ahead in leaders.items():
-        by_leader.setdefault(report.names(ahead, 2), []).append(report.metrics[key].term)
+        by_leader.setdefault(report.names(ahead, 2), []).append(in_prose(report.metrics[key]))
     said = [f"{names} under {listing(terms, 12)}" for names, terms in by_leader.items()]
     stance = (
         f"{report.metrics[dissent[0]].label} is the choice if {report.metrics[dissent[0]].words.stance}."
@@ -164,7 +160,7 @@ def _by_cases(dataset: DatasetView) -> str:
     flip = known(dataset.sensitivity.flip)
     removal = f"{count(cases, 'case')} out of {dataset.cases:,}"
     if cases > _FRAGILE * dataset.cases**0.5:
-        return f"To put another model first, {removal} would have to be picked out and removed."
+        return f"To put another model ahead of {leader}, {removal} would have to be picked out and removed."
     first = [marked(shorten(case, 60)) for case in flip.first_cases]
     which = agree(first, "That case is", "They are" if len(first) == cases else "The first are")
     return sentences(

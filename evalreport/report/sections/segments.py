@@ -8,14 +8,13 @@ from evalreport.report.layout.blocks import (
     Block,
     Cell,
     Chapter,
+    GainRuler,
     Header,
     NumberHeader,
-    PlotHeader,
-    Ruler,
     TableBlock,
     paragraph,
 )
-from evalreport.report.sections.parts import WORSE_OR_BETTER, Lean, bounds, interval_marks, model_headers, rivals, where
+from evalreport.report.sections.parts import Lean, bounds, interval_marks, model_headers, rivals, where
 from evalreport.report.view import DatasetView
 from evalreport.report.view.names import segment_phrase, segment_value
 from evalreport.report.words.size import wins
@@ -174,7 +173,7 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
     subject = rivals(report, dataset.verdict)[0]
     models = list(dict.fromkeys([subject, *pair]))
     gains = [_gain(dataset, row.segment) for row in rows]
-    ruler = Ruler(*(figure for gain in gains if gain for figure in (gain.value, gain.low, gain.high)))
+    ruler = GainRuler(*(figure for gain in gains if gain for figure in (gain.value, gain.low, gain.high)))
     leaning = [m for m in models[:2] if any(lean.within(row.segment, m) is not None for row in rows)]
 
     header, names = first_column(rows)
@@ -184,7 +183,7 @@ def _table(dataset: DatasetView, rows: list[Row], withheld: str) -> TableBlock:
         scores = [row.segment.scores[model].value for model in models]
         cells += [Cell(digits.showing_sign(score)(score)) for score in scores]
     if any(gains):
-        headers += [PlotHeader(note=WORSE_OR_BETTER), NumberHeader("Gain", dataset.unit(gap=True))]
+        headers += [ruler.header, NumberHeader("Gain", dataset.unit(gap=True))]
         for cells, gain in zip(table, gains, strict=True):
             size = (
                 Cell(digits.showing_sign(gain.value)(gain.value), bounds(digits, gain.low, gain.high))

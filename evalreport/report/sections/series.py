@@ -20,7 +20,7 @@ from evalreport.report.view.names import segment_value
 from evalreport.report.words.digits import exact
 from evalreport.report.words.size import wins
 from evalreport.results.forecasts import SeriesRecord
-from evalreport.support.phrases import capital, listing
+from evalreport.support.phrases import agree, capital, listing
 
 _LEAST_DRAWN = 8
 _MOST_WINNERS = 8
@@ -34,11 +34,15 @@ def section(dataset: DatasetView) -> Chapter | None:
     winners = sorted((pair for pair in record.wins.items() if pair[1]), key=lambda pair: (-pair[1], pair[0]))
     best = listing((f"{report.name(winner)} {among} {won:,}" for winner, won in winners[:_MOST_WINNERS]), _MOST_WINNERS)
     level = record.count - record.ahead_in - record.behind_in
+    tied = record.count - sum(record.wins.values())
     blocks = paragraph(
         f"It is behind {among} {record.behind_in:,}" + (f" and level {among} {level:,}." if level else ".")
         if record.behind_in
         else "",
         f"Of all the models, the best is {best}." if winners and len(record.wins) > 2 else "",
+        f"The other {tied:,} {agree(tied, 'is a tie', 'are ties')}."
+        if winners and len(record.wins) > 2 and tied
+        else "",
         "Picking each one's winner after the fact would partly pick luck." if winners[1:] else "",
     )
     if record.count >= _LEAST_DRAWN:
@@ -60,7 +64,8 @@ def _spread_of_gains(dataset: DatasetView, record: SeriesRecord) -> Figure:
     ticks = {edge: exact(edge) for edge in edges[1::2]}
     plot = Plot([], "Worse  ←  gain in percent of the error  →  better", ticks, bars, counts=True)
     caption = f"The gain of {report.name(record.model)} over {report.name(record.rival)}{where(dataset)}"
-    note = f"The outer bars hold all that lie beyond {exact(edges[-1])}%."
+    has_outer = record.gain_counts[0] or record.gain_counts[-1]
+    note = f"The outer bars hold all that lie beyond {exact(edges[-1])}%." if has_outer else ""
     return Figure(caption, [Panel(f"Number of {dataset.groups}", plot)], note=note)
 
 

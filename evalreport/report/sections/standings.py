@@ -1,10 +1,10 @@
 """Page one's chart: each model's score, and its gain over the baseline or else its gap to the leader."""
 
-from evalreport.report.layout.blocks import Cell, Header, Mark, NumberHeader, PlotHeader, Ruler, TableBlock
-from evalreport.report.sections.parts import WORSE_OR_BETTER
+from evalreport.report.layout.blocks import Cell, GainRuler, Header, Mark, NumberHeader, PlotHeader, Ruler, TableBlock
 from evalreport.report.view import Report, known
 from evalreport.report.words.digits import exact
 from evalreport.report.words.leaderboard import Leaderboard
+from evalreport.results.base import Estimate
 from evalreport.support.phrases import capital, sentences
 
 _MOST_PERCENT = 100  # a model that is further behind must not squeeze the others into a corner
@@ -17,12 +17,16 @@ def chart(report: Report, most: int) -> TableBlock:
     # With a baseline the decision lies in the gains, so they get the width.
     has_bars = board.margin is None or scores.target is not None
 
+    # Bold draws the eye, so a model that is ruled out never has it.
+    allowed = [model for model in report.verdict.ranking if not report.breaks_guardrail(model)]
+    best = [report.verdict.leader, *report.verdict.tied]
+    bold = [model for model in allowed if model in best] or allowed[:1]
+
     rows = []
     for model in board.shown:
-        is_best = model in (report.verdict.leader, *report.verdict.tied)
         row = [
-            Cell(board.title(model), board.remark(model), colour=report.colour(model)),
-            Cell(board.score(model), strong=is_best),
+            Cell(board.title(model), board.remark(model), colour=report.colour(model), warns=True),
+            Cell(board.score(model), strong=model in bold),
         ]
         if has_bars:
             row.append(Cell(marks=scores.marks(model)))
@@ -39,10 +43,7 @@ def chart(report: Report, most: int) -> TableBlock:
     if has_bars:
         headers.append(PlotHeader(note=direction))
     if has_gaps:
-        headers += [
-            PlotHeader(note=WORSE_OR_BETTER if board.margin else "behind the leader"),
-            NumberHeader(board.gap_label),
-        ]
+        headers += [gaps.ruler.header, NumberHeader(board.gap_label)]
     if board.has_intervals:
         headers.append(NumberHeader(note=f"{board.level} interval"))
     note = sentences(
@@ -50,6 +51,7 @@ def chart(report: Report, most: int) -> TableBlock:
         "" if report.main else "It is combined over the datasets by its geometric mean.",
         "" if scores.target is None else f"The dotted line on the bars is the target, {exact(scores.target)}.",
         _how_to_read(board),
+        "An arrow runs off the chart." if has_gaps and gaps.has_arrows else "",
         board.note,
     )
     return TableBlock(_caption(board), headers, rows, note, "standings")
@@ -70,7 +72,7 @@ def _how_to_read(board: Leaderboard) -> str:
         return "" if is_all_tied else "A line that crosses the upright one shows no clear gap."
     if not board.margin.amount:
         return "To pass, a line must lie wholly right of the upright one."
-    return "To pass, a line must lie wholly right of the dotted margin."
+    return f"To pass, a line must lie wholly in the shading, which starts at {board.margin.named}."
 
 
 class _ScorePlot:
@@ -90,31 +92,43 @@ class _ScorePlot:
 
 
 class _GapPlot:
+    """Better is always to the right, so a gap behind the leader is drawn to the left."""
+
     def __init__(self, board: Leaderboard) -> None:
         self._board, margin = board, board.margin
         self._margin = margin.threshold if margin and margin.amount else None
-        gaps = [board.estimates[model] for model in board.shown if model in board.estimates]
-        values = [0.0, self._margin, *(value for gap in gaps for value in (gap.value, gap.low, gap.high))]
-        present = [value for value in values if value is not None]
-        self._least, self._most = min(present), max(present)
+        shown = {model: gap for model, gap in board.estimates.items() if model in board.shown}
+        self._gains = {model: gap if margin else _negated(gap) for model, gap in shown.items()}
+        values = [value for gain in self._gains.values() for value in (gain.value, gain.low, gain.high)]
+        present = [value for value in (0.0, self._margin, *values) if value is not None]
+        least = min(present)
         if margin and margin.in_percent:
-            self._least = max(self._least, min(-_MOST_PERCENT, margin.threshold))
-        self._ruler = Ruler(self._least, self._most)
+            least = max(least, min(-_MOST_PERCENT, margin.threshold))
+        # The shading has no upper limit, so it reaches past every line.
+        most = max(present) if self._margin is None else max(present) + (max(present) - least) / 12
+        self.ruler = GainRuler(least, most)
+
+    @property
+    def has_arrows(self) -> bool:
+        return any(mark.shape.startswith("more") for model in self._gains for mark in self.marks(model))
 
     def marks(self, model: str) -> list[Mark]:
-        ruler, colour = self._ruler, self._board.report.colour(model)
-        marks = [ruler.mark("rule", 0)]
-        if self._margin is not None:
-            marks.append(ruler.mark("goal", self._margin))
-        if (gap := self._board.estimates.get(model)) is None:
+        ruler, colour = self.ruler, self._board.report.colour(model)
+        marks = [] if self._margin is None else [ruler.mark("passing", self._margin, ruler.most)]
+        marks.append(ruler.mark("rule", 0))
+        if (gain := self._gains.get(model)) is None:
             return marks
-        if gap.low != gap.high:
-            low = self._least if gap.low is None else max(gap.low, self._least)
-            high = self._most if gap.high is None else max(gap.high, self._least)
+        value, has_line = known(gain.value), gain.low != gain.high
+        low = ruler.least if gain.low is None else max(gain.low, ruler.least)
+        if has_line:
+            high = ruler.most if gain.high is None else max(gain.high, ruler.least)
             marks.append(ruler.mark("line", low, high, colour))
-            if low != gap.low:
-                marks.append(ruler.mark("more-left", low, colour=colour))
-            if gap.high is None:
+            if gain.high is None:
                 marks.append(ruler.mark("more-right", high, colour=colour))
-        value = known(gap.value)
-        return [*marks, ruler.mark("dot" if value >= self._least else "beyond", max(value, self._least), colour=colour)]
+        if value < ruler.least or (has_line and low != gain.low):
+            marks.append(ruler.mark("more-left", ruler.least, colour=colour))
+        return marks if value < ruler.least else [*marks, ruler.mark("dot", value, colour=colour)]
+
+
+def _negated(gap: Estimate) -> Estimate:
+    return Estimate(value=gap.value and -gap.value, low=gap.high and -gap.high, high=gap.low and -gap.low)

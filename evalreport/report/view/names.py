@@ -41,7 +41,7 @@ def segment_value(value: str) -> str:
 
 def segment_phrase(column: str, value: str) -> str:
     """Such as "region is North", to follow "where"."""
-    return f"{column_name(column)} is {segment_value(value)}"
+    return f"{marked(shorten(column, 30))} is {segment_value(value)}"
 
 
 def model_names(results: Evaluation) -> dict[str, str]:

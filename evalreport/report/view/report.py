@@ -14,7 +14,7 @@ from evalreport.report.view.nulls import known
 from evalreport.report.words.digits import level
 from evalreport.results.evaluation import AcrossDatasets, Evaluation
 from evalreport.results.verdict import BaselineTest, TargetTest
-from evalreport.support.phrases import listing, marked, shorten
+from evalreport.support.phrases import listing, marked, shorten, unmarked
 
 
 class Report:
@@ -92,6 +92,11 @@ class Report:
         if model == self.baseline:
             return "naive baseline" if self.baseline_is_naive else "baseline"
         return "candidate" if model == self.candidate else ""
+
+    def name_and_role(self, model: str) -> str:
+        """A name that ends in its role needs it only once."""
+        name, role = self.name(model), self.role(model)
+        return name if unmarked(name).lower().endswith(role) else f"{name} ({role})"
 
     @property
     def baseline_is_naive(self) -> bool:

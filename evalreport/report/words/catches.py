@@ -8,7 +8,7 @@ from evalreport.report.view.names import segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
 from evalreport.report.words.dates import when
 from evalreport.report.words.digits import PERCENT, exact
-from evalreport.report.words.metrics import setting
+from evalreport.report.words.metrics import reading_of
 from evalreport.report.words.size import compared, error_ratio, too_high_or_low
 from evalreport.report.words.thresholds import segments_off_target
 from evalreport.report.words.verdict import VerdictWords
@@ -63,7 +63,7 @@ def _other_level(dataset: DatasetView, model: str) -> Catch | None:
     shown = shown_better(view.verdict, rival, model)
     place = view.added_up or f"for {single_cases(view)}"
     cause = _bias_as_cause(view, model, rival)
-    doubt = "" if shown else " The gap itself could be chance."
+    doubt = "" if shown else " The gap between the two could be chance."
     others = len(losses) - 1
     text = sentences(
         f"{capital(place)}, the error of {report.name(model)} is {compared(error_ratio(view, model, rival))} that of "
@@ -97,7 +97,7 @@ def _bias_as_cause(dataset: DatasetView, model: str, rival: str) -> str:
     if not (dataset.sums and own and theirs and own.value and theirs.value is not None):
         return ""
     is_cause = _is_mostly_bias(dataset, model) and abs(own.value) > abs(theirs.value)
-    return f", because it runs {too_high_or_low(own.value)}" if is_cause else ""
+    return f", because {dataset.report.name(model)} runs {too_high_or_low(own.value)}" if is_cause else ""
 
 
 def _fails_on_bias(decision: VerdictWords, model: str) -> bool:
@@ -133,6 +133,12 @@ def _bias(dataset: DatasetView, model: str) -> Catch | None:
     return Catch("bias", Bearing.WEIGHS if is_grave else Bearing.QUALIFIES, lead, text)
 
 
+def large_bias(dataset: DatasetView, model: str) -> str:
+    """Such as "40.5% too low", where that would weigh against the model were it the favoured one."""
+    found, bias = _bias(dataset, model), dataset.bias(model)
+    return too_high_or_low(bias.value) if found and found.bearing == Bearing.WEIGHS and bias and bias.value else ""
+
+
 def _is_mostly_bias(dataset: DatasetView, model: str) -> bool:
     scores = dataset.scoring.scores[model]
     return abs(scores[BIAS.key].value or 0) > known(scores[MAE.key].value) / 2
@@ -156,9 +162,7 @@ def _newest_period(dataset: DatasetView, model: str) -> Catch | None:
     place = (
         f"From the newest forecast origin ({dates})" if dataset.period == "origin" else f"In the newest data ({dates})"
     )
-    reading = dataset.metric.words.reading.format(
-        score=dataset.with_unit(dataset.digits()(score)), setting=setting(dataset, dataset.metric, as_read=True)
-    )
+    reading = reading_of(dataset, dataset.with_unit(dataset.digits()(score)))
     better = "" if model in newest.leaders else f"{report.names(sorted(newest.leaders))} did best then."
     text = f"{place}, it {reading}, against {dataset.score(model)} over the whole test."
     return Catch(
@@ -182,7 +186,7 @@ def _ranges(dataset: DatasetView, model: str) -> Catch | None:
             f"The {exact(aim)}% range of {dataset.report.name(model)} held {'only ' if is_narrow else ''}"
             f"{PERCENT(held.value)}% of the outcomes{'' if shown else ', though that could be chance'}."
         )
-        lead = f"The ranges {'are' if shown else 'look'} too {'narrow' if is_narrow else 'wide'}."
+        lead = f"The forecast ranges {'are' if shown else 'look'} too {'narrow' if is_narrow else 'wide'}."
         return Catch("ranges", Bearing.WEIGHS if is_narrow or shown else Bearing.QUALIFIES, lead, text)
     return None
 

@@ -11,9 +11,10 @@ from evalreport.report.words.metrics import stance
 from evalreport.report.words.questions import objection, without_a_dataset
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.evaluation import Notice
+from evalreport.support.phrases import count
 
 _LIMITS = {
-    "few_periods": ("The test is short.", "The gaps that it found may not last."),
+    "few_periods": ("The test has only {periods}.", "The gaps may not last."),
     "drift": ("The errors drift over time.", "The intervals may be too narrow as a guide to other periods."),
     "large_misses": ("A few large misses dominate.", "The intervals are only a rough guide."),
     "best_of_many": ("Luck plays a part.", "It probably flatters {leader}, the best of several close models."),
@@ -61,6 +62,8 @@ def dataset_cautions(decision: VerdictWords, dataset: DatasetView) -> Iterator[C
             lead, text = _LIMITS[limit.code]
             undermines = limit.code in _OF_THE_INTERVALS and decision.qualified
             bearing = Bearing.WEIGHS if undermines else Bearing.QUALIFIES
+            noun = "forecast origin" if dataset.period == "origin" else dataset.period
+            lead = lead.format(periods=count(dataset.scoring.design.periods or 0, noun))
             yield Catch(limit.code, bearing, lead, text.format(leader=dataset.report.name(dataset.leader)))
         else:
             yield Catch(limit.code, Bearing.QUALIFIES, "Take care.", limit.message)

@@ -9,6 +9,7 @@ _SIGNIFICANT = 3
 _MOST_DECIMALS = 10
 _LARGE_AMOUNTS = ((1e9, "billion"), (1e6, "million"))
 _TIE = 1e-10
+_SPELLED = ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Eleven", "Twelve")
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,11 @@ class Money:
     def __call__(self, value: float | None) -> str:
         amount = value and value / self.divisor
         return f"{self.digits.showing_sign(amount)(amount)} {self.word}".rstrip()
+
+
+def opening(number: int) -> str:
+    """A count that starts a sentence. As a figure, it would read as part of the sentence before."""
+    return _SPELLED[number - 1] if 0 < number <= len(_SPELLED) else f"{number:,}"
 
 
 def percent(share: float) -> str:

@@ -43,8 +43,8 @@ class Front:
         """To the catches that found no room."""
         if not (left := [catch for catch in self.further if catch.bearing > Bearing.BACKGROUND]):
             return ""
-        kind = "other point" if left[0].bearing >= Bearing.WEIGHS else "lesser point"
-        return f"The report gives {count(len(left), kind)} under “{FURTHER_TITLE}”."
+        kind = "more caution" if left[0].bearing >= Bearing.WEIGHS else "minor caution"
+        return f"See “{FURTHER_TITLE}” in the report for {count(len(left), kind)}."
 
 
 def _in_datasets(decision: VerdictWords) -> Iterator[Catch]:

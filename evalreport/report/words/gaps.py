@@ -16,9 +16,11 @@ class GapFigures:
         """`digits` are those of the scores, or None for percentages. `limit` is what a gap must exceed to pass."""
         self._limit = limit
         values = [gap.value for gap in gaps if gap.value]
-        digits = digits or _for_percentages(values)
+        in_percent, digits = digits is None, digits or _for_percentages(values)
         self._is_scientific, usual = digits.scientific, digits.decimals
-        deciding = [*((value, 0) for value in values), *((gap.low, -1) for gap in gaps if gap.low)]
+        # A bound that needs a hundredth of a percent takes it alone, lest every figure seem so exact.
+        lows = [] if in_percent and usual else [gap.low for gap in gaps if gap.low]
+        deciding = [*((value, 0) for value in values), *((low, -1) for low in lows)]
         needs_more = any(self._enough(value, toward, usual) == usual + 1 for value, toward in deciding)
         self._decimals = usual + 1 if needs_more else usual
 

@@ -8,7 +8,7 @@ from evalreport.plan.guardrails import Guardrail
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.view.names import column_name, segment_phrase
 from evalreport.report.words.catch import Bearing, Catch
-from evalreport.report.words.digits import PERCENT, Digits, exact
+from evalreport.report.words.digits import PERCENT, Digits, exact, opening
 from evalreport.report.words.size import too_high_or_low
 from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.guardrails import GuardrailCheck, GuardrailResult
@@ -38,8 +38,12 @@ def what_stopped_it(decision: VerdictWords) -> str:
 
 
 def _why_stopped(report: Report) -> str:
-    first, *others = report.verdict.stopped
-    also = f"{report.names(others)} {agree(others, 'is', 'are')} ruled out too." if others else ""
+    first = report.verdict.stopped[0]
+    others = [
+        one for one in report.verdict.ranking if report.breaks_guardrail(one) and one not in (first, report.baseline)
+    ]
+    who = report.names(others) if len(others) <= 2 else f"{opening(len(others))} other models"
+    also = f"{who} {agree(others, 'is', 'are')} ruled out too." if others else ""
     return sentences(breaches(report, first), also)
 
 
@@ -118,6 +122,8 @@ def _limit(dataset: DatasetView, guardrail: Guardrail) -> str:
         return "it must be no worse"
     if guardrail.allowance:
         return f"it must be at most {amount(most)} worse" if most > 0 else f"it must be at least {amount(-most)} better"
+    if guardrail.between and least == -most:
+        return f"the limit is {amount(most)} either way"
     if guardrail.between:
         return f"the limits are {amount(least)} and {amount(most)}"
     return (

@@ -88,12 +88,24 @@ def _kept(decision: VerdictWords, margin: Margin, use: str) -> str:
 def _fails_baseline(decision: VerdictWords, margin: Margin, no: str, rival: str) -> str:
     ahead = [model for model in decision.on_trial if model in decision.ruled_out and margin.may_pass(model)]
     if stopped := decision.verdict.stopped or ahead:
-        return f"{decision.report.names(stopped, 2)} {agree(stopped, 'fails', 'fail')} a guardrail."
+        return _stopped(decision, stopped)
     outcomes = {margin.outcome(model) for model in decision.on_trial}
     if "passed" in outcomes and decision.dataset:  # within an allowance, so it is the target that fails
         return f"{no} model is shown to pass every test."
     verb, aim = margin.aim(rival)
     return _fails(decision, no, verb, aim, shown=outcomes == {"falls_short"})
+
+
+def _stopped(decision: VerdictWords, stopped: list[str]) -> str:
+    """Where the chart marks more models than these, it says why these are named."""
+    report = decision.report
+    names, fail = report.names(stopped, 2), agree(stopped, "fails", "fail")
+    if decision.ruled_out <= set(stopped):
+        return f"{names} {fail} a guardrail."
+    merit = "would pass" if decision.verdict.stopped else agree(stopped, "is ahead", "are ahead")
+    if decision.ruled_out == set(decision.verdict.ranking) - {report.baseline} and not report.baseline_is_naive:
+        return "every other model fails a guardrail."
+    return f"{names} {merit}, but {fail} a guardrail."
 
 
 def _fails(decision: VerdictWords, no: str, verb: str, aim: str, shown: bool) -> str:

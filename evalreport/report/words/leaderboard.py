@@ -54,7 +54,7 @@ class Leaderboard:
         report, margin, models = self.report, self.margin, len(self.values)
         wider = margin and margin.is_stricter and self.has_intervals
         return sentences(
-            f"Intervals are at {self.level}, not {report.confidence}, as {models - 1} models were tried."
+            f"Intervals are at {self.level}, not {report.confidence}, as {models - 1} models face the baseline."
             if wider
             else "",
             f"Percentages are of the {margin.percent_of}." if margin and margin.percent_of else "",
@@ -91,8 +91,7 @@ class Leaderboard:
         return self._digits(self.values[model])
 
     def title(self, model: str) -> str:
-        role = self.report.role(model)
-        return sentences(self.report.name(model), role and f"({role})")
+        return self.report.name_and_role(model)
 
     def remark(self, model: str) -> str:
         return "fails a guardrail" if self.report.breaks_guardrail(model) else ""

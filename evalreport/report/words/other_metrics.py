@@ -1,8 +1,11 @@
 """Whether another metric would decide otherwise. Metrics that rank alike count as one."""
 
-from evalreport.report.view import Report
+from evalreport.report.view import Report, known
 from evalreport.report.words.answer import Answer
+from evalreport.report.words.catches import large_bias
+from evalreport.report.words.digits import opening
 from evalreport.report.words.metrics import supposing
+from evalreport.report.words.verdict import VerdictWords
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, count, sentences
 
@@ -47,22 +50,46 @@ def _by_decision(report: Report, choices: dict[str, Choice], overtaken: list[str
     differing = [key for key, other in choices.items() if other.choice != verdict.choice]
     if not differing:
         return Answer(question, "No.", sentences(f"{_tried(len(choices))} tried.", _merely_ahead(report, overtaken)))
-    first, *more = differing
-    qualified = choices[first].qualified
-    if qualified == [verdict.leader] and not (verdict.qualified or verdict.tied or report.baseline):
-        outcome = f"the lead of {report.name(verdict.leader)} would be clear"
-    elif qualified:
-        outcome = f"{report.name(qualified[0])} would be chosen"
-    elif report.baseline:
-        outcome = f"no model would pass against {report.name(report.baseline)}"
-    else:
-        outcome = "there would be no clear winner"
-    if verdict.choice and report.leaders[first] == [verdict.choice] and (qualified or report.baseline):
-        # Without this, a reader would take it that another model scores better.
-        instead = outcome if qualified else "no model would pass"
-        outcome = f"{report.name(verdict.choice)} would have the best score, but {instead}"
-    also = f"The choice also changes under {count(len(more), 'other metric')}." if more else ""
-    return Answer(question, "Yes.", sentences(f"{_if(report, first)}, {outcome}.", also))
+    # Confirming the model that is ahead anyway is the least of changes, so any other is told first.
+    first, *more = sorted(differing, key=lambda key: _confirms_leader(report, choices[key]))
+    if _confirms_leader(report, choices[first]):
+        also = f"So it would under {count(len(more), 'other metric')}." if more else ""
+        text = f"{_if(report, first)}, the lead of {report.name(verdict.leader)} would be clear."
+        return Answer(question, "Only more firmly.", sentences(text, also))
+    also = (
+        f"{opening(len(more))} other {agree(more, 'metric also chooses', 'metrics also choose')} differently."
+        if more
+        else ""
+    )
+    return Answer(
+        question, "Yes.", sentences(f"{_if(report, first)}, {_outcome(report, first, choices[first])}.", also)
+    )
+
+
+def _confirms_leader(report: Report, other: Choice) -> bool:
+    verdict = report.verdict
+    return other.qualified == [verdict.leader] and not (verdict.qualified or verdict.tied or report.baseline)
+
+
+def _outcome(report: Report, key: str, other: Choice) -> str:
+    """Where today's choice would have the best score and still lose, a reader needs to be told why."""
+    choice = report.verdict.choice
+    ahead = report.name(choice) if choice and report.baseline and report.leaders[key] == [choice] else ""
+    if not other.qualified:
+        if ahead and choice != report.baseline:
+            return f"{ahead} would lead, but not clearly enough to pass"
+        if report.baseline:
+            return f"no model would pass against {report.name(report.baseline)}"
+        return "there would be no clear winner"
+    chosen = f"{report.name(other.qualified[0])} would be chosen"
+    if ahead and choice == report.baseline:
+        return f"{chosen}, as it would be within the loss allowed"
+    if ahead:
+        return f"{chosen}, as the gain of {ahead} would be larger but too unsure"
+    # Page one gives the bias of the model that it favours.
+    is_favoured = other.qualified[0] == VerdictWords(report, report.verdict, report.main).favoured
+    bias = "" if is_favoured else large_bias(known(report.main).at(None), other.qualified[0])
+    return f"{chosen}, though it runs {bias}" if bias else chosen
 
 
 def _merely_ahead(report: Report, overtaken: list[str]) -> str:
@@ -80,4 +107,4 @@ def _if(report: Report, key: str) -> str:
 
 
 def _tried(number: int) -> str:
-    return f"{count(number, 'other')} {agree(number, 'was', 'were')}"
+    return f"{opening(number)} {agree(number, 'other was', 'others were')}"

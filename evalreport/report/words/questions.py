@@ -3,7 +3,7 @@
 from evalreport.report.view import DatasetView, Report, known
 from evalreport.report.view.names import column_name
 from evalreport.report.words.answer import Answer
-from evalreport.report.words.digits import rough
+from evalreport.report.words.digits import opening, rough
 from evalreport.report.words.metrics import supposing
 from evalreport.report.words.other_metrics import another_metric
 from evalreport.report.words.registration import fixed_in_advance
@@ -31,6 +31,8 @@ def without_a_dataset(report: Report) -> str:
     if not changes:
         return f"{report.name(leader)} still leads with any one dataset left out."
     name, ahead = changes[0]
+    if len(rest := [one for one in report.deciding if one.key != name]) == 1:
+        return f"On the dataset {rest[0].name} alone, {report.names(ahead)} would lead."
     more = f" Leaving out {count(len(changes) - 1, 'other dataset')} changes the lead too." if changes[1:] else ""
     return f"Without the dataset {report.datasets[name].name}, {report.names(ahead)} would lead.{more}"
 
@@ -41,8 +43,9 @@ def same_cases(report: Report) -> Answer:
     cases, left_out, filled = sum(dataset.cases for dataset in datasets), _left_out(datasets), _filled(report)
     every = "all " if cases > 2 and not left_out else "the "
     text = sentences(
-        f"On {every}{count(cases, 'case')} in the data{filtered}." if not left_out else f"On {count(cases, 'case')}.",
-        left_out,
+        f"On {every}{count(cases, 'case')} in the data{filtered}."
+        if not left_out
+        else f"On {count(cases, 'case')}; {left_out}",
         next((difficulty(dataset) for dataset in datasets if _left_out_harder_cases(dataset)), ""),
         filled,
         _weighting(datasets[0]) if report.main else "",
@@ -63,10 +66,10 @@ def _left_out(datasets: list[DatasetView]) -> str:
     lacking = [
         model for model in report.verdict.ranking if any(dataset.result.coverage[model].missing for dataset in datasets)
     ]
-    culprits = (
-        f" from {report.names(lacking, 2, 'or')}" if lacking and causes == _LEFT_OUT["missing_prediction"] else ""
-    )
-    return f"{count(excluded, 'other')} {agree(excluded, 'was', 'were')} left out ({causes}{culprits})."
+    why = f" ({causes})"
+    if lacking and causes == _LEFT_OUT["missing_prediction"]:
+        why = f", as {report.names(lacking, 2, 'or')} did not predict {agree(excluded, 'it', 'them')}"
+    return f"another {excluded:,} {agree(excluded, 'was', 'were')} left out{why}."
 
 
 def _filled(report: Report) -> str:
@@ -79,7 +82,8 @@ def _filled(report: Report) -> str:
     first, *others = models
     fallback = report.name(known(report.results.models[first].fallback))
     also = f" So were some of {report.names(others, 2)}." if others else ""
-    filled = f"{count(counts[first], 'prediction')} of {report.name(first)} {agree(counts[first], 'was', 'were')}"
+    predictions = f"{opening(counts[first])} {agree(counts[first], 'prediction', 'predictions')}"
+    filled = f"{predictions} of {report.name(first)} {agree(counts[first], 'was', 'were')}"
     return f"{filled} filled in from {fallback}.{also}"
 
 

@@ -9,6 +9,7 @@ from evalreport.support.phrases import capital, listing, out_of, sentences
 _MANY_TIMES = 3
 _BEYOND_TELLING = 1000
 _ALL_BUT_GONE = 0.005  # a smaller ratio would round to 100% less
+_MOSTLY_LOST = 0.45  # above this share, it won about half
 _TIE = 1e-9
 
 
@@ -70,7 +71,7 @@ def too_high_or_low(bias: float, size: str = "") -> str:
 
 def wins(won: int, whole: int, noun: str, plural: str = "") -> str:
     """Someone who skims must not take a model that mostly lost for one that won."""
-    return sentences("only" if 0 < won < whole / 2 else "", out_of(won, whole, noun, plural))
+    return sentences("only" if 0 < won < _MOSTLY_LOST * whole else "", out_of(won, whole, noun, plural))
 
 
 def steadiness(dataset: DatasetView, model: str, rival: str) -> str:

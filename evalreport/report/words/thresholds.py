@@ -53,6 +53,10 @@ class Margin:
         size = exact(abs(self.amount))
         return f"{size}%" if self._declared_in_percent else self._with_unit(size)
 
+    @property
+    def named(self) -> str:
+        return f"the {self.declared} {'gain required' if self.amount > 0 else 'loss allowed'}"
+
     def aim(self, rival: str) -> tuple[str, str]:
         """The verb and the rest of what a model must do, as in "beat it by 2%"."""
         if self.amount < 0:
@@ -84,6 +88,8 @@ class Margin:
         verdict = self._against_margin(self.outcome(model))
         if self.outcome(model) == "not_shown" and gain.low is not None and gain.low > self.threshold:
             verdict = f", but a margin of {self.declared} is not shown, as the score that it is a share of is unsure"
+        if self.amount < 0 and self.outcome(model) == "passed" and self.is_better(model):
+            verdict = f", where even a {self.declared} loss was allowed"
         measure = self.percent_of and f" (by {self.percent_of})"
         return f"Allowing for chance, {name} is {self._range(gain)}{measure}{verdict}."
 
@@ -100,6 +106,8 @@ class Margin:
             return f"{self._between(low, -1, high)} better than {self.baseline}"
         if high < 0:
             return f"{self._between(high, 1, low)} worse than {self.baseline}"
+        if self.amount < 0:  # the allowance that follows is about the worse end
+            return f"at best {self._gain(high, 1)} than {self.baseline}, and at worst {self._gain(low, -1)}"
         return f"at worst {self._gain(low, -1)} than {self.baseline}, and at best {self._gain(high, 1)}"
 
     def _between(self, near: float, toward: int, far: float) -> str:
@@ -110,12 +118,12 @@ class Margin:
 
     def _against_margin(self, outcome: str) -> str:
         if self.amount > 0:
-            gain = f"the {self.declared} gain required"
+            gain = self.named
             return {"passed": f", more than {gain}", "falls_short": f", short of {gain}"}.get(
                 outcome, f", so {gain} is not shown"
             )
         if self.amount < 0:
-            loss = f"the {self.declared} loss allowed"
+            loss = self.named
             return {"passed": f", within {loss}", "falls_short": f", beyond {loss}"}.get(
                 outcome, f", so it may exceed {loss}"
             )

@@ -171,7 +171,7 @@ class VerdictWords:
         return f"{report.name(leader)} has the best score{score}{why}."
 
     def _by_default(self) -> str:
-        return f"By the declared rule, {self.report.name(self.default)} stays by default." if self.default else ""
+        return f"For now, {self.report.name(self.default)} stays by default." if self.default else ""
 
     def _saving(self) -> str:
         dataset = self.dataset
