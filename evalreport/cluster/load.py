@@ -32,7 +32,7 @@ from evalreport.support.parts import Parts, first_of
 from evalreport.tables.files import require_one_format, sha256_of
 from evalreport.tables.pieces.cutting import Scanned, pieces_of, scan
 
-_PART_SIZE = "256MB"  # of the columns that are read. A worker needs about three times that
+_PART_SIZE = "256MB"  # of the columns that are read
 
 
 def load_on(
@@ -60,14 +60,14 @@ class _Divider:
     def __init__(self, workers: Workers, plan: Plan, name: str, base: Path) -> None:
         self._workers, self._plan, self._name, self._base = workers, plan, name, base
         self._dataset, self._part_size = plan.datasets[name], _part_size()
-        tables = TableCache(plan, [name], base, {})
-        self._requests, self._files = tables.needs[name], tables.files
+        self._tables = TableCache(plan, [name], base, {})
+        self._requests, self._files = self._tables.needs[name], self._tables.files
 
     def load(self) -> Cases:
         parts = -(-sum(file.footprint.unpacked for file in self._files.values()) // self._part_size)
-        reason = "it seemed small, or one of its files is empty or missing"
+        reason = "it is smaller than one part"
         try:
-            while parts > 1 and all(file.footprint.stored for file in self._files.values()):
+            while parts > 1:
                 try:
                     return self._in_parts(parts)
                 except TooLittleError:
@@ -78,6 +78,9 @@ class _Divider:
         return load_dataset(self._plan, self._name, StoredParts.of(self._workers, [reason]).map(whole))
 
     def _in_parts(self, parts: int) -> Cases:
+        for request in self._requests.all:
+            if not self._files[request.path].footprint.stored:
+                self._tables.table(request)  # raises, with why there is nothing to read
         routes = Routes.of(self._dataset, self._requests)
         delivered = self._delivered(routes, parts)
         if routes.are_regrouped:
@@ -92,7 +95,7 @@ class _Divider:
         requests_of_table = defaultdict(list)
         for request, key in keyed_requests(self._requests, routes):
             is_small = self._files[key.path].footprint.unpacked < self._part_size
-            if request is self._requests.attributes and (is_small or routes.are_regrouped):
+            if request is self._requests.attributes and (is_small or routes.are_regrouped or not key.route.columns):
                 continue  # every part reads them whole
             requests_of_table[key].append(request)
         delivered, problems = {}, list[Problem]()

@@ -64,6 +64,11 @@ def test_a_file_that_lacks_a_column_which_the_others_have(tmp_path, client):
     assert "late.csv: the file lacks 'id'" in refusal(config_of(tmp_path / "y", id="id", time="day"), client)
 
 
+def test_a_file_that_is_not_there(tmp_path, client):
+    config = saved(orders(), tmp_path, predictions={"path": str(tmp_path / "{model}.csv")})
+    assert "a.csv: the file does not exist" in refusal(config, client)
+
+
 def test_a_misspelt_column(tmp_path, client):
     assert "there is no column 'ident'" in refusal(saved(orders(), tmp_path, id="ident"), client)
 
