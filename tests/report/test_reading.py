@@ -115,3 +115,14 @@ def test_the_headline_agrees_with_the_chart_on_who_fails_a_guardrail():
 def test_a_name_that_ends_in_its_role_has_it_once():
     said = words(scored({"hub-baseline": misses(10), "new": misses(8)}, decision={"baseline": "hub-baseline"}))
     assert "(baseline)" not in said
+
+
+def test_a_day_and_a_unit_stay_on_one_line_and_a_name_is_left_alone(tmp_path):
+    days = np.datetime64("2020-03-01") + ROW // 10
+    models = {"old": misses(10, 1), "of 2 May 2020": misses(8, -1)}
+    options = {"columns": {"day": days.astype(str)}, "dataset": {"time": "day"}, "outcome": {"unit": "EUR/MWh"}}
+    scored(models, **options).write(tmp_path, "html")
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert '<span class="unbroken">20 March</span> 2020' in html
+    assert '8.00 <span class="unbroken">EUR/MWh</span> on average' in html
+    assert "<bdi>of 2 May 2020</bdi> misses" in html

@@ -19,7 +19,11 @@ from evalreport.support.phrases import shorten, unmarked, without_controls
 
 _LONGEST_WHOLE = 24  # a longer name may be broken at a hyphen
 _NAME = re.compile("\u2068((?:[^<\u2068\u2069]|<wbr>)*)\u2069")
-_SHORT_END = re.compile(r"(?<= )[\w%.,−]{1,12} [\w%.,−]{1,9}$")
+_DAY = r"\(?\d{1,2} [A-Z][a-z]{2,8}(?= \d{4})"
+_RATE = r"[A-Za-z]{1,8}/[A-Za-z]{1,8}[.,:]?(?!\S)"
+_SHORT_END = r"[\w%.,−]{1,12} [\w%.,−]{1,9}$"
+_IN_THE_BODY = re.compile(f"\u2068[^\u2069]*\u2069|(?<= )({_DAY}|{_RATE})")  # a name is passed over
+_ON_PAGE_ONE = re.compile(f"\u2068[^\u2069]*\u2069|(?<= )({_DAY}|{_RATE}|{_SHORT_END})")
 _TAG_WITH_A_NAME = re.compile("<[^<>\u2068]*\u2068[^<>]*>")
 
 
@@ -51,16 +55,23 @@ def fill(template: str, **values: object) -> str:
         lstrip_blocks=True,
         optimized=False,  # folding constants gains nothing in one rendering
     )
-    environment.filters.update(layout=layout, pieces=pieces, image=_image, with_end_unbroken=_with_end_unbroken)
+    environment.filters.update(layout=layout, pieces=pieces, image=_image, unbroken=_unbroken)
     page = environment.get_template(template).render(values)
     page = _TAG_WITH_A_NAME.sub(lambda tag: unmarked(tag[0]), page)
     return without_controls(_NAME.sub(lambda name: _set_apart(name[1]), page))
 
 
-def _with_end_unbroken(text: str) -> str:
-    """So that a short last word is not stranded. A no-break space would spoil the PDF's text for searching."""
-    end = _SHORT_END.search(text)
-    return Markup('{}<span class="unbroken">{}</span>').format(text[: end.start()], end[0]) if end else text
+def _unbroken(text: str, on_page_one: bool = False) -> str:
+    """Keeps whole a day and its month, a unit such as EUR/MWh, and on page one a paragraph's last two words.
+
+    A no-break space would spoil the PDF's text for searching.
+    """
+    page, done = Markup(), 0
+    for found in (_ON_PAGE_ONE if on_page_one else _IN_THE_BODY).finditer(text):
+        if found[1]:
+            page += Markup('{}<span class="unbroken">{}</span>').format(text[done : found.start()], found[1])
+            done = found.end()
+    return page + text[done:]
 
 
 def _set_apart(name: str) -> str:

@@ -22,7 +22,7 @@ _INSTALL_PANGO = {
 }
 _CHART = re.compile(r'(?<=<img src="data:image/svg\+xml;base64,)[^"]+')
 # WeasyPrint strands a word on a line of its own where a run of text just fits, but for the space at its end.
-_SPACE_BEFORE_A_NAME = re.compile(" (?=<bdi|<code)")
+_SPACE_BEFORE_A_NAME = re.compile(" (?=<bdi|<code|<span class=.unbroken)")
 _SPELLED_OUT = (
     "<p>A character that no font on this computer has is printed as its Unicode number, in brackets. "
     "The attached results.json holds the text as it was written.</p>"

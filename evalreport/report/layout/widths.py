@@ -20,6 +20,7 @@ _SMALL = 0.88
 _LONGEST_WORD = 16
 _LONGEST_LINE = 110
 _PLOT = 20
+_SIDES_CLAIM = 6  # times the spare room of any other column, so that short intervals can be seen
 
 
 class Layout(NamedTuple):
@@ -33,11 +34,12 @@ def layout(table: TableBlock) -> Layout:
     needs, wants = zip(*_columns(table), strict=True)
     room = _FRONT_PAGE if table.style == "standings" else _PAGE
     page = max(room if sum(wants) > room / 2 or table.style else room * _NARROW_TABLE, sum(needs))
-    # Wrapped text gets the spare room first, and what is then left is spread evenly.
+    # Wrapped text gets the spare room first, and what is then left is shared out.
     granted = min(1, (page - sum(needs)) / (sum(wants) - sum(needs) or 1))
     widths = [need + granted * (want - need) for need, want in zip(needs, wants, strict=True)]
-    spare = (page - sum(widths)) / len(widths)
-    shares = [round(100 * (width + spare) / page, 2) for width in widths]
+    claims = [_SIDES_CLAIM if header.has_sides else 1 for header in table.headers]
+    spare = (page - sum(widths)) / sum(claims)
+    shares = [round(100 * (width + claim * spare) / page, 2) for width, claim in zip(widths, claims, strict=True)]
     fits = sum(needs) + (sum(wants) - sum(needs)) / 4 <= _PHONE
     return Layout(shares, min(round(room / page, 3), 1), min(round(100 * page / room), 100), fits)
 
