@@ -44,7 +44,8 @@ def load(folder: Path) -> Loaded:
 def store(value: Any, folder: Path, source: Loaded | None = None) -> None:
     """An array that `source` already has on disk is linked and not copied."""
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    folder.parent.mkdir(exist_ok=True)
+    folder.mkdir()
     slices: list[_Slice] = []
 
     def stays_inside(buffer: pickle.PickleBuffer) -> bool:

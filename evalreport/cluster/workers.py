@@ -48,14 +48,14 @@ class Workers:
         try:
             client.wait_for_workers(1, _SECONDS_FOR_A_WORKER)
         except TimeoutError:
-            raise ConfigError(
-                Problem("the cluster has no workers", "--cluster", "Start some with `dask worker`.")
-            ) from None
+            problem = Problem("the cluster has no workers", "--cluster", "Start some with `dask worker`.")
+            raise ConfigError(problem) from None
         threads = sorted(client.nthreads().items())
         run = f"evalreport-{uuid.uuid4().hex}"
         addresses = [address for address, number in threads for _ in range(number)]
         self.lanes = [Lane(address, f"{run}-{position}") for position, address in enumerate(addresses)]
         self._require_same_version()
+        client.run(_make, {lane.folder: lane.worker for lane in self.lanes}, workers=list(dict(threads)))
 
     def new_name(self) -> str:
         return str(next(self._names))
@@ -148,7 +148,8 @@ class _Job:
         """An error is a result too, since Dask would log it as a fault."""
         try:
             folder = Path(get_worker().local_directory, self.folder)
-            folder.mkdir(mode=0o700, exist_ok=True)
+            if not folder.is_dir():  # as when a worker was started again at the same address
+                raise OutputError(_LOST)
             for name in self.unwanted:
                 shutil.rmtree(folder / name, ignore_errors=True)
             with np.errstate(**self.on_floating_point_errors):
@@ -179,6 +180,12 @@ def unpacked(packed: bytes) -> Any:
     if isinstance(result, Failure):
         raise result.error
     return result
+
+
+def _make(worker_of_folder: Mapping[str, str], dask_worker: Any) -> None:
+    for folder, worker in worker_of_folder.items():
+        if worker == dask_worker.address:
+            Path(dask_worker.local_directory, folder).mkdir(mode=0o700)
 
 
 def _remove(folders: Sequence[str], dask_worker: Any) -> None:

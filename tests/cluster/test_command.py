@@ -96,6 +96,16 @@ def test_a_killed_worker_gives_a_clear_error_and_leaves_no_entry(study):
     assert not stored_parts(study)
 
 
+def test_a_worker_that_has_lost_its_disk_is_not_taken_to_have_no_rows(study):
+    with started(study, "run", "config.yaml", "--format", "json", "--cluster", "local") as process:
+        at_work(process, study)
+        stored_parts(study)[0].parent.rename(study / "lost")
+        error = process.communicate(timeout=120)[1]
+    assert process.returncode == 5
+    assert error.startswith("error: a worker")
+    assert not (study / "evalreport-ledger").exists()
+
+
 def test_an_address_at_which_nothing_answers(study):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
