@@ -252,7 +252,7 @@ DEVIANCE = Metric(
         rewards="predicting the mean outcome",
         caution="It has no everyday unit, and a prediction near 0 for an outcome that is not can dominate it.",
         fits="the outcomes are counts or claims, whose spread grows with their size",
-        reading="scores {score} (deviance with power {setting}, where 0 is perfect)",
+        reading="has an error score of {score} (deviance, where 0 is perfect)",
         stance="misses are judged as counts and claims are",
         undefined="a prediction is not positive, an actual is negative or, from power 2 on, an actual is 0",
         remedy="If a model predicts 0, give it a small `floor`. Otherwise choose another power or metric.",
@@ -292,7 +292,7 @@ MEDIAN_AE = Metric(
 
 P95_AE = Metric(
     "p95_ae",
-    "95% error",
+    "95th-percentile error",
     MetricText(
         name="95th percentile of the absolute error",
         formula="the 0.95 quantile of |e|",

@@ -73,7 +73,7 @@ def _table(dataset: DatasetView, costs: CostOfErrors) -> TableBlock:
 def _saving(dataset: DatasetView, model: str, saving: CostEstimate, per_year: Money) -> Cell:
     """Where cost decides, the baseline's test has the only interval."""
     saved, baseline = saving.per_year or saving.per_case, str(dataset.report.baseline)
-    if dataset.metric.key == COST.key:
+    if dataset.metric.rewards == "cheapest":
         gains, loses = shown_better(dataset.verdict, model, baseline), shown_better(dataset.verdict, baseline, model)
     else:
         gains, loses = (saved.low or 0) > 0, (saved.high or 0) < 0

@@ -93,8 +93,8 @@ def score_cell(dataset: DatasetView, model: str, metric: Metric, strong: bool = 
 def telling_bounds(dataset: DatasetView, metric: Metric, score: Score) -> tuple[float | None, float | None]:
     """Without an end that cannot be: a mean of 0 after more was seen, or a total below 0 where no outcome is."""
     low, high, value, actuals = score.low, score.high, known(score.value), dataset.scoring.actuals
-    if metric.key in (BIAS.key, BIAS_PERCENT.key):
-        nothing = -100 if metric.key == BIAS_PERCENT.key else -actuals.mean
+    if metric.aim == 0:  # a bias
+        nothing = -100 if metric.unit == "percent" else -actuals.mean
         return None if actuals.p01 >= 0 and low is not None and low < nothing < value else low, high
     if metric.quantile:
         return low, high

@@ -4,7 +4,7 @@ from evalreport.report.layout.blocks import Block, Cell, Chapter, Header, Number
 from evalreport.report.sections import point_errors
 from evalreport.report.sections.parts import foremost, left_out, model_cell, scores_ranges, where
 from evalreport.report.view import DatasetView, Report, known
-from evalreport.report.words.metrics import in_prose, supposing
+from evalreport.report.words.metrics import supposing
 from evalreport.report.words.other_metrics import rule_carries_over
 from evalreport.results.sensitivity import Choice
 from evalreport.support.phrases import agree, capital, count, listing, marked, sentences, shorten
@@ -60,7 +60,7 @@ def _finding(report: Report, leaders: dict[str, list[str]], dissent: list[str]) 
     def tally(keys: list[str]) -> str:
         if len(keys) == others:
             return "every other metric"
-        return in_prose(report.metrics[keys[0]]) if len(keys) == 1 else f"{len(keys)} of the {others} other metrics"
+        return report.metrics[keys[0]].term if len(keys) == 1 else f"{len(keys)} of the {others} other metrics"
 
     if differing := _other_choices(report, list(leaders)):
         return f"The same rule would decide otherwise under {tally(differing)}"
@@ -81,7 +81,7 @@ def _decided_otherwise(report: Report, keys: list[str]) -> list[str]:
         metric = report.metrics[key]
         qualified = _choices(report)[metric.family].qualified
         outcome = f"{report.name(qualified[0])} would be chosen" if qualified else "no model would qualify"
-        by_outcome.setdefault(outcome, []).append(in_prose(metric))
+        by_outcome.setdefault(outcome, []).append(metric.term)
     return [f"Under {listing(terms, 12)}, {outcome}." for outcome, terms in by_outcome.items()]
 
 
@@ -108,7 +108,7 @@ def _ranks(dataset: DatasetView, keys: list[str]) -> list[Block]:
         starred = tuple(choice.qualified[:1]) if choices and choice else ()
         columns.setdefault((tuple(ranks[key][model] for model in models), starred), []).append(key)
     if len(columns) == 1:
-        alike = listing((in_prose(dataset.metrics[key]) for key in keys), 12)
+        alike = listing((dataset.metrics[key].term for key in keys), 12)
         return paragraph(f"{capital(alike)} put the models in the same order.") if keys[1:] else []
     headers = [Header("Model")]
     for first, *others in columns.values():
@@ -141,7 +141,7 @@ def _passes_over_first(models: list[str], order: tuple[int, ...], starred: tuple
 def _across(report: Report, leaders: dict[str, list[str]], dissent: list[str]) -> list[Block]:
     by_leader: dict[str, list[str]] = {}
     for key, ahead in leaders.items():
-        by_leader.setdefault(report.names(ahead, 2), []).append(in_prose(report.metrics[key]))
+        by_leader.setdefault(report.names(ahead, 2), []).append(report.metrics[key].term)
     said = [f"{names} under {listing(terms, 12)}" for names, terms in by_leader.items()]
     stance = (
         f"{report.metrics[dissent[0]].label} is the choice if {report.metrics[dissent[0]].words.stance}."

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from evalreport.metrics.of_distributions import WIS
-from evalreport.metrics.of_points import BIAS_PERCENT
 from evalreport.metrics.record import Metric
 from evalreport.report.words.digits import PERCENT, Digits
 
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 def digits_for(dataset: "DatasetView", metric: Metric) -> Digits:
     if metric.is_signed and metric.unit == "outcome":
         return dataset.outcome_digits
-    if metric.key == BIAS_PERCENT.key or (metric.interval and metric.unit == "percent"):
+    if metric.aim is not None and metric.unit == "percent":
         return PERCENT
     if metric.interval:  # the widths of all the ranges
         return dataset.outcome_digits

@@ -1,6 +1,5 @@
 """A metric in words, with what the plan and the dataset set for it."""
 
-from evalreport.metrics.of_points import DEVIANCE, P95_AE
 from evalreport.metrics.record import Metric
 from evalreport.report.view import DatasetView, known
 from evalreport.report.words.digits import exact
@@ -35,16 +34,11 @@ def supposing(dataset: DatasetView | None, metric: Metric) -> str:
     return f"If {stance(dataset, metric)}"
 
 
-def in_prose(metric: Metric) -> str:
-    """In a sentence, "under 95% error" would read as an amount of error."""
-    return "95th-percentile error" if metric.key == P95_AE.key else metric.term
-
-
 def stance(dataset: DatasetView | None, metric: Metric) -> str:
     if metric.term in metric.words.stance.split():
         return metric.words.stance
     season = season_of(dataset, metric) if dataset else None
-    return f"{metric.words.stance} ({in_prose(metric)}{f' at season {season}' if season else ''})"
+    return f"{metric.words.stance} ({metric.term}{f' at season {season}' if season else ''})"
 
 
 def reading(dataset: DatasetView, model: str) -> str:
@@ -54,6 +48,4 @@ def reading(dataset: DatasetView, model: str) -> str:
 
 def reading_of(dataset: DatasetView, score: str) -> str:
     metric = dataset.metric
-    if metric.key == DEVIANCE.key:  # its power tells page one's reader nothing, and the body gives it
-        return f"has an error score of {score} ({metric.term}, where 0 is perfect)"
     return metric.words.reading.format(score=score, setting=setting(dataset, metric, as_read=True))

@@ -29,7 +29,7 @@ def scores(dataset: DatasetView, model: str, rival: str | None, role: str = "", 
     against = f"{opening}, against {dataset.score(rival)} for {named}"
     if dataset.metric.is_share or (ratio := error_ratio(dataset, model, rival)) is None:
         return f"{against}."
-    of_what = "" if dataset.metric.unit == "currency" else dataset.metric.words.loss_name or "error"
+    of_what = "" if dataset.metric.rewards == "cheapest" else dataset.metric.words.loss_name or "error"
     return f"{against}: {sentences(change(ratio, printed), of_what)}."
 
 
@@ -108,7 +108,7 @@ def saving_of(dataset: DatasetView, model: str) -> str:
     amounts, per = (saved.per_year, "a year") if saved.per_year else (saved.per_case, "per case")
     value, name = known(amounts.value), report.name(model)
     size = f"{dataset.with_unit(money(abs(value), 2), COST)} {per}"
-    test = dataset.verdict.baseline_test if dataset.metric.key == COST.key else None
+    test = dataset.verdict.baseline_test if dataset.metric.rewards == "cheapest" else None
     evidence = test.models[model] if test else amounts
     if evidence.high is not None and evidence.high < 0:
         return f"At the declared prices, though, {name} costs about {size} more."
