@@ -45,7 +45,7 @@ def test_the_evidence_has_the_figures_of_page_one(seed):
     content, report, _ = generated(seed)
     first, table = chart(report, 10), evidence(seed)
     has_baseline = content["decision"]["baseline_test"] is not None
-    gaps = by_model(seed, first, "Gain" if has_baseline else "Gap")
+    gaps = by_model(seed, first, "Gain" if has_baseline else "Behind")
     intervals = dict(zip(content["decision"]["ranking"], (row[-1].note for row in first.rows), strict=True))
     for model, cell in by_model(seed, table, "Gain" if has_baseline else "Behind").items():
         if NUMBER.fullmatch(gaps[model].text):

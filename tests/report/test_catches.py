@@ -123,7 +123,9 @@ def test_another_metric_is_asked_about_the_decision_and_not_the_lead():
     spiky = np.where(ROW % 40 == 0, misses(45), misses(5))
     results = scored({"old": misses(10), "new": spiky}, decision={"baseline": "old"})
     assert results.data["datasets"]["data"]["sensitivity"]["leaders"]["rmse"] == ["new"]
-    assert "Yes. If large misses count extra (RMSE), new would lead, but not clearly enough to pass" in words(results)
+    assert "Yes. If large misses count extra (RMSE), old would stay, as the gain of new would not be shown" in words(
+        results
+    )
     assert "MSE," not in words(results).replace("RMSE", "")
 
 

@@ -17,8 +17,10 @@ def chart(report: Report, most: int) -> TableBlock:
     # With a baseline the decision lies in the gains, so they get the width.
     has_bars = board.margin is None or scores.target is not None
 
-    # Bold draws the eye, so a model that is ruled out never has it.
+    # Bold draws the eye, so a model that is ruled out, or has not passed the baseline, never has it.
     allowed = [model for model in report.verdict.ranking if not report.breaks_guardrail(model)]
+    if report.baseline:
+        allowed = [model for model in allowed if model in report.verdict.qualified]
     best = [report.verdict.leader, *report.verdict.tied]
     bold = [model for model in allowed if model in best] or allowed[:1]
 

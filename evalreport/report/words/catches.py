@@ -63,7 +63,7 @@ def _other_level(dataset: DatasetView, model: str) -> Catch | None:
     shown = shown_better(view.verdict, rival, model)
     place = view.added_up or f"for {single_cases(view)}"
     cause = _bias_as_cause(view, model, rival)
-    doubt = "" if shown else " The gap between the two could be chance."
+    doubt = "" if shown else " Their difference there could be chance."
     others = len(losses) - 1
     text = sentences(
         f"{capital(place)}, the error of {report.name(model)} is {compared(error_ratio(view, model, rival))} that of "

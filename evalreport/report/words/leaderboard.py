@@ -33,7 +33,7 @@ class Leaderboard:
         if margin:
             self.estimates = {model: margin.gain(model) for model in margin.test.models}
             self.level, unit = level(margin.test.level), "%" if margin.in_percent else unit
-        self.gap_label = sentences("Gain" if margin else "Gap", unit and f"({unit})")
+        self.gap_label = sentences("Gain" if margin else "Behind", unit and f"({unit})")
         self.figure = margin.figure if margin else GapFigures.to_leader(report.verdict, dataset)
         # Models that are alike on every case have an interval of no length, which is not worth printing.
         self.has_intervals = any(gap.low != gap.high for gap in self.estimates.values())

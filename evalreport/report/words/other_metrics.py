@@ -77,7 +77,7 @@ def _outcome(report: Report, key: str, other: Choice) -> str:
     ahead = report.name(choice) if choice and report.baseline and report.leaders[key] == [choice] else ""
     if not other.qualified:
         if ahead and choice != report.baseline:
-            return f"{ahead} would lead, but not clearly enough to pass"
+            return f"{report.name(known(report.baseline))} would stay, as the gain of {ahead} would not be shown"
         if report.baseline:
             return f"no model would pass against {report.name(report.baseline)}"
         return "there would be no clear winner"
