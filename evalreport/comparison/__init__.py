@@ -15,6 +15,7 @@ from evalreport.plan.model import Plan
 from evalreport.results.dataset import DatasetResult
 from evalreport.results.evaluation import METHOD, Comparison, Declared, DeclaredModel, MetricChoice, Notice
 from evalreport.results.guardrails import GuardedVerdict
+from evalreport.support import parallel
 
 
 def compare(plan: Plan, cases: Sequence[Cases], progress: Callable[[str], None] = lambda step: None) -> Comparison:
@@ -67,10 +68,13 @@ def _analyse_dataset(
     guarded = {plan.decision.level: replace(subjects.at(plan.decision.level), guardrails=guardrails)}
     analysis = analyse(guarded.get(None, subjects.as_given))
     notices += records.notices(plan, cases, analysis)
-    cores = {}
-    for name, subject in subjects.levels.items():
+
+    def at_level(name: str) -> Core:
         is_alike = name != plan.decision.level and subjects.adds_nothing(name, cases)
-        cores[name] = analyse_level(guarded.get(name, subject), analysis.core if is_alike else None)
+        return analyse_level(guarded.get(name, subjects.levels[name]), analysis.core if is_alike else None)
+
+    names = list(subjects.levels)
+    cores = dict(zip(names, parallel.each(at_level, names, cases.size), strict=True))
     levels = {name: records.level_result(plan, cases, name, subjects.levels[name], cores[name]) for name in cores}
     deciding = cores[plan.decision.level] if plan.decision.level else analysis.core
     return deciding, records.dataset_result(plan, cases, subjects.as_given, analysis, levels)
