@@ -46,6 +46,12 @@ def test_a_model_off_the_chart_has_an_arrow_that_is_explained_and_no_dot():
     assert "An arrow" not in chart(report_of(CLEAR, baseline="old"), 10).note
 
 
+def test_a_leader_that_has_not_passed_the_baseline_is_not_bold():
+    report = report_of({"old": misses(10), "new": misses(9.9)}, baseline="old", margin="5%")
+    assert report.verdict.leader == "new"
+    assert not any(row[1].strong for row in chart(report, 10).rows)
+
+
 def test_a_model_that_fails_a_guardrail_is_never_the_bold_one():
     table = chart(report_of({"old": misses(60, 5), "low": 0.98 * ACTUAL}, baseline="old", **UNBIASED), 10)
     assert [(row[0].note, row[1].strong) for row in table.rows] == [("fails a guardrail", False), ("", True)]

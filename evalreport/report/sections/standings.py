@@ -20,7 +20,8 @@ def chart(report: Report, most: int) -> TableBlock:
     # Bold draws the eye, so a model that is ruled out, or has not passed the baseline, never has it.
     allowed = [model for model in report.verdict.ranking if not report.breaks_guardrail(model)]
     if report.baseline:
-        allowed = [model for model in allowed if model in report.verdict.qualified]
+        kept = [model for model in allowed[:1] if model == report.baseline]
+        allowed = [model for model in allowed if model in report.verdict.qualified] or kept
     best = [report.verdict.leader, *report.verdict.tied]
     bold = [model for model in allowed if model in best] or allowed[:1]
 

@@ -85,7 +85,7 @@ def _outcome(report: Report, key: str, other: Choice) -> str:
     if ahead and choice == report.baseline:
         return f"{chosen}, as it would be within the loss allowed"
     if ahead:
-        return f"{chosen}, as the gain of {ahead} would be larger but too unsure"
+        return f"{chosen}: {ahead} would lead, but with too wide an interval to pass"
     # Page one gives the bias of the model that it favours.
     is_favoured = other.qualified[0] == VerdictWords(report, report.verdict, report.main).favoured
     bias = "" if is_favoured else large_bias(known(report.main).at(None), other.qualified[0])
