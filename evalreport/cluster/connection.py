@@ -8,6 +8,7 @@ import dask
 import dask.system
 from distributed import Client, LocalCluster
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import silence_logging_cmgr
 
 from evalreport.cluster.workers import Workers
 from evalreport.errors import ConfigError, Problem
@@ -31,6 +32,7 @@ def connected(cluster: "str | Client") -> Iterator[Workers]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_SETTINGS))
         if isinstance(cluster, str):
+            stack.enter_context(silence_logging_cmgr(logging.CRITICAL))  # our own error says what went wrong
             client = stack.enter_context(_local() if cluster == "local" else _reached(cluster))
         elif isinstance(cluster, Client):
             client = cluster

@@ -28,7 +28,7 @@ Pending: TypeAlias = "Future[Any]"
 _SECONDS_BETWEEN_LOOKS = 1
 _SECONDS_FOR_A_WORKER = 30
 _LOST = Problem(
-    "a worker of the cluster stopped, and its parts of the data with it. Nothing was recorded",
+    "a worker of the cluster stopped or cannot be reached, so its part of the data is lost. Nothing was recorded",
     remedy="Run again. If it ran out of memory, set a smaller DASK_EVALREPORT__PART_SIZE, such as 64MB.",
 )
 
@@ -103,7 +103,7 @@ class Workers:
         """Dask would wait for ever for a task, or a result, whose worker is gone."""
 
         async def gather() -> list[bytes]:
-            return await self._client.gather(futures, asynchronous=True)
+            return await asyncio.gather(*futures)  # the client's own logs a fault when it is cancelled
 
         loop: Any = self._client.loop
         gathering = asyncio.run_coroutine_threadsafe(gather(), loop.asyncio_loop)
