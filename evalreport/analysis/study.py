@@ -15,7 +15,7 @@ from evalreport.analysis.summaries.runs import roots_per_run
 from evalreport.metrics.batch import Batch
 from evalreport.metrics.record import Metric, Requirement, Settings
 from evalreport.sample import Floats, Form, Ints, Labels, Sample
-from evalreport.support.ordering import order_by
+from evalreport.support.ordering import order_by, starts_by
 from evalreport.support.parts import Parts
 
 _MANY_UNITS = 100_000
@@ -220,8 +220,7 @@ class _ByLabel:
     @classmethod
     def of(cls, part: Sample, labels: Labels | None) -> "_ByLabel":
         assert labels is not None
-        starts = np.append(0, np.bincount(labels.codes, minlength=labels.count).cumsum())
-        return cls(part, labels.indices, order_by(labels.codes), starts)
+        return cls(part, labels.indices, order_by(labels.codes), starts_by(labels.codes, labels.count))
 
     def under(self, label: int) -> Sample:
         start, stop = self.starts[self.labels.searchsorted([label, label + 1])]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -86,10 +86,6 @@ def load_dataset(plan: Plan, name: str, aligned: Parts[Loading]) -> Cases:
     return Cases.of(parts.map_together(partial(Loading.assembled, notices=findings.notices)))
 
 
-def _first_with_problems(first: Findings, second: Findings) -> Findings:
-    return second if second.problems and not first.problems else first
-
-
 @dataclass(frozen=True)
 class _Told:
     """What the parts found about one model."""
@@ -106,12 +102,16 @@ class _Told:
         level = None if distribution is None or distribution.has_point else distribution.centre_level
         return cls(found.problems, found.notices, found.place, level)
 
-    def __add__(self, other: "_Told") -> "_Told":
-        return other if other.problems and not self.problems else self
+
+_Found = TypeVar("_Found", Findings, _Told)
+
+
+def _first_with_problems(first: _Found, second: _Found) -> _Found:
+    return second if second.problems and not first.problems else first
 
 
 def _about_model(plan: Plan, dataset: str, model: str, parts: Parts[Loading]) -> Iterator[Problem | Note]:
-    told = parts.merged(partial(_Told.of, model))
+    told = parts.merged(partial(_Told.of, model), _first_with_problems)
     yield from told.problems
     yield from told.notices
     if told.problems or not told.place:

@@ -6,16 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from evalreport.cluster.replay import Replay
 from evalreport.cluster.storage import load, store
 from evalreport.cluster.workers import Workers
-from evalreport.support.parts import Parts, merged_in_pairs
-
-Part = TypeVar("Part")
-Changed = TypeVar("Changed")
-Summary = TypeVar("Summary")
+from evalreport.support.parts import Changed, Part, Parts, Summary, merged_in_pairs
 
 
 class Shelf:

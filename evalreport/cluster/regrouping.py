@@ -76,7 +76,7 @@ class _Mover:
         assert self.dataset.group
         index, own = columns.index(outcomes), Route((self.dataset.group,), is_group=True).parts(outcomes, self.parts)
         part_of_id = own[index.first_row]
-        kept = outcomes.select([condition for condition in self.requests.where if outcomes.has(condition[0])])
+        kept = outcomes.select(self.requests.where_in(outcomes))
         if kept is not None:
             part_of_id[index.of_row[kept[::-1]]] = own[kept[::-1]]
         return part_of_id

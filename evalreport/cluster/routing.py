@@ -3,16 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
 from evalreport.cases.alignment.ids import IdColumns
-from evalreport.cases.alignment.keys import hashes, joined
+from evalreport.cases.alignment.keys import hashes_of_all, joined
 from evalreport.cases.forecasting.history import loosely
 from evalreport.cases.reading.requests import DatasetRequests, TableRequest, label_columns
 from evalreport.plan.model import Dataset
 from evalreport.sample import Ints
-from evalreport.tables.arrays import Column, batches, whole
 from evalreport.tables.formats.grid import loose_name
 from evalreport.tables.parsing.text import normalised
 from evalreport.tables.table import Table
@@ -34,8 +32,8 @@ class Route:
             raise UndividedError("its ids are durations")  # their spelling depends on the whole column
         if self.is_group:  # two spellings of a group must meet, to be told of
             groups = table.categories(self.columns[0])
-            return (_hashed(joined([loosely(groups.names)])) % parts)[groups.codes]
-        return _hashed(joined([normalised(table.raw(column)) for column in self.columns])) % parts
+            return (hashes_of_all(joined([loosely(groups.names)])) % parts)[groups.codes]
+        return hashes_of_all(joined([normalised(table.raw(column)) for column in self.columns])) % parts
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,3 @@ def _require_divisible(dataset: Dataset, requests: DatasetRequests) -> None:
         raise UndividedError("its rows are matched by position")
     if dataset.history and not dataset.group:
         raise UndividedError("it is a single series")
-
-
-def _hashed(keys: Column) -> Ints:
-    return np.concatenate([hashes(whole(keys[rows])) for rows in batches(len(keys))])

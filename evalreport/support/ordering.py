@@ -18,3 +18,8 @@ def order_by(codes: Ints) -> Ints:
     with_positions.sort()
     with_positions &= 0xFFFFFFFF
     return with_positions
+
+
+def starts_by(codes: Ints, count: int) -> Ints:
+    """Where each of so many codes starts in that order, and then where the last ends."""
+    return np.append(0, np.bincount(codes, minlength=count).cumsum())

@@ -17,7 +17,7 @@ from evalreport.plan.sources import Condition
 from evalreport.plan.values import Between
 from evalreport.sample import Flags, Floats, Ints
 from evalreport.support import overall
-from evalreport.support.ordering import order_by
+from evalreport.support.ordering import order_by, starts_by
 from evalreport.support.phrases import count
 from evalreport.tables.arrays import Column, from_numpy, gather, pick
 from evalreport.tables.formats.grid import Grid, RowNamer, compactly, positions_of
@@ -304,5 +304,4 @@ class Table:
 
 
 def _by_code(labels: Categories) -> tuple[Ints, Ints]:
-    sizes = np.bincount(labels.codes, minlength=len(labels.names))
-    return order_by(labels.codes).astype(np.int32), np.append(0, np.cumsum(sizes))
+    return order_by(labels.codes).astype(np.int32), starts_by(labels.codes, len(labels.names))

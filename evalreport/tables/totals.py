@@ -44,7 +44,7 @@ def _may_spell_total(data: NDArray[np.uint8]) -> bool:
 
 def may_hold_bare_total(values: Floats) -> bool:
     """False only where no value is a half, a third or a quarter of the sum, as a grand total without a label is."""
-    total = _sum(values)
+    total = sum_of(values)
     extreme = np.fmax.reduce(values) if total > 0 else np.fmin.reduce(values)
     if not _any(rivals_the_sum(extreme, total)):
         return False
@@ -78,7 +78,7 @@ def _confirmed(amounts: list[Floats], totals: Flags, averages: Flags) -> Flags:
     if not 2 <= _count(cases) < _length(cases):
         return found
     for values in amounts:
-        if total := _sum(values[cases]):
+        if total := sum_of(values[cases]):
             grand = totals & _close(values, total)
             found |= grand | (averages & _close(values, total / _count(cases & ~np.isnan(values))))
             if _are_subtotals(np.nan_to_num(values), totals & ~grand, cases):
@@ -90,7 +90,7 @@ def _are_subtotals(values: Floats, rows: Flags, cases: Flags) -> bool:
     """Whether the rows add up to the cases, once for each level, or most of them sum the cases just above."""
     if not 0 < (suspects := _count(rows)) < _count(cases):
         return False
-    levels = _sum(values[rows]) / _sum(values[cases])
+    levels = sum_of(values[rows]) / sum_of(values[cases])
     if 1 <= round(levels) <= _MOST_LEVELS and _close(levels, round(levels), 1e-4):
         return True
     sums = np.diff(np.cumsum(np.where(cases, values, 0))[rows], prepend=0)
@@ -103,7 +103,7 @@ def bare_totals(amounts: list[Floats], labels: list[Column]) -> Flags:
     """Rows that sum up the others and have no word for it."""
     for blank in map(is_blank, labels):  # SQL's ROLLUP leaves blank the labels that it sums over
         for values in amounts if 3 <= _count(blank) < _length(blank) - 3 else ():
-            total = _sum(values[~blank])
+            total = sum_of(values[~blank])
             grand = blank & _close(values, total)
             if total and _any(grand) and _are_subtotals(np.nan_to_num(values), blank & ~grand, ~blank):
                 return blank
@@ -115,7 +115,7 @@ def _lone_total(amounts: list[Floats], labels: list[Column]) -> Flags:
     sums = np.zeros(len(amounts[0]), bool)
     rows = _length(sums)
     for values in amounts if rows > 2 else ():
-        if total := _sum(values):
+        if total := sum_of(values):
             sums |= _close(values, total / 2, _ROUNDING / 2)
     if not _any(sums):
         return sums
@@ -126,7 +126,7 @@ def _lone_total(amounts: list[Floats], labels: list[Column]) -> Flags:
         return np.asarray(sums & bare & (_count(bare) <= 3))
     is_last = np.zeros(len(sums), bool)
     is_last[-1] = overall.is_last()
-    sums_of_rest = [_sum(values[~is_last]) for values in amounts]
+    sums_of_rest = [sum_of(values[~is_last]) for values in amounts]
     pairs = zip(amounts, sums_of_rest, strict=True)
     is_exact = all(np.isnan(values[-1]) or _close(values[-1], total, 1e-9) for values, total in pairs)
     is_varied = _count(amounts[0] != 0) > 3 and rows * len(amounts) >= 8
@@ -138,7 +138,7 @@ def _counts_rows(column: Column, rows: int) -> bool:
     return starts_at_0 and _any(overall.is_last() and str(column[-1].as_py()) == str(rows - 1))
 
 
-def _sum(values: Floats) -> float:
+def sum_of(values: Floats) -> float:
     total = values.sum()
     return float(overall.total("sum", np.nansum(values) if np.isnan(total) else total))
 

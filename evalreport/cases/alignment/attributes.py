@@ -107,7 +107,7 @@ class AttributeTable:
             needed &= ~outcomes.categories(name).blank
             for fault in outcomes.times(name).faults if is_time else ():
                 needed[fault.rows] = False
-        selected = outcomes.select([condition for condition in self._requests.where if outcomes.has(condition[0])])
+        selected = outcomes.select(self._requests.where_in(outcomes))
         return np.flatnonzero(needed) if selected is None else selected[needed[selected]]
 
     def _key_problems(self, partners: _Partners, rows: Ints) -> Iterator[Problem]:

@@ -97,6 +97,11 @@ def hashes(keys: Column) -> NDArray[np.uint32]:
     return (state >> np.uint64(32)).astype(np.uint32)
 
 
+def hashes_of_all(keys: Column) -> NDArray[np.uint32]:
+    """For a column of any length, in chunks or not."""
+    return np.concatenate([hashes(whole(keys[rows])) for rows in batches(len(keys))])
+
+
 class Index:
     """A table's distinct ids in canonical order, and which of them each row holds."""
 

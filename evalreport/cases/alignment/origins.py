@@ -36,11 +36,11 @@ class _Forecasts:
 
 def with_origins(table: Table, models: Sequence[ModelRows], notices: list[Note]) -> Table:
     """The outcomes' table with a row for each origin from which a row was forecast, and none for the others."""
-    dataset, where = models[0].dataset, models[0].requests.where
+    dataset, requests = models[0].dataset, models[0].requests
     assert dataset.origin is not None
     shared = without_origin(dataset, dataset.id)
     index = shared.index(table)
-    selected = table.select([condition for condition in where if table.has(condition[0])])
+    selected = table.select(requests.where_in(table))
     if unreadable := list(shared.problems(table, selected)):
         raise DataError(*unreadable)
     made = [_forecasts(own, table, shared) for own in models]

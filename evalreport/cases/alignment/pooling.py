@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.cases.alignment.keys import KEY, Index, concatenated, distinct_parts, hashes, spelled
+from evalreport.cases.alignment.keys import KEY, Index, concatenated, distinct_parts, hashes_of_all, spelled
 from evalreport.sample import Ints
 from evalreport.support import overall
-from evalreport.tables.arrays import Column, batches, to_numpy, whole
+from evalreport.tables.arrays import Column, to_numpy, whole
 from evalreport.tables.parsing.text import Categories
 from evalreport.tables.wording import EXAMPLES, listing, quoted
 
@@ -32,7 +32,7 @@ def no_ids() -> Column:
 
 def places_among_parts(keys: Column) -> Ints:
     """Numbers that are distinct across the parts, and ascend with the ids' hashes as the canonical order does."""
-    hashed = np.concatenate([hashes(keys[rows]) for rows in batches(len(keys))]).astype(np.int64)
+    hashed = hashes_of_all(keys).astype(np.int64)
     among_equals = np.arange(len(hashed)) - hashed.searchsorted(hashed)
     return hashed << 31 | among_equals << 21 | overall.position()
 

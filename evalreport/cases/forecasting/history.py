@@ -142,7 +142,7 @@ def _bridged(
 
     Without them a naive model would know less than the others did, and `absent: zero` would take them for zeros.
     """
-    shared = [condition for condition in needs.where if own.has(condition[0])]
+    shared = needs.where_in(own)
     others = [(column, allowed) for column, allowed in shared if not _is_range_in_time(dataset, own, column, allowed)]
     is_stored_once = bool(dataset.origin and not own.has(dataset.origin))
     is_cut = len(others) < len(shared) and (dataset.origin or dataset.horizon or dataset.absent)

@@ -52,6 +52,10 @@ class DatasetRequests:
         """The models that give a case several rows in the table of outcomes."""
         return [name for name, own in self.sources.items() if name in self.inline and (own.where or is_long(own))]
 
+    def where_in(self, table: Table) -> list[Condition]:
+        """The dataset's conditions, as far as this table has their columns."""
+        return [condition for condition in self.where if table.has(condition[0])]
+
     def named_in(self, path: str) -> set[str]:
         """The columns of this file that are read by name."""
         return set().union(*(one.named for one in self.all if one.path == path))

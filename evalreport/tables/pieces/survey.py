@@ -14,7 +14,7 @@ from evalreport.tables.layouts.parts import ColumnKey, keyed
 from evalreport.tables.parsing.codes import is_suspect
 from evalreport.tables.parsing.numbers import shapes_of
 from evalreport.tables.reading import RowsRead
-from evalreport.tables.totals import rivals_the_sum
+from evalreport.tables.totals import rivals_the_sum, sum_of
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -53,9 +53,7 @@ class Range:
     @classmethod
     def of(cls, values: Floats) -> "Range":
         least, largest = float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
-        total = float(values.sum())
-        total = float(np.nansum(values)) if np.isnan(total) else total
-        return cls(total, (least, not is_suspect(least, values)), (largest, is_suspect(largest, values)))
+        return cls(sum_of(values), (least, not is_suspect(least, values)), (largest, is_suspect(largest, values)))
 
     def __add__(self, other: "Range") -> "Range":
         return Range(self.total + other.total, min(self.least, other.least), max(self.largest, other.largest))
